@@ -1,0 +1,190 @@
+"""Where a study stands. `monitor.study.apply` folds events into this, with no numerics."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import NamedTuple
+
+from monitor.intake.reading import Reading, RosterRow
+from monitor.protocol.schema import Plan
+from monitor.study.events import Event
+
+
+@dataclass(slots=True)
+class Rows:
+    """A participant's latest rows in one file."""
+
+    reading: Reading
+    version: int  # seq of the file_read event, under which the bytes are stored
+    since: float  # when these rows last changed
+    extends: str | None  # mark of the accepted rows that these add to
+    seq: int
+    dismissed: bool = False
+
+
+@dataclass(slots=True)
+class Participant:
+    """`counts` says whether the accepted scores are analysed; a held participant's may be."""
+
+    serial: int
+    id: str
+    status: str = "waiting"  # included, waiting, held, excluded
+    reason: str | None = None
+    counts: bool = False
+    accepted: Reading | None = None
+    sources: list[list[int]] = field(default_factory=list)
+    rank: int | None = None  # place in the order, fixed when first accepted
+    group: str | None = None  # as the plan spells it
+    cell: str | None = None
+    rows: dict[int, Rows] = field(default_factory=dict)
+    clashes: list[int] = field(default_factory=list)
+    roster: RosterRow | None = None
+    exclusion: str | None = None
+    looked: bool = False
+    overrun: bool = False
+    erased: bool = False
+
+
+@dataclass(slots=True)
+class File:
+    """A file of the lab folder."""
+
+    serial: int
+    site: str = ""
+    path: str = "[erased]"
+    sha256: str | None = None
+    versions: list[int] = field(default_factory=list)  # seqs of its stored bytes, oldest first
+    redacted: int | None = None  # seq of the stored copy without erased participants
+    status: str = "read"  # read, waiting, held, duplicate, missing; see StudyState.file_standing
+    reason: str | None = None
+    of: int | None = None
+    since: float = 0.0
+    label: str = ""  # what its ids begin with
+    problem: str | None = None
+    unfinished: bool = False
+    notes: list[str] = field(default_factory=list)
+    members: dict[str, int] = field(default_factory=dict)  # folded id in the file -> participant
+    aside: str | None = None
+    erased: bool = False
+
+    @property
+    def name(self) -> str:
+        """The path as people see it."""
+        return f"{self.site}/{self.path}" if self.site else self.path
+
+
+class Look(NamedTuple):
+    """`ln_bf10` and `t` have one entry for each analysis of plan number `plan`."""
+
+    seq: int
+    at: float
+    n: int
+    plan: int  # index into StudyState.plans
+    ln_bf10: list[float | None]
+    t: list[float | None]
+    error: str | None
+    extension: int  # stops before it
+
+
+class Stop(NamedTuple):
+    """A declared stop. `look` is None when a person closed the study."""
+
+    seq: int
+    at: float
+    outcome: str
+    n: int
+    look: Look | None
+    backlog: bool  # it fell inside a backlog ordered by path
+    reason: str | None
+
+
+class PlanVersion(NamedTuple):
+    """A plan as locked, amended or resumed."""
+
+    seq: int
+    at: float
+    kind: str
+    plan: Plan
+    text: str
+    sha256: str
+
+
+@dataclass
+class StudyState:
+    """The sum of a study's events."""
+
+    study: str = ""
+    seq: int = 0
+    head: str = ""
+    study_file: str = ""
+    folders: list[str] = field(default_factory=list)
+    doubted: bool = False  # the folder holds none of the known files and waits for `amend`
+    plans: list[PlanVersion] = field(default_factory=list)
+    locked: float | None = None
+    pending_edit: str | None = None
+    floor: int = 0
+    participants: dict[int, Participant] = field(default_factory=dict)
+    by_key: dict[str, int] = field(default_factory=dict)
+    order: list[Participant] = field(default_factory=list)  # everyone ever accepted, by rank
+    files: dict[int, File] = field(default_factory=dict)
+    by_path: dict[tuple[str, str], int] = field(default_factory=dict)
+    by_digest: dict[str, list[int]] = field(default_factory=dict)
+    anchors: set[int] = field(default_factory=set)  # files by which the folder is known
+    aliases: dict[tuple[int, str], int] = field(default_factory=dict)
+    looks: list[Look] = field(default_factory=list)
+    members: set[int] = field(default_factory=set)  # of the latest look
+    stops: list[Stop] = field(default_factory=list)
+    stopped: bool = False
+    undercuts: list[Event] = field(default_factory=list)
+    unblinded: bool = False
+    decisions: list[Event] = field(default_factory=list)  # everything a person decided
+    faults: dict[str, str] = field(default_factory=dict)
+    erasures: list[Event] = field(default_factory=list)
+    # Work owed, noted by the fold so that no step has to visit every participant.
+    to_review: set[int] = field(default_factory=set)
+    files_to_review: set[int] = field(default_factory=set)
+    corrections: int = 0  # rises whenever someone already in the order changes
+    stop_corrected: bool = False
+
+    @property
+    def plan(self) -> Plan:
+        """The plan in force."""
+        return self.plans[-1].plan
+
+    @property
+    def blind(self) -> bool:
+        """Whether evidence must be hidden now."""
+        return self.plan.blind and not self.stopped and not self.unblinded
+
+    @property
+    def examined(self) -> int:
+        """The next look is at a scheduled n above this."""
+        return max(self.looks[-1].n if self.looks else 0, self.floor - 1)
+
+    def is_erased(self, field_name: str, text: str) -> bool:
+        """Whether an id's key ("id_digest") or a file's name ("path_digests") was erased."""
+        return any(salted(e.body["salt"], text) in e.body[field_name] for e in self.erasures)
+
+    def file_standing(self, file: File) -> tuple[str, str | None]:
+        """A file's status and reason, with those of its participants taken into account."""
+        if file.aside:
+            return "read", f"set aside: {file.aside}"
+        if file.status != "read":
+            return file.status, file.reason
+        people = [self.participants[serial] for serial in file.members.values()]
+        for status in ("held", "waiting"):
+            hit = [
+                p
+                for p in people
+                if p.status == status or (status == "held" and file.serial in p.clashes)
+            ]
+            if hit:
+                whole = len(hit) == len(people) or any(file.serial in p.clashes for p in hit)
+                reason = hit[0].reason if len(people) == 1 else f"{hit[0].id}: {hit[0].reason}"
+                more = f" ({len(hit) - 1} more are {status}.)" if len(hit) > 1 else ""
+                return status if whole else "read", f"{reason}{more}"
+        return "read", " ".join(file.notes) or None
+
+
+def salted(salt: str, text: str) -> str:
+    """The digest by which something erased is recognised when it turns up again."""
+    return sha256(f"{salt}:{text}".encode()).hexdigest()
