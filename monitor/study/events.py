@@ -28,7 +28,7 @@ VOCABULARY = {
     "rows_renamed": "p, f, to | by, reason",
     "roster_row": "p | row (null once removed)",
     "scores_accepted": "p, sources ([f, version] pairs), group, cell | reading",
-    "standing": "p, status, counts, group, cell, alert, clashes (files) | reason",
+    "standing": "p, status, counts, group, cell, alert, clashes (files), void | reason",
     "accepted": "p | by, reason",
     "excluded": "p | by, reason",
     "included": "p | by, reason",

@@ -33,6 +33,7 @@ class Participant:
     accepted: Reading | None = None
     sources: list[list[int]] = field(default_factory=list)
     rank: int | None = None  # place in the order, fixed when first accepted
+    first_seq: int = 0  # of the event that first accepted them
     group: str | None = None  # as the plan spells it
     cell: str | None = None
     rows: dict[int, Rows] = field(default_factory=dict)
@@ -129,6 +130,8 @@ class StudyState:
     by_path: dict[tuple[str, str], int] = field(default_factory=dict)
     by_digest: dict[str, list[int]] = field(default_factory=dict)
     anchors: set[int] = field(default_factory=set)  # files by which the folder is known
+    unread: set[int] = field(default_factory=set)  # files that came while the folder was doubted
+    orphans: dict[str, int] = field(default_factory=dict)  # mark -> whose rows have disappeared
     aliases: dict[tuple[int, str], int] = field(default_factory=dict)
     looks: list[Look] = field(default_factory=list)
     members: set[int] = field(default_factory=set)  # of the latest look

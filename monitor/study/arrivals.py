@@ -1,0 +1,162 @@
+"""From the bytes that a scan found, or that the record holds, to events."""
+
+from collections.abc import Callable, Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from monitor.intake.reading import FileReading
+from monitor.study import files
+from monitor.study.draft import Draft
+from monitor.study.state import File, StudyState
+from monitor.text import fold
+
+Stored = Callable[[int], bytes | None]
+
+
+class Arrival(NamedTuple):
+    """A file that has been still since `since`, or the `error` that kept it from being read."""
+
+    site: str
+    path: str
+    data: bytes | None
+    since: float
+    error: str | None = None
+
+
+def ingest(
+    draft: Draft,
+    arrivals: list[Arrival],
+    gone: Iterable[tuple[str, str]],
+    folders: list[str],
+    stored: Stored,
+) -> None:
+    """Record one batch of a scan. A file that the record already holds changes nothing."""
+    state = draft.state
+    for place in gone:
+        if place in state.by_path:
+            files.lose(draft, state.files[state.by_path[place]])
+    digests = [None if a.data is None else sha256(a.data).hexdigest() for a in arrivals]
+    _recognise(draft, arrivals, digests, folders)
+    roster = state.plan.data.roster
+    for arrival, digest in zip(arrivals, digests, strict=True):
+        site, path = arrival.site, arrival.path
+        known = state.files.get(state.by_path.get((site, path), 0))
+        if roster and fold(path) == fold(roster.file):
+            _take_roster(draft, arrival)
+        elif state.is_erased("path_digests", files.site_label(site) + path):
+            continue
+        elif known and _unchanged(known, digest, arrival.error):
+            files.restore(draft, known)
+        elif arrival.data is None:
+            content = FileReading(problem=arrival.error)
+            files.take(draft, files.Version(site, path, None, arrival.since, content, None))
+        else:
+            take_bytes(draft, site, path, arrival.data, digest, arrival.since, store=True)
+    if not state.doubted:
+        reread(draft, [state.files[serial] for serial in sorted(state.unread)], stored)
+
+
+def _unchanged(file: File, digest: str | None, error: str | None) -> bool:
+    if digest is None:
+        return file.problem == error
+    # A copy is not stored, so one that comes back is matched with its original afresh.
+    was_copy = file.status == "missing" and not file.versions and not file.members
+    return file.sha256 == digest and not was_copy
+
+
+def _recognise(
+    draft: Draft, arrivals: list[Arrival], digests: list[str | None], folders: list[str]
+) -> None:
+    """Doubt a folder that holds none of the files that were counted."""
+    state = draft.state
+    if not arrivals:
+        return
+    same_place = not set(folders).isdisjoint(state.folders)
+    known = (
+        not state.anchors
+        or (same_place and any(state.files[f].status != "missing" for f in state.anchors))
+        or (same_place and any(state.by_path.get(a[:2]) in state.anchors for a in arrivals))
+        or any(not state.anchors.isdisjoint(state.by_digest.get(d or "", ())) for d in digests)
+    )
+    if known and folders != state.folders:
+        detail = {"file": state.study_file, "folders": folders}
+        draft.emit("study_placed", {"study": state.study, "confirmed": False}, detail)
+    if known == state.doubted:
+        draft.emit("folder_doubted", {"doubted": not known})
+
+
+def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileReading, list[str]]:
+    """A file's content without erased participants, and their ids as the file has them."""
+    from monitor.intake.score import read_file
+
+    content = read_file(state.plan, site, path, data)
+    if not state.erasures:
+        return content, []
+    file = state.files.get(state.by_path.get((site, path), 0))
+    label = file.label if file else files.site_label(site)
+    erased = [r.id for r in content.readings if state.is_erased("id_digest", fold(label + r.id))]
+    content.readings = [r for r in content.readings if r.id not in erased]
+    return content, erased
+
+
+def take_bytes(
+    draft: Draft, site: str, path: str, data: bytes, digest: str | None, since: float, *, store: bool
+) -> None:
+    """Read a file under the plan in force and record it. Erased participants stay out."""
+    state = draft.state
+    content, erased = (FileReading(), []) if state.doubted else read(state, site, path, data)
+    if erased and not content.readings:
+        return
+    # What cannot be read might hold an erased participant's rows.
+    clean = not erased and not (state.erasures and not content.readings)
+    version = files.Version(site, path, digest, since, content, data if store and clean else None)
+    file = files.take(draft, version)
+    if erased and store and file.status != "duplicate":
+        from monitor.intake.redact import redact
+
+        for id in erased:
+            data = redact(state.plan, site, path, data, id)
+        base = file.redacted
+        event = draft.emit("file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()})
+        draft.uploads.append((event.seq, data, base))
+
+
+def latest_version(file: File) -> int:
+    """The seq under which the file's newest bytes are stored, or 0."""
+    return max(file.redacted or 0, *file.versions[-1:], 0)
+
+
+def reread(draft: Draft, chosen: list[File], stored: Stored) -> None:
+    """Read files again from their stored bytes, under the plan now in force."""
+    for file in chosen:
+        standing = file.status, file.reason
+        data = None if file.erased or file.status == "duplicate" else stored(latest_version(file))
+        if data is not None:
+            take_bytes(draft, file.site, file.path, data, file.sha256, file.since, store=False)
+            if standing[0] == "missing":
+                files.set_standing(draft, file, *standing)
+
+
+def _take_roster(draft: Draft, arrival: Arrival) -> None:
+    from monitor.intake.roster import read_roster
+    from monitor.intake.table import Unreadable
+
+    if draft.state.doubted:
+        return
+    problem = arrival.error
+    if arrival.data is not None:
+        try:
+            rows = read_roster(draft.state.plan, arrival.path, arrival.data)
+        except Unreadable as failure:
+            problem = failure.reason
+        else:
+            files.take_roster(draft, arrival.site, rows)
+    name = files.site_label(arrival.site) + arrival.path
+    text = problem and f"The roster {name} cannot be read, so its last good state holds. {problem}"
+    fault(draft, f"roster {arrival.site}".strip(), text)
+
+
+def fault(draft: Draft, name: str, text: str | None) -> None:
+    """Record that a lasting fault began or, with no text, that it ended."""
+    if bool(text) != (name in draft.state.faults):
+        draft.emit("fault", {"name": name, "ended": not text}, {"reason": text} if text else None)

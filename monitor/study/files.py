@@ -1,0 +1,224 @@
+"""What it means when a file arrives, changes, is copied, is renamed or vanishes."""
+
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from monitor.intake.reading import FileReading, Reading, RosterRow
+from monitor.study.draft import Draft
+from monitor.study.state import File, StudyState
+from monitor.text import fold
+
+DOUBT = (
+    "This folder holds none of the files that the study has counted, so it may belong to another "
+    "experiment. If it does, give that study file its own `study` id. If not, run `seqmon amend "
+    "STUDY --reason TEXT`."
+)
+
+
+class Version(NamedTuple):
+    """One state of a file. `data` is None when its bytes are stored already or must not be."""
+
+    site: str
+    path: str
+    sha256: str | None
+    since: float
+    content: FileReading
+    data: bytes | None
+
+
+def site_label(site: str) -> str:
+    """What the ids of a site begin with."""
+    return f"{site}/" if site else ""
+
+
+def take(draft: Draft, version: Version) -> File:
+    """Record a new or changed file, and whatever is new in its participants' rows."""
+    state = draft.state
+    file = state.files.get(state.by_path.get((version.site, version.path), 0))
+    original = None if file and file.members else _original(state, version, file)
+    if original and original.status == "missing":
+        _rename(draft, original, version.path)
+        return original
+    content, label = version.content, file.label if file and file.members else None
+    if label is None:
+        label, content = _label(state, version)
+    detail: dict[str, Any] = {
+        "site": version.site,
+        "path": version.path,
+        "sha256": version.sha256,
+        "since": version.since,
+    }
+    extras = {"label": label, "problem": content.problem, "notes": content.notes}
+    if not content.problem and not content.readings:
+        extras["problem"] = "There are no participants' rows in this file."
+    extras["unfinished"] = content.unfinished or not (content.problem or content.readings)  # type: ignore[assignment]
+    detail.update((key, value) for key, value in extras.items() if value)
+    serial = file.serial if file else len(state.files) + 1
+    base = file.versions[-1] if file and file.versions else None
+    data = None if original else version.data
+    event = draft.emit("file_read", {"f": serial, "stored": data is not None}, detail)
+    if data is not None:
+        draft.uploads.append((event.seq, data, base))
+    file = state.files[serial]
+    if original:
+        set_standing(draft, file, "duplicate", f"The same as {original.name}.", of=original.serial)
+    elif not file.problem and not state.doubted:
+        set_standing(draft, file, "read", None)
+        _take_rows(draft, file, content.readings, version.since)
+    elif file.status in ("missing", "duplicate"):
+        set_standing(draft, file, "waiting", None)
+    return file
+
+
+def _original(state: StudyState, version: Version, itself: File | None) -> File | None:
+    """The file that once had these bytes and has these participants, if any."""
+    readings = version.content.readings
+    for serial in state.by_digest.get(version.sha256 or "", ()):
+        file = state.files[serial]
+        if file is itself or file.site != version.site or not any(r.rows for r in readings):
+            continue
+        # Ids and groups can come from the path, and then equal bytes are not enough.
+        known = (state.participants.get(file.members.get(fold(r.id), 0)) for r in readings)
+        if all(
+            person and person.rows[serial].reading.group == reading.group
+            for person, reading in zip(known, readings, strict=True)
+        ):
+            return file
+    return None
+
+
+def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
+    """With ids by row, a later export of a sheet shares its numbering and other sheets do not."""
+    content, label = version.content, site_label(version.site)
+    rows = [reading.whole_row for reading in content.readings]
+    if not rows or rows[0] is None:
+        return label, content
+    sheets = [f for f in state.files.values() if f.members and f.site == version.site]
+    for sheet in sheets:
+        known = [
+            state.participants[serial].rows[sheet.serial].reading.whole_row
+            for serial in sheet.members.values()
+        ]
+        overlap, common = min(len(rows), len(known)), len(set(rows) & set(known))
+        if rows[:overlap] == known[:overlap] and (overlap >= 12 or common >= 3):
+            return sheet.label, content
+        if common >= max(3, 0.8 * overlap):
+            problem = (
+                f"Most of its rows are also in {sheet.name}, but not in the same places. With "
+                "`participant: {row: true}`, keep one sheet and only add rows at its end."
+            )
+            return label, FileReading(problem=problem)
+    return (f"{label}{PurePosixPath(version.path).with_suffix('')}:" if sheets else label), content
+
+
+def _take_rows(draft: Draft, file: File, readings: list[Reading], since: float) -> None:
+    state, left = draft.state, dict(file.members)
+    version = file.versions[-1] if file.versions else 0
+    for reading in readings:
+        source = fold(reading.id)
+        left.pop(source, None)
+        serial = file.members.get(source) or state.aliases.get((file.serial, source))
+        person = state.participants[serial] if serial else draft.participant(file.label + reading.id)
+        before = person.rows.get(file.serial)
+        if before and before.reading == reading:
+            continue
+        detail = {"source": reading.id, "since": since, "reading": reading.to_json()}
+        if person.accepted and reading.extends(person.accepted):
+            detail["extends"] = person.accepted.mark
+        draft.emit("rows_read", {"p": person.serial, "f": file.serial, "version": version}, detail)
+    for serial in left.values():
+        draft.emit("rows_gone", {"p": serial, "f": file.serial})
+
+
+def forget(draft: Draft, file: File, reason: str) -> None:
+    """Stop using a file that the plan no longer covers."""
+    _take_rows(draft, file, [], file.since)
+    set_standing(draft, file, "missing", reason)
+
+
+def lose(draft: Draft, file: File) -> None:
+    """A file has vanished. If a copy of it is there, that was a rename."""
+    state = draft.state
+    if file.status == "missing":
+        return
+    for serial in state.by_digest.get(file.sha256 or "", ()):
+        copy = state.files[serial]
+        if copy.status == "duplicate" and copy.of == file.serial and not copy.erased:
+            _rename(draft, file, copy.path)
+            return
+    people = [state.participants[serial] for serial in file.members.values()]
+    reason = "The file is no longer in the folder."
+    if any(person.counts for person in people):
+        who = people[0].id if len(people) == 1 else "ID"
+        reason += (
+            " Its data still count. To leave a participant out, run "
+            f"`seqmon exclude STUDY {who} --reason TEXT`."
+        )
+    set_standing(draft, file, "missing", reason, alert=bool(people))
+
+
+def restore(draft: Draft, file: File) -> None:
+    """A file is back unchanged."""
+    if file.status == "missing":
+        set_standing(draft, file, "waiting" if file.problem else "read", None)
+        draft.state.files_to_review.add(file.serial)
+
+
+def _rename(draft: Draft, file: File, path: str) -> None:
+    draft.emit("file_renamed", {"f": file.serial}, {"path": path, "was": file.path})
+    restore(draft, file)
+
+
+def review(draft: Draft, file: File, now: float, settle: float) -> float | None:
+    """Hold a file that cannot be read, or let it wait. Returns when to look at it again."""
+    if file.erased or file.status in ("missing", "duplicate"):
+        return None
+    if file.serial in draft.state.unread:
+        set_standing(draft, file, "waiting", DOUBT)
+    elif not file.problem:
+        set_standing(draft, file, "read", None)
+    elif file.unfinished and settle and now < file.since + settle:
+        wait = f"It may still be being written; it is held after {duration(settle)} unchanged."
+        set_standing(draft, file, "waiting", f"{file.problem} {wait}")
+        return file.since + settle
+    else:
+        set_standing(draft, file, "held", file.problem, alert=not file.aside)
+    return None
+
+
+def set_standing(
+    draft: Draft,
+    file: File,
+    status: str,
+    reason: str | None,
+    *,
+    of: int | None = None,
+    alert: bool = False,
+) -> None:
+    """Emit a file's standing if it has changed, so that people are told once."""
+    if (file.status, file.reason, file.of) != (status, reason, of):
+        body = {"f": file.serial, "status": status, "of": of, "alert": alert}
+        draft.emit("file_standing", body, {"reason": reason} if reason else None)
+
+
+def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow]) -> None:
+    """Record each line of a site's roster that was added, changed or removed."""
+    state, label, listed = draft.state, site_label(site), set()
+    for row in rows.values():
+        if state.is_erased("id_digest", fold(label + row.id)):
+            continue
+        person = draft.participant(label + row.id)
+        listed.add(person.serial)
+        if person.roster != row:
+            draft.emit("roster_row", {"p": person.serial}, {"row": list(row)})
+    for person in state.participants.values():
+        if person.roster and person.serial not in listed and person.id.startswith(label):
+            draft.emit("roster_row", {"p": person.serial}, {"row": None})
+
+
+def duration(seconds: float) -> str:
+    """A length of time in its natural unit."""
+    for size, unit in ((3600, "hours"), (60, "minutes")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds:g} seconds"

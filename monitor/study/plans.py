@@ -1,0 +1,170 @@
+"""The plan's life: draft, edit, amendment and extension, and the rescoring that they cause."""
+
+from copy import copy
+from functools import lru_cache
+from typing import Any
+
+from monitor.errors import SeqmonError
+from monitor.intake.names import wanted
+from monitor.intake.reading import Reading
+from monitor.protocol.schema import Plan
+from monitor.stopping import next_look
+from monitor.study import files
+from monitor.study.arrivals import Stored, latest_version, read, reread
+from monitor.study.draft import Draft
+from monitor.study.looks import Cohort, counted, reached, take_looks
+from monitor.study.review import accept_scores, set_standing
+from monitor.study.standing import Verdict, combined, placed
+from monitor.study.state import Participant, Rows, StudyState
+from monitor.text import fold
+
+
+def notice(draft: Draft, plan: Plan, text: str, stored: Stored) -> None:
+    """Follow the study file until the plan is locked; from then on only announce edits."""
+    state = draft.state
+    differs = not state.plans or plan.sha256 != state.plans[-1].sha256
+    if state.locked is None:
+        if differs or text != state.plans[-1].text:
+            _adopt(draft, "plan_drafted", plan, {"text": text}, None, stored)
+    elif (edit := plan.sha256 if differs else None) != state.pending_edit:
+        draft.emit("plan_edit_seen", {"sha256": edit})
+
+
+def amend(
+    draft: Draft, plan: Plan, text: str, signature: dict[str, Any], stored: Stored, *, resume: bool
+) -> None:
+    """Put an edited plan in force from the next look. `resume` reopens a stopped study."""
+    state = draft.state
+    if state.locked is None:
+        raise SeqmonError("The plan is not locked yet, so edits apply as they are saved.")
+    if resume != state.stopped:
+        raise SeqmonError(
+            "The study has not stopped. To change its plan, use `seqmon amend`."
+            if resume
+            else "The study has stopped. To go on under a new rule, use `seqmon resume`."
+        )
+    if plan.sha256 == state.plans[-1].sha256 and (not resume or state.stops[-1].look):
+        raise SeqmonError("The study file has the plan that is in force. Edit it first.")
+    last = state.looks[-1].n if state.looks else 0
+    if state.looks and plan.stopping.unit != state.plan.stopping.unit:
+        raise SeqmonError("stopping.unit cannot change once a look has been taken.")
+    if next_look(plan.stopping, last) is None:
+        raise SeqmonError(
+            f"max_n is not above the last look (n = {last}), so no look would follow. Raise "
+            "max_n, or end the study with `seqmon close`."
+        )
+    # A new schedule must not reach back to sample sizes that have been passed.
+    floor = min(reached(state), plan.stopping.max_n or reached(state))
+    kind, had = "study_resumed" if resume else "plan_amended", len(counted(state))
+    _adopt(draft, kind, plan, {"text": text, "floor": floor}, signature, stored)
+    if had and not counted(state):
+        raise SeqmonError(
+            f"None of the {had} counted participants can be scored under the edited plan, so "
+            "nothing was changed. `seqmon check` shows how it reads the files."
+        )
+
+
+def _scoring(plan: Plan) -> list[object]:
+    """All in a plan that a score or a place in a stratum depends on."""
+    analyses = [(plan.measure(i), a.test, a.contrast, a.groups) for i, a in enumerate(plan.analyses)]
+    return [plan.data, plan.deciding, plan.stopping.cells, *analyses]
+
+
+def _adopt(
+    draft: Draft,
+    kind: str,
+    plan: Plan,
+    body: dict[str, Any],
+    signature: dict[str, Any] | None,
+    stored: Stored,
+) -> None:
+    state = draft.state
+    rescore = bool(state.plans) and _scoring(state.plan) != _scoring(plan)
+    scorer = _Rescorer(state, stored)
+    draft.emit(kind, body | {"canonical": plan.canonical(), "sha256": plan.sha256}, signature)
+    if not rescore:
+        return
+    covered = [file for file in state.files.values() if wanted(file.path, plan.data)]
+    reread(draft, covered, stored)
+    for file in state.files.values():
+        if not file.erased and not wanted(file.path, plan.data):
+            files.forget(draft, file, "The plan's `files` no longer covers it.")
+    for person in state.order:
+        if person.accepted:
+            scorer.rescore(draft, person)
+
+
+class _Rescorer:
+    """Scores the very rows that were accepted, whatever their files hold now."""
+
+    def __init__(self, state: StudyState, stored: Stored) -> None:
+        self._state, self._stored = state, stored
+        self._content = lru_cache(maxsize=4)(self._read)
+        # Where the newest version has the same rows, one reading serves a whole sheet.
+        self._sources = {
+            person.serial: [self._source(person, *pair) for pair in person.sources]
+            for person in state.order
+        }
+
+    def _source(self, person: Participant, serial: int, version: int) -> tuple[int, int, str]:
+        file, rows = self._state.files[serial], person.rows.get(serial)
+        current = rows and (rows.version == version or rows.reading.mark == _mark(person))
+        if (current and not file.problem) or version not in file.versions:
+            version = latest_version(file)
+        return serial, version, rows.reading.id if rows else person.id.removeprefix(file.label)
+
+    def _read(self, serial: int, version: int) -> dict[str, Reading]:
+        file, data = self._state.files[serial], self._stored(version)
+        if data is None or not wanted(file.path, self._state.plan.data):
+            return {}
+        return {fold(r.id): r for r in read(self._state, file.site, file.path, data)[0].readings}
+
+    def reading(self, person: Participant) -> Reading | None:
+        """Their accepted rows under the plan in force, if those give a score."""
+        rows = {}
+        for serial, version, id in self._sources[person.serial]:
+            found = self._content(serial, version).get(fold(id))
+            if found is None:
+                return None
+            rows[serial] = Rows(found, version, 0.0, None, 0)
+        reading = combined(self._state.plan, rows) if rows else None
+        return None if not reading or reading.problem or reading.shortfall else reading
+
+    def rescore(self, draft: Draft, person: Participant) -> None:
+        """Accept the new scores, or void the old ones: scores of two plans must never mix."""
+        reading = self.reading(person)
+        if reading:
+            verdict = placed(draft.state.plan, person, reading, Verdict("included", reading=reading))
+            if verdict.reading:
+                sources = [[serial, version] for serial, version, _ in self._sources[person.serial]]
+                accept_scores(draft, person, verdict, sources)
+                return
+        reason = "Their rows give no score under the amended plan."
+        set_standing(draft, person, Verdict("excluded", reason), void=True)
+
+
+def _mark(person: Participant) -> str | None:
+    return person.accepted.mark if person.accepted else None
+
+
+def original(state: StudyState, stored: Stored) -> StudyState:
+    """What the plan as first locked makes of the current participants, in their order."""
+    replay = StudyState(
+        study=state.study,
+        plans=state.plans[:1],
+        locked=state.locked,
+        files=state.files,
+        by_path=state.by_path,
+        erasures=state.erasures,
+        unblinded=not state.blind,
+    )
+    replay.order = [copy(person) for person in counted(state)]
+    replay.participants = {person.serial: person for person in replay.order}
+    scorer = _Rescorer(replay, stored)
+    for person in replay.order:
+        person.looked = person.overrun = False
+        if _scoring(replay.plan) != _scoring(state.plan):
+            person.accepted = scorer.reading(person)
+            person.counts = person.accepted is not None
+    take_looks(Draft(replay, 0.0), Cohort(replay))
+    return replay

@@ -1,0 +1,118 @@
+"""Bring standings up to date, in the order of testing, and take the looks that fall due."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from monitor.intake.names import natural_key
+from monitor.study import files
+from monitor.study.draft import Draft
+from monitor.study.looks import Cohort, take_looks
+from monitor.study.standing import Assessor, Verdict
+from monitor.study.state import Participant, StudyState
+
+
+class Reviewer:
+    """Remembers between passes who waits for the clock, and the running sums."""
+
+    def __init__(self, state: StudyState) -> None:
+        self.state = state
+        self.cohort = Cohort(state)
+        self._people: dict[int, float] = {}
+        self._files: dict[int, float] = {}
+        self._suspects: set[int] = set()  # held for a reason that others' fates can lift
+
+    def has_work(self, now: float) -> bool:
+        """Whether a review could change anything."""
+        due = min((*self._people.values(), *self._files.values()), default=math.inf)
+        return bool(self.state.to_review or self.state.files_to_review) or now >= due
+
+    def review(
+        self,
+        draft: Draft,
+        now: float,
+        settle: float,
+        *,
+        busy: frozenset[int] = frozenset(),
+        only: Collection[int] | None = None,
+    ) -> None:
+        """One pass. With `only`, just those participants can begin to count: a command has not
+        scanned the folder, so it must not decide who is finished or who came first."""
+        state = self.state
+        if state.to_review:
+            state.to_review |= self._suspects
+        state.files_to_review.update(f for f, due in self._files.items() if due <= now)
+        state.to_review.update(p for p, due in self._people.items() if due <= now)
+        for serial in sorted(state.files_to_review):
+            _note(self._files, serial, files.review(draft, state.files[serial], now, settle))
+        assessor, arrivals, put_off = Assessor(state, now, settle, busy), [], set()
+        for serial in sorted(state.to_review):
+            person = state.participants[serial]
+            if person.erased:
+                _note(self._people, serial, None)
+                continue
+            verdict = assessor.assess(person)
+            _note(self._people, serial, verdict.due)
+            self._suspects.discard(serial)
+            if verdict.status == "held" and not person.accepted:
+                self._suspects.add(serial)
+            if not verdict.take:
+                set_standing(draft, person, verdict)
+            elif only is None or serial in only:
+                arrivals.append((self._place(person, verdict), person, verdict))
+            else:
+                put_off.add(serial)
+        arrivals.sort(key=lambda arrival: arrival[0])
+        for _, person, verdict in arrivals:
+            admit(draft, person, verdict)
+        state.to_review, state.files_to_review = put_off, set()
+        by_path = sum(place[0] for place, _, _ in arrivals) > 1
+        take_looks(draft, self.cohort, backlog=by_path)
+
+    def _place(self, person: Participant, verdict: Verdict) -> tuple[Any, ...]:
+        assert verdict.take and verdict.reading
+        serial, rows = next(iter(verdict.take.items()))
+        file = self.state.files[serial]
+        order = (person.roster and person.roster.order) or verdict.reading.order
+        return order is None, order or [], natural_key(file.name), person.serial, rows.seq
+
+
+def _note(timers: dict[int, float], serial: int, due: float | None) -> None:
+    if due is None:
+        timers.pop(serial, None)
+    else:
+        timers[serial] = due
+
+
+def admit(draft: Draft, person: Participant, verdict: Verdict) -> None:
+    """Make the verdict's rows the participant's scores. The first to count locks the plan."""
+    assert verdict.take and verdict.reading
+    sources = [[serial, rows.version] for serial, rows in verdict.take.items()]
+    accept_scores(draft, person, verdict, sources)
+
+
+def accept_scores(
+    draft: Draft, person: Participant, verdict: Verdict, sources: list[list[int]]
+) -> None:
+    """Emit the verdict's reading as accepted from these file versions."""
+    assert verdict.reading
+    state = draft.state
+    if state.locked is None:
+        draft.emit("plan_locked", {"sha256": state.plans[-1].sha256})
+    body = {"p": person.serial, "sources": sources, "group": verdict.group, "cell": verdict.cell}
+    draft.emit("scores_accepted", body, {"reading": verdict.reading.to_json()})
+
+
+def set_standing(draft: Draft, person: Participant, verdict: Verdict, *, void: bool = False) -> None:
+    """Emit a standing if it has changed. `void` also drops the accepted scores."""
+    body: dict[str, Any] = {
+        "status": verdict.status,
+        "counts": verdict.counts,
+        "group": verdict.group,
+        "cell": verdict.cell,
+        "clashes": verdict.clashes,
+    }
+    same = all(getattr(person, key) == value for key, value in body.items())
+    if void or not same or person.reason != verdict.reason:
+        body |= {"p": person.serial, "alert": verdict.alert, "void": void}
+        draft.emit("standing", body, {"reason": verdict.reason} if verdict.reason else None)
