@@ -1,0 +1,1 @@
+"""The daemon: scan, watch, deliver, heartbeat and the status page."""

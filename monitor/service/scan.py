@@ -1,0 +1,87 @@
+"""List a lab folder. Scans are the truth; file events only make them come sooner."""
+
+import os
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# Size, mtime, ctime and inode. The last two catch a replacement that keeps size and mtime.
+Stamp = tuple[int, int, int, int]
+UNREADABLE: Stamp = (-1, 0, 0, 0)
+
+
+@dataclass(slots=True)
+class Listing:
+    """The wanted files by relative path, and the subfolders that could not be listed."""
+
+    files: dict[str, Stamp] = field(default_factory=dict)
+    closed: dict[str, str] = field(default_factory=dict)  # "path/" -> why
+    identity: tuple[int, int] = (0, 0)
+
+
+def stamp_of(found: os.stat_result) -> Stamp:
+    """What changes when a file does."""
+    # A directory listing on Windows gives no inode, though `stat` does.
+    inode = 0 if os.name == "nt" else found.st_ino
+    return found.st_size, found.st_mtime_ns, found.st_ctime_ns, inode
+
+
+def list_folder(root: Path, wanted: Callable[[str], bool], depth: float, skip: Path) -> Listing:
+    """List `root` to `depth` levels of subfolders, never entering `skip`.
+
+    Raises OSError if `root` itself cannot be listed: a dead share is not an empty folder.
+    """
+    top = os.stat(root)
+    listing = Listing(identity=(top.st_dev, top.st_ino))
+    visited, todo = {os.path.realpath(root)}, [("", os.fspath(root))]
+    while todo:
+        prefix, folder = todo.pop()
+        try:
+            with os.scandir(folder) as found:
+                entries = list(found)
+        except OSError as error:
+            if not prefix:
+                raise
+            if not isinstance(error, FileNotFoundError):
+                listing.closed[prefix] = error.strerror or "it cannot be listed"
+            continue
+        descend = prefix.count("/") < depth
+        for entry in entries:
+            path = prefix + entry.name
+            is_wanted = wanted(path)
+            if not (is_wanted or descend):
+                continue
+            try:
+                info = entry.stat()
+            except OSError as error:
+                vanished = isinstance(error, FileNotFoundError) and not entry.is_symlink()
+                if is_wanted and not vanished:
+                    listing.files[path] = UNREADABLE
+                continue
+            if not stat.S_ISDIR(info.st_mode):
+                if is_wanted:
+                    listing.files[path] = stamp_of(info)
+            elif descend and not entry.name.startswith(".") and entry.name != "lost+found":
+                real = os.path.realpath(entry.path)
+                if real not in visited and real != os.path.realpath(skip):
+                    visited.add(real)
+                    todo.append((path + "/", entry.path))
+    return listing
+
+
+def read(path: Path, max_mb: float) -> tuple[bytes | None, str | None, Stamp]:
+    """A file's bytes or the reason why not, and its stamp after reading."""
+    stamp = UNREADABLE
+    try:
+        info = os.stat(path)
+        stamp = stamp_of(info)
+        if not stat.S_ISREG(info.st_mode):
+            return None, "This is a pipe or a device, not a file. Remove it or `ignore` it.", stamp
+        if info.st_size > max_mb * 1e6:
+            return None, f"The file is over {max_mb:g} MB. Raise `max_file_mb` to read it.", stamp
+        with open(path, "rb", buffering=0) as file:
+            return file.readall(), None, stamp_of(os.fstat(file.fileno()))
+    except OSError as error:
+        fix = "Mend or remove the link." if os.path.islink(path) else "Let seqmon's user read it."
+        return None, f"The file cannot be opened: {error.strerror}. {fix}", stamp
