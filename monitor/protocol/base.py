@@ -1,0 +1,112 @@
+"""What all sections of a study file share: strict keys, and values as people type them."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from monitor.text import fold
+
+Location = tuple[str | int, ...]
+Problem = tuple[Location, str]
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+class Problems(ValueError):
+    """Faults between keys, each located relative to the section that found it."""
+
+    def __init__(self, found: list[Problem]) -> None:
+        super().__init__(" ".join(text for _, text in found))
+        self.found = found
+
+
+def refuse(problems: Iterable[Problem]) -> None:
+    """Raise all of `problems` at once, if there are any."""
+    if found := list(problems):
+        raise Problems(found)
+
+
+def nearest(word: str, options: Iterable[str]) -> str | None:
+    """The option of which `word` is probably a misspelling."""
+    return next(iter(get_close_matches(fold(word), list(options), n=1, cutoff=0.7)), None)
+
+
+def label_key(label: str) -> str | float:
+    """Labels are the same if they differ only in case, or are the same number."""
+    return float(label) if _NUMBER.fullmatch(label) else fold(label)
+
+
+def repeated(labels: Iterable[str]) -> str | None:
+    """The first label that occurs twice."""
+    seen: set[str | float] = set()
+    for label in labels:
+        if label_key(label) in seen:
+            return label
+        seen.add(label_key(label))
+    return None
+
+
+def _number(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    parts = [part.strip() for part in value.replace("\u2212", "-").split("/")]
+    if len(parts) > 2 or not all(map(_NUMBER.fullmatch, parts)):
+        hint = "Use a decimal point and no commas" if "," in value else "Write 0.5 or 1/5, say"
+        raise ValueError(f"{value[:40]!r} is not a number. {hint}.")
+    above, below = float(parts[0]), float(parts[1]) if parts[1:] else 1.0
+    if below == 0 or not math.isfinite(above / below):
+        raise ValueError(f"{value[:40]!r} is not a finite number.")
+    return above / below + 0.0  # no negative zero in the canonical form
+
+
+def _none(value: object) -> object:
+    return None if isinstance(value, str) and fold(value) in ("none", "null", "~") else value
+
+
+def _many(value: object) -> object:
+    return value if isinstance(value, list | tuple | frozenset | set) else [value]
+
+
+def _word(value: object) -> object:
+    return fold(value) if isinstance(value, str) else value
+
+
+Word = BeforeValidator(_word)
+OrNone = BeforeValidator(_none)
+Many = BeforeValidator(_many)
+Number = Annotated[float, BeforeValidator(_number)]
+Positive = Annotated[float, Field(gt=0), BeforeValidator(_number)]
+Count = Annotated[int, Field(ge=1, le=10**9)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$")]
+Texts = Annotated[tuple[Text, ...], Many]
+Labels = Annotated[tuple[Label, ...], Many]
+
+
+class Section(BaseModel):
+    """A frozen mapping in which unknown keys are errors."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        hide_input_in_errors=True,
+        defer_build=True,
+    )
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """A copy that does not inherit cached properties, which `update` may falsify."""
+        copy = super().model_copy(update=update, deep=deep)
+        for cached in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[cached]
+        return copy
+
+
+def key(text: str, default: Any = ..., **options: Any) -> Any:
+    """A key of the study file. `text` appears in the reference, in editors and in errors."""
+    return Field(default, description=text, **options)
