@@ -1,0 +1,102 @@
+"""What every file format is turned into: a table of text columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.errors import SeqmonError
+from monitor.intake.numerals import Marks, parse_numbers
+from monitor.text import fold
+
+
+class Unreadable(SeqmonError):
+    """A file cannot be read with certainty. If `unfinished`, it may only be half written."""
+
+    def __init__(self, reason: str, unfinished: bool = False) -> None:
+        super().__init__(reason)
+        self.reason, self.unfinished = reason, unfinished
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a plan wants from a file. Names match regardless of case and surrounding space."""
+
+    columns: tuple[str, ...] = ()  # each must be there, once; none: all, under the likeliest header
+    values: tuple[str, ...] = ()  # those that hold the measurements
+    numeric: tuple[str, ...] = ()  # those used only as numbers: a large file skips their text
+    all_columns: bool = False  # also return the columns not asked for
+    encoding: str | None = None
+    decimal: str | None = None  # "." or ","; None: as the file's own numbers show
+    sheet: str | int | None = None  # a name, or a position from 1
+    id: str | None = None  # the participant column, where a footer's label would stand
+    optional: tuple[str, ...] = ()  # returned if they are there
+
+
+class Column:
+    """Row i holds the text `values[codes[i]]`. Values are distinct and have no outer space."""
+
+    def __init__(self, name: str, codes: NDArray[np.intp], values: list[str], marks: Marks) -> None:
+        self.name, self._coded, self._marks = name, (codes, values), marks
+
+    @property
+    def codes(self) -> NDArray[np.intp]:
+        """For each row, a position in `values`."""
+        return self._coded[0]
+
+    @property
+    def values(self) -> list[str]:
+        """The distinct cells."""
+        return self._coded[1]
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[str], marks: Marks | None = None) -> "Column":
+        """The column with these cells."""
+        index: dict[str, int] = {}
+        codes = [index.setdefault(cell.strip(), len(index)) for cell in cells]
+        return cls(name, np.array(codes, np.intp), list(index), marks or Marks())
+
+    def text(self, row: int) -> str:
+        """The cell at this position, from 0."""
+        return str(self.values[self.codes[row]])
+
+    def numbers(self) -> NDArray[np.float64]:
+        """Each row's finite number; NaN where it is empty, a word or ambiguous. Read-only."""
+        return self._parsed[0]
+
+    def words(self) -> dict[int, str]:
+        """Code to text, for every value that `numbers` gives as NaN, the empty one included."""
+        return self._parsed[1]
+
+    def doubt(self, code: int) -> str | None:
+        """If this value could be either of two numbers: a sentence that says so, and the fix."""
+        return self._parsed[2].get(code)
+
+    @cached_property
+    def _parsed(self) -> tuple[NDArray[np.float64], dict[int, str], dict[int, str]]:
+        numbers, doubts = parse_numbers(self.values, self._marks)
+        words = {code: self.values[code] for code, x in enumerate(numbers) if x != x}
+        return np.array(numbers, np.float64)[self.codes], words, doubts
+
+
+@dataclass
+class Table:
+    """A file's data rows: no titles, headers, blank rows, footers or previews."""
+
+    header: list[str]  # every column's name as written
+    columns: dict[str, Column]  # those asked for, by folded name
+    rows: NDArray[np.intp]  # each row's number as a spreadsheet shows it (E-Prime log: its line)
+    faults: dict[int, str] = field(default_factory=dict)  # position -> why its cells are in doubt
+    unfinished: bool = False  # the last row's fault may only be that it is still being written
+    notes: list[str] = field(default_factory=list)  # rows passed over, in words
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __contains__(self, name: str) -> bool:
+        return fold(name) in self.columns
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[fold(name)]

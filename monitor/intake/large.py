@@ -1,0 +1,222 @@
+"""Large delimited files: numpy finds the irregular rows, and pandas' C parser reads the columns.
+
+The rows are judged by the same `Sieve` as those of a small file, so the table is the same.
+"""
+
+import codecs
+import io
+import re
+import warnings
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from monitor.intake.columns import Column, Needs, Table
+from monitor.intake.delimited import HEAD, find_layout, lines_of, records
+from monitor.intake.header import keys_of
+from monitor.intake.numerals import Marks
+from monitor.intake.programs import is_habit, is_qualtrics
+from monitor.intake.rows import FOOTER_ROWS, Sieve, marks_of
+
+_CHUNK = 1 << 18  # stays in the processor's cache
+_MISSING = ["", "NA", "N/A", "NaN", "nan", "None", "null", "undefined", "-", "."]
+_LONG_NUMBER = re.compile(r"[0-9.,]{17}|[0-9][eE]")  # beyond what pandas' quick parser gets exactly
+Positions = NDArray[np.intp]
+
+warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
+
+
+class NumberColumn(Column):
+    """A column parsed straight to numbers. Its text is made only if asked for."""
+
+    def __init__(self, name: str, numbers: NDArray[np.float64]) -> None:
+        self.name, self._numbers = name, numbers
+
+    @cached_property
+    def _factors(self) -> tuple[Positions, NDArray[np.float64]]:
+        codes, distinct = pd.factorize(self._numbers)
+        return codes + 1, distinct
+
+    @property
+    def codes(self) -> Positions:
+        return self._factors[0]
+
+    @cached_property
+    def values(self) -> list[str]:
+        return ["", *(repr(x).removesuffix(".0") for x in self._factors[1].tolist())]
+
+    @cached_property
+    def _parsed(self) -> tuple[NDArray[np.float64], dict[int, str], dict[int, str]]:
+        return self._numbers, {0: ""} if np.isnan(self._numbers).any() else {}, {}
+
+
+def read_large(data: bytes, encoding: str, head: str, needs: Needs) -> Table | None:
+    """The table, or None if the file is too irregular for this route."""
+    separator, header = find_layout(head, needs)
+    keys = keys_of(header.cells)
+    if separator not in ",\t;|" or is_habit(keys) or is_qualtrics(keys):
+        return None
+    sieve = Sieve(header, needs, separator)
+    sample = list(islice(records(lines_of(head[:HEAD]), separator), header.position + 1, None))[:-1]
+    try:
+        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+            data = data.decode(encoding).encode()
+        if "\n" not in head:
+            data = data.replace(b"\r", b"\n")
+        return _read(data, sieve, separator, sample)
+    except ValueError:  # bad bytes or quotes: the careful reader will say where
+        return None
+
+
+def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) -> Table | None:
+    outline = _outline(data, ord(separator))
+    if outline is None or b"\0" in data or data.endswith(b"\x1a"):
+        return None
+    bounds, widths = (
+        outline[0][sieve.header.position + 1 :],
+        outline[1][sieve.header.position + 1 :],
+    )
+    total, width = len(widths), len(sieve.keys)
+    uneven = np.flatnonzero(widths != width).tolist()
+    usual = int(np.bincount(widths).argmax()) if total else width
+    if not total or not sample:
+        return None
+
+    def row(position: int) -> list[str]:
+        text = data[bounds[position] : bounds[position + 1]].decode().replace("\ufeff", "")
+        return next(records(lines_of(text), separator), [])
+
+    if usual == width + 1:  # every row ends with a separator that the header lacks
+        ends = np.frombuffer(data, np.uint8)
+        last = bounds[1:] - 2
+        last -= ends[last] == 13
+        trailing = (widths == usual) & (ends[last] == ord(separator))
+        uneven = np.flatnonzero(~trailing).tolist()
+    elif sieve.named <= usual < width:
+        uneven = np.flatnonzero((widths != usual) & (widths != width)).tolist()
+    irregular = {position: row(position) for position in uneven}
+    tail = {position: row(position) for position in range(max(0, total - FOOTER_ROWS), total)}
+    blank = np.flatnonzero(np.diff(bounds) <= widths + 1).tolist()
+    for position, cells in (irregular | tail | {p: row(p) for p in blank}).items():
+        sieve.pass_over(position, cells)
+    sieve.trim_footer(tail)
+    open_row = None if data.endswith((b"\n", b"\r")) else total - 1
+    sieve.fit(irregular, total, open_row)
+
+    count = total  # a footer's words must not turn a column of numbers into text
+    while count - 1 in sieve.skipped:
+        count -= 1
+    marks = marks_of(sample, sieve.needs, separator)
+    columns = _parse(data, int(bounds[0]), count, sieve, sample, marks)
+    if any(len(column) != count for column in columns.values()):
+        return None
+    if isinstance(key := columns[sieve.key], pd.Categorical):
+        odd = [i for i, cell in enumerate(key.categories) if cell and sieve.is_odd(cell)]
+        for position in np.flatnonzero(np.isin(key.codes, odd)).tolist() if odd else ():
+            sieve.pass_over(position, row(position))
+    gone = [position for position in sieve.skipped if position < count]
+    made = {
+        name: _column(sieve.header.cells[at].strip(), columns[at], gone, marks)
+        for name, at in sieve.places.items()
+    }
+    return sieve.table(made, total, open_row)
+
+
+def _outline(data: bytes, separator: int) -> tuple[Positions, Positions] | None:
+    """Where each record starts (and the last ends), and its number of cells; None if in doubt."""
+    every = np.frombuffer(data, np.uint8)
+    quoted, returns = b'"' in data, b"\r" in data
+    ends, counts, inside, carried = [np.zeros(1, np.intp)], [], 0, 0
+    for start in range(0, len(every), _CHUNK):
+        chunk = every[start : start + _CHUNK]
+        cuts, breaks = chunk == separator, chunk == 10
+        if returns:
+            following = every[start + 1 : start + 1 + _CHUNK]
+            if ((chunk[: len(following)] == 13) & (following != 10)).any():
+                return None  # line ends of two kinds
+        if quoted:
+            quotes = np.flatnonzero(chunk == 34)
+            opening, closing = quotes[inside::2] + start, quotes[1 - inside :: 2] + start
+            before = every[opening[opening > 3] - 1]
+            after = every[closing[closing < len(every) - 1] + 1]
+            if not np.isin(np.concatenate([before, after]), (separator, 10, 13, 34)).all():
+                return None  # a quote in the middle of a cell
+            spans = np.diff(quotes, prepend=0, append=len(chunk))
+            outside = np.repeat(np.arange(len(spans)) % 2 == inside, spans)
+            cuts &= outside
+            breaks &= outside
+            inside = (inside + len(quotes)) % 2
+        at = np.flatnonzero(breaks)
+        # A line break is never a separator, so it may as well be counted with the next line.
+        cells = np.add.reduceat(cuts.view(np.uint8), np.append(0, at), dtype=np.int32)
+        cells[0] += carried
+        carried = int(cells[-1])
+        ends.append(at + start + 1)
+        counts.append(cells[:-1])
+    if not data.endswith(b"\n"):
+        ends.append(np.array([len(data)]))
+        counts.append(np.array([carried]))
+    return None if inside else (np.concatenate(ends), np.concatenate(counts).astype(np.intp) + 1)
+
+
+def _parse(
+    data: bytes, start: int, count: int, sieve: Sieve, sample: list[list[str]], marks: Marks
+) -> dict[int, Any]:
+    """Each wanted column by place: floats where the plan and the cells allow, else categories."""
+    cells = {
+        at: [row[at].strip() for row in sample if at < len(row)]
+        for key, at in sieve.places.items()
+        if key in keys_of(sieve.needs.numeric) and at != sieve.id
+    }
+    mark = "," if any("," in cell for column in cells.values() for cell in column) else "."
+    numeric = [
+        at
+        for at, column in cells.items()
+        if mark not in "".join(column) or marks.is_decimal(mark, column)
+        if mark != sieve.separator and marks.declared in (None, mark)
+    ]
+    exact = any(_LONG_NUMBER.search(" ".join(cells[at])) for at in numeric)
+
+    def read(places: set[int], numeric: list[int]) -> dict[int, Any]:
+        source = io.BytesIO(data)
+        source.seek(start)
+        frame = pd.read_csv(
+            source,
+            sep=sieve.separator,
+            header=None,
+            names=range(max(places) + 1),
+            usecols=sorted(places),
+            index_col=False,
+            nrows=count,
+            dtype={at: "category" for at in places if at not in numeric},
+            na_values=dict.fromkeys(numeric, _MISSING),
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            decimal=mark,
+            float_precision="round_trip" if exact else None,
+        )
+        return {at: frame[at].to_numpy() if at in numeric else frame[at].array for at in places}
+
+    columns = read({sieve.key, *sieve.places.values()}, numeric)
+    worded = {
+        at for at in numeric if columns[at].dtype.kind not in "if" or np.isinf(columns[at]).any()
+    }
+    return columns | (read(worded, []) if worded else {})
+
+
+def _column(name: str, parsed: Any, gone: list[int], marks: Marks) -> Column:
+    if not isinstance(parsed, pd.Categorical):
+        numbers = parsed.astype(np.float64, copy=False)
+        return NumberColumn(name, np.delete(numbers, gone) if gone else numbers)
+    codes = np.delete(parsed.codes, gone) if gone else parsed.codes
+    used = pd.unique(codes)  # in order of appearance, as in a small file
+    texts = [*parsed.categories.tolist(), ""]  # code -1 is a cell that a short row lacks
+    distinct = Column.of(name, [texts[code].replace("\ufeff", "") for code in used.tolist()])
+    recode = np.zeros(len(texts), np.intp)
+    recode[used] = distinct.codes
+    return Column(name, recode[codes], distinct.values, marks)

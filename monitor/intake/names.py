@@ -1,0 +1,81 @@
+"""Which files in a folder are data, and in what order they are taken."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Protocol
+
+from monitor.text import fold
+
+# Hidden files, lock files, partial downloads, and what editors and sync tools leave about.
+_TEMPORARY = re.compile(
+    r"(^|/)(\.|~|__macosx/|@eadir/|\$recycle\.bin/|#recycle/|#[^/]*#$)"
+    r"|(^|/)(thumbs\.db|desktop\.ini)$"
+    r"|(~|\.(tmp|temp|part|partial|filepart|crdownload|download|opdownload|swp|!sync|icloud))$"
+)
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+class Globs(Protocol):
+    """The part of a plan's `data` that chooses files."""
+
+    @property
+    def files(self) -> Sequence[str]: ...
+    @property
+    def ignore(self) -> Sequence[str]: ...
+
+
+def natural_key(path: str) -> tuple[tuple[tuple[str | int, ...], ...], str, str]:
+    """Sort key: 2 before 10, and `a.csv` before `a (1).csv`. No two paths tie."""
+    *folders, name = fold(path).split("/")
+    stem, dot, suffix = name.rpartition(".")
+    parts = tuple(
+        tuple(int(piece) if i % 2 else piece for i, piece in enumerate(_DIGITS.split(part)))
+        for part in (*folders, stem if dot else name)
+    )
+    return parts, suffix, path
+
+
+def wanted(relative_path: str, data: Globs) -> bool:
+    """Whether the plan reads this file. An `ignore` glob with no slash applies at any depth."""
+    return (
+        matches(relative_path, data.files)
+        and not is_temporary(relative_path)
+        and not matches(relative_path, _at_any_depth(tuple(data.ignore)))
+    )
+
+
+def is_temporary(relative_path: str) -> bool:
+    """Whether the file, or a folder on its path, is hidden or some program's scratch."""
+    return _TEMPORARY.search(relative_path.lower()) is not None
+
+
+def matches(relative_path: str, globs: Sequence[str]) -> bool:
+    """Whether any glob matches the whole path, regardless of case. Only `**` crosses folders."""
+    return bool(globs) and _compiled(tuple(globs)).fullmatch(fold(relative_path)) is not None
+
+
+@lru_cache(maxsize=256)
+def _at_any_depth(globs: tuple[str, ...]) -> tuple[str, ...]:
+    anywhere = [glob if "/" in glob.rstrip("/") else f"**/{glob}" for glob in globs]
+    return (*anywhere, *(f"{glob.rstrip('/')}/**" for glob in anywhere))
+
+
+@lru_cache(maxsize=256)
+def _compiled(globs: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{_regex(glob)})" for glob in globs), re.DOTALL)
+
+
+def _regex(glob: str) -> str:
+    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    glob = fold(glob).replace("\\", "/").removeprefix("./")
+    pieces = re.findall(r"\*\*/|\*\*|\[!?[^\]!][^\]]*\]|.", glob, re.DOTALL)
+    return "".join(wild.get(p) or (_choice(p) if len(p) > 1 else re.escape(p)) for p in pieces)
+
+
+def _choice(piece: str) -> str:
+    """`[a-c]` or `[!a-c]` as a regular expression. A backwards range holds nothing."""
+    negated = piece[1] == "!"
+    spans = re.findall(r"(.)(?:-(.))?", piece[1 + negated : -1], re.DOTALL)
+    inside = "".join(f"{re.escape(a)}-{re.escape(b or a)}" for a, b in spans if a <= (b or a))
+    return f"[^/{inside}]" if negated else f"[{inside}]" if inside else "(?!)"

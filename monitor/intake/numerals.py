@@ -1,0 +1,103 @@
+"""Text to numbers, with either decimal mark, and no guessing between them."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from math import isfinite, nan
+
+_GAP = "[ '\u2019\u00a0\u202f\u2009]"
+_EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+
+
+def _form(mark: str, group: str) -> re.Pattern[str]:
+    whole = f"[0-9]+|[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})+|(?:{_GAP}[0-9]{{3}})+)"
+    return re.compile(f"[+-]?(?:(?:{whole})(?:{mark}[0-9]*)?|{mark}[0-9]+){_EXPONENT}")
+
+
+_FORMS = {".": _form(r"\.", ","), ",": _form(",", r"\.")}
+_TO_PYTHON = {
+    mark: str.maketrans(mark, ".", group + _GAP[1:-1]) for mark, group in ((".", ","), (",", "."))
+}
+_NOT_PLAIN = re.compile(r"[^0-9.eE+\-]")
+AMBIGUOUS = re.compile(r"[+\-\u2212]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
+
+
+def number(text: str, mark: str = ".") -> float:
+    """The finite number that `text` spells with this decimal mark, else NaN."""
+    text = text.replace("\u2212", "-")
+    if not _FORMS[mark].fullmatch(text):
+        return _TRUTH.get(text.lower(), nan)
+    value = float(text.translate(_TO_PYTHON[mark]))
+    return value if isfinite(value) else nan
+
+
+def unambiguous(text: str) -> str:
+    """A number known to have a decimal point, spelt so that it cannot be taken for thousands."""
+    return text + "0" if AMBIGUOUS.fullmatch(text) else text
+
+
+def _roles(cells: Iterable[str]) -> set[tuple[str, bool]]:
+    """(symbol, whether it is a decimal mark), as proved by cells such as `1,5` and `1,234.5`."""
+    roles = set()
+    for cell in cells:
+        if "," in cell or "." in cell:
+            fits = [mark for mark, form in _FORMS.items() if form.fullmatch(cell.strip())]
+            if len(fits) == 1:
+                roles |= {(symbol, symbol == fits[0]) for symbol in ".," if symbol in cell}
+    return roles
+
+
+@dataclass
+class Marks:
+    """What a file has to say about whether `1,234` and `1.234` are about one or a thousand."""
+
+    declared: str | None = None
+    separator: str = ","  # a file with no separators counts as comma-separated
+    cells: Callable[[], Iterable[str]] = tuple
+    _shown: set[tuple[str, bool]] | None = field(default=None, init=False)
+
+    def is_decimal(self, symbol: str, column: Sequence[str]) -> bool | None:
+        """Whether the symbol is a decimal mark in this column; None if nothing settles it."""
+        if self.declared:
+            return symbol == self.declared
+        point_is_usual = symbol == "." and self.separator != ";"
+        if point_is_usual and self.separator == "," and "," not in "".join(column):
+            return True
+        roles = _roles(column)
+        if not roles and self.separator != ",":
+            if self._shown is None:
+                self._shown = _roles(self.cells())
+            roles = self._shown
+        uses = {decimal for shown, decimal in roles if shown == symbol}
+        if len(uses) == 1:
+            return uses.pop()
+        return True if point_is_usual and not roles else None
+
+
+def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dict[int, str]]:
+    """Each value's number or NaN, and by position why an ambiguous one was not read."""
+    decimal: dict[str, bool | None] = {}
+    if marks.separator == "," and marks.declared != "," and not _NOT_PLAIN.search("".join(values)):
+        try:
+            plain = [float(value) if value else nan for value in values]
+            return [x if isfinite(x) else nan for x in plain], {}
+        except ValueError:
+            pass  # "-" or "1.2.3": take the values one by one
+    numbers, doubts = [], {}
+    for position, value in enumerate(values):
+        if either := AMBIGUOUS.fullmatch(value):
+            symbol = either[1]
+            if symbol not in decimal:
+                decimal[symbol] = marks.is_decimal(symbol, values)
+            small, large = number(value, symbol), number(value.replace(symbol, ""))
+            x = {True: small, False: large, None: nan}[decimal[symbol]]
+            if x != x:
+                doubts[position] = (
+                    f'{value!r} could be {small:g} or {large:g}. Set data.decimal to "." or ",".'
+                )
+        else:
+            x = number(value)
+            x = x if x == x else number(value, ",")
+        numbers.append(x)
+    return numbers, doubts
