@@ -75,6 +75,10 @@ class Desk:
                 apply(self.state, event)
         return bool(events)
 
+    def reload(self) -> None:
+        """Fold the state afresh when it is next needed, as after earlier details were rewritten."""
+        self._reviewer = None
+
     def _refuse_second_study_file(self) -> None:
         first = Path(self.state.study_file)
         if not self.state.study_file or not os.path.isfile(first) or first.samefile(self.file.path):

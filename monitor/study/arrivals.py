@@ -94,9 +94,20 @@ def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileRead
         return content, []
     file = state.files.get(state.by_path.get((site, path), 0))
     label = file.label if file else files.site_label(site)
-    erased = [r.id for r in content.readings if state.is_erased("id_digest", fold(label + r.id))]
+    serial, erased = file.serial if file else 0, []
+    for id in (reading.id for reading in content.readings):
+        # After `accept --as`, the id in this file stands for someone else.
+        other = state.participants.get(state.aliases.get((serial, fold(id)), 0))
+        keys = [] if other and not other.erased else [fold(label + id), rows_key(serial, id)]
+        if any(state.is_erased("id_digest", key) for key in keys):
+            erased.append(id)
     content.readings = [r for r in content.readings if r.id not in erased]
     return content, erased
+
+
+def rows_key(file: int, id: str) -> str:
+    """What names the rows that bear `id` in one file only."""
+    return f"{file}\n{fold(id)}"
 
 
 def take_bytes(

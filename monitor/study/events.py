@@ -32,7 +32,8 @@ VOCABULARY = {
     "accepted": "p | by, reason",
     "excluded": "p | by, reason",
     "included": "p | by, reason",
-    "erased": "p, files, shared, salt, id_digest, path_digests, rewritten | by, reason",
+    "erased": "p, files, shared, dropped (versions), rewritten (seals), salt, id_digest, "
+    "path_digests, content_digests | by, reason",
     "file_redacted": "f | sha256",
     "look": "n, joined, left (against the look before), ln_bf10, t, error, backlog |",
     "stopped": "outcome, n, backlog | by, reason (when closed)",

@@ -149,6 +149,11 @@ class Assessor:
                     f"Earlier rows of {file.name} were changed, moved or deleted, and rows are the "
                     "only ids. Put them back, or run `seqmon accept STUDY --file PATH`."
                 )
+            if state.is_erased("content_digests", file.sha256 or ""):
+                return (
+                    f"{file.name} has the same content as the file of an erased participant. If "
+                    f"it is theirs, erase {person.id} too; if not, run {_accept(person)}."
+                )
             first = state.files[state.by_digest.get(file.sha256 or "", [serial])[0]]
             if first is not file and first.members and reading.rows:
                 renamed = first.status == "missing"

@@ -164,7 +164,7 @@ class StudyState:
         return max(self.looks[-1].n if self.looks else 0, self.floor - 1)
 
     def is_erased(self, field_name: str, text: str) -> bool:
-        """Whether an id's key ("id_digest") or a file's name ("path_digests") was erased."""
+        """Whether a key ("id_digest"), "path_digests" or "content_digests" entry was erased."""
         return any(salted(e.body["salt"], text) in e.body[field_name] for e in self.erasures)
 
     def file_standing(self, file: File) -> tuple[str, str | None]:
