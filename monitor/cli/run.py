@@ -1,0 +1,62 @@
+"""`seqmon run` and `seqmon demo`."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.common import StateOpt, StudiesArg, study_paths
+from monitor.errors import UsageError
+
+
+def run(
+    studies: StudiesArg,
+    once: Annotated[bool, typer.Option("--once", help="One pass, deliver, then exit.")] = False,
+    settle: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="Stillness after which an unfinished file counts. 0 takes files as they are.",
+        ),
+    ] = None,
+    http: Annotated[
+        str | None,
+        typer.Option(metavar="[HOST:]PORT", help="Serve the lab page, by default on 127.0.0.1."),
+    ] = None,
+    show_evidence: Annotated[
+        bool, typer.Option("--show-evidence", help="Show Bayes factors on the lab page.")
+    ] = False,
+    state: StateOpt = None,
+) -> None:
+    """Watch the studies' folders, take each look that falls due and send the messages."""
+    if settle is not None and not 0 <= settle < math.inf:
+        raise UsageError(f"--settle: {settle:g} is not a number of seconds, 0 or more.")
+    if once and http:
+        raise UsageError("--http needs a running daemon. Leave out --once.")
+    if show_evidence and not http:
+        raise UsageError("--show-evidence is for the lab page. Add --http PORT.")
+    from monitor.service.daemon import Daemon, ending_on_signals
+    from monitor.service.worker import Options
+
+    daemon = Daemon(lambda: study_paths(studies), Options(state, settle, once))
+    with ending_on_signals(daemon):
+        daemon.prepare()
+        # PAGE
+        raise typer.Exit(daemon.run())
+
+
+def demo(
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep the study, its files and its record in a new DIR."),
+    ] = None,
+    pace: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, max=600, help="Time between infants.")
+    ] = 0.6,
+    seed: Annotated[int, typer.Option(help="Another seed gives other infants.")] = 1,
+) -> None:
+    """See the real daemon follow simulated infants, from first file to the stop message."""
+    from monitor.service.demo import show
+
+    show(keep, pace, seed)
