@@ -51,9 +51,9 @@ class Gaze(_Section):
     """Samples to trial values. All times are in the unit of the `time` column."""
 
     trial: Names = Field(min_length=1, description="The column or columns that name a trial.")
-    areas: dict[Name, Annotated[Area, BeforeValidator(_area, json_schema_input_type=Area | str)]] = (
-        Field(min_length=1, description="The areas of interest by name; the first is the target.")
-    )
+    areas: dict[
+        Name, Annotated[Area, BeforeValidator(_area, json_schema_input_type=Area | str)]
+    ] = Field(min_length=1, description="The areas of interest by name; the first is the target.")
     target: Name | None = Field(None, description="A column naming each trial's target area.")
     measure: Literal["proportion", "total"] = Field(
         "proportion", description="The target's share of looking at all areas, or time on it."
@@ -75,8 +75,6 @@ class Gaze(_Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        from monitor.protocol.formula import parse_formula
-
         timed = [key for key in ("onset", "window", "bin", "min_look") if getattr(self, key)]
         if not self.time and (timed or self.measure == "total"):
             key = timed[0] if timed else "measure: total"
@@ -90,6 +88,9 @@ class Gaze(_Section):
             raise ValueError("A proportion needs at least two areas: target and distractor.")
         if self.max_track_loss is not None and not (self.track_loss or self.x):
             raise ValueError("`max_track_loss` needs `track_loss`, or `x` and `y`.")
-        if self.track_loss:
-            parse_formula(self.track_loss)
         return self
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """What a contrast may name when there is no `data.condition`."""
+        return tuple(dict.fromkeys((*self.areas, "target", "distractor")))
