@@ -109,7 +109,7 @@ def _route(model: Model) -> tuple[_Route, int]:
         if isinstance(prior, Normal):
             return _gaussian, 1024
         if _is_mixture(prior):
-            return _gaussian, 512 if _is_centred(prior) and not model.side else 16
+            return _gaussian, 256 if _is_centred(prior) else 16
     return _adaptive, 8 if model.standardised else 128
 
 
@@ -127,15 +127,15 @@ def _point(model: Model, data: Summary) -> Floats:
 def _gaussian(model: Model, data: Summary) -> Floats:
     prior, side, df, size = model.prior, model.side, data.df, data.size
     assert isinstance(prior, Cauchy | Normal | StudentT)
-    t = (data.mean - model.null) / data.sd * np.sqrt(size)
+    t: Floats = (data.mean - model.null) / data.sd * np.sqrt(size)
     if isinstance(prior, Normal):
         sign = side or 1
         mean, variance = sign * prior.location * np.sqrt(size), prior.scale**2 * size
         found = mixtures.ln_normal_bf10(sign * t, df, mean, variance, positive=side != 0)
-    elif side or prior.location:
+    elif prior.location:
         found = mixtures.ln_mixture_bf10(prior, t, df, size, side)
     else:
-        found = mixtures.ln_centred_bf10(prior, t, df, size)
+        found = mixtures.ln_centred_bf10(prior, t, df, size, side)
     return found - densities.ln_side_mass(prior, side)
 
 

@@ -99,27 +99,41 @@ def _variance_grid(scale: float, df: float, top: int) -> tuple[Floats, Floats]:
 
 
 def _centred_terms(
-    prior: Cauchy | StudentT, ratio: Floats | float, df: Floats | float, size: Floats | float,
-    reach: float,
+    g: Floats, ln_weights: Floats, ratio: Floats | float, df: Floats | float, size: Floats | float
 ) -> Floats:
-    """Rouder et al. (2009), Eq. 1, at each g, less its constant; `ratio` is t²/df."""
-    g, ln_weights = _variances(prior, reach, order=1)
+    """The JZS integrand at each g, less its constant; `ratio` is t²/df."""
     spread = 1 + size * g
     terms: Floats = ln_weights - 0.5 * np.log(spread) - (df + 1) / 2 * np.log1p(ratio / spread)
     return terms
 
 
-def ln_centred_bf10(prior: Cauchy | StudentT, t: Floats, df: Floats, size: Floats) -> Floats:
-    """Two-sided ln BF10 for a prior centred on 0, where the χ integral is closed-form too."""
+def ln_centred_bf10(
+    prior: Cauchy | StudentT, t: Floats, df: Floats, size: Floats, side: int
+) -> Floats:
+    """`ln_mixture_bf10` for a prior centred on 0, where the χ integral is closed-form too."""
     ratio, reach = t * t / df, float(((1 + t * t) / size).max())
-    terms = _centred_terms(prior, ratio[:, None], df[:, None], size[:, None], reach)
-    return ln_sum(terms) + (df + 1) / 2 * np.log1p(ratio)
+    g, ln_weights = _variances(prior, reach, order=0.5 if side else 1)
+    terms = _centred_terms(g, ln_weights, ratio[:, None], df[:, None], size[:, None])
+    far = np.zeros(len(t), dtype=np.bool_)
+    if side:
+        from scipy.special import stdtr
+
+        # Given g, the posterior mass on the tested side is a t tail.
+        k, variance = df[:, None] + 1, size[:, None] * g
+        shrunk = k * variance / ((t * t + df)[:, None] + variance * df[:, None])
+        mass = stdtr(k, side * t[:, None] * np.sqrt(shrunk))
+        far = ~(mass[:, -1] > 1e-280)
+        terms += np.log(np.maximum(mass, 1e-280))
+    found = ln_sum(terms) + (df + 1) / 2 * np.log1p(ratio)
+    if far.any():  # the tail underflows
+        found[far] = ln_mixture_bf10(prior, t[far], df[far], size[far], side)
+    return found
 
 
 def one_ln_centred_bf10(prior: Cauchy | StudentT, t: float, df: float, size: float) -> float:
-    """`ln_centred_bf10` for one case, without the overhead of arrays of length one."""
+    """Two-sided `ln_centred_bf10` for one case, without the overhead of arrays of length one."""
     ratio = t * t / df
-    terms = _centred_terms(prior, ratio, df, size, (1 + t * t) / size)
+    terms = _centred_terms(*_variances(prior, (1 + t * t) / size, order=1), ratio, df, size)
     return float(np.logaddexp.reduce(terms)) + (df + 1) / 2 * math.log1p(ratio)
 
 

@@ -32,6 +32,13 @@ MAX_N = 1e9
 MAX_T = 1e15
 
 
+def _check_sizes(*sizes: Any) -> None:
+    """Refuse plain numbers that cannot be divided by. In arrays they become NaN."""
+    for n in sizes:
+        if isinstance(n, int | float) and not 1 <= n <= MAX_N:
+            raise EvidenceError(f"n must be a whole number from 1 to a billion, not {n}.")
+
+
 @dataclass(frozen=True)
 class Summary:
     """Sufficient statistics: numbers or, for `compute.ln_bf10`, arrays that broadcast.
@@ -45,6 +52,20 @@ class Summary:
     sd: Any = math.nan
     n2: Any = None
     r: Any = None
+
+    @classmethod
+    def from_t(cls, t: Any, n: Any, n2: Any = None) -> "Summary":
+        """Data with this t against 0, in units of their SD: enough for a standardised prior."""
+        _check_sizes(n, n2)
+        return cls(n, t / cls(n, n2=n2).size ** 0.5, 1.0, n2)
+
+    @classmethod
+    def from_counts(cls, successes: Any, n: Any) -> "Summary":
+        """So many successes among `n` participants."""
+        _check_sizes(n)
+        if isinstance(successes, int | float) and successes % 1:
+            raise EvidenceError(f"The successes must be a whole number, not {successes:g}.")
+        return cls(n, successes / n)
 
     @property
     def df(self) -> Any:

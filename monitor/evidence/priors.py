@@ -283,3 +283,18 @@ def make_prior(family: str, **params: Any) -> Prior:
     if params.get("units") == "standardized":
         params["units"] = "standardised"
     return FAMILIES[family](**params)
+
+
+def parse_prior(text: str) -> Prior:
+    """A prior from text such as `cauchy:0.707`, `uniform:0,1` or `normal:500,units=raw`."""
+    family, _, rest = text.lower().replace("(", ":", 1).rstrip(") ").partition(":")
+    names = list(parameters(family := family.strip()))
+    params: dict[str, Any] = {}
+    for place, part in enumerate(rest.split(",") if rest.strip() else []):
+        name, named, value = (piece.strip() for piece in part.rpartition("="))
+        if not named:
+            name = names[place] if place < len(names) else ""
+        if name not in names or name in params:
+            raise EvidenceError(f"Cannot read the prior {text!r}. It takes {', '.join(names)}.")
+        params[name] = {"true": True, "false": False}.get(value, value)
+    return make_prior(family, **params)

@@ -10,7 +10,7 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 LnIntegrand = Callable[[Rows, Floats], Floats]
 
-_TOLERANCE = 3e-7  # of the 9-point rule; the 17-point rule that is used is far closer
+_TOLERANCE = 1e-7  # of the 9-point rule; the 17-point rule that is used is far closer
 _MOST_ROUNDS = 60
 _MOST_PANELS = 1000
 _QUARTERS = np.linspace(0, 1, 5)
