@@ -60,8 +60,9 @@ def build_app(only: str | None = None) -> typer.Typer:
     app.callback()(_root)
     listed = [(heading, *entry) for heading, entries in _COMMANDS.items() for entry in entries]
     for heading, module, name in [entry for entry in listed if entry[2] == only] or listed:
-        command = getattr(import_module(f"monitor.cli.{module}"), name)
-        app.command(name, rich_help_panel=heading)(command)
+        found = vars(import_module(f"monitor.cli.{module}"))
+        parser = found.get(f"{name.title()}Command")  # a command may bring its own
+        app.command(name, cls=parser, rich_help_panel=heading)(found[name])
     return app
 
 

@@ -1,0 +1,274 @@
+"""`seqmon plan` and `seqmon prior`: the work before a study is registered."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+from typer.core import TyperCommand
+
+from monitor.cli.common import StateOpt, StudyArg, load, open_desk
+from monitor.errors import UsageError
+from monitor.text import fold
+
+JsonOpt = Annotated[bool, Option("--json", help="Print JSON.")]
+_FIGURES = (".png", ".svg", ".pdf")
+_MOST_PLOTTED = 24
+
+
+class Setting(StrEnum):
+    """What a search may change."""
+
+    MAX_N = "max-n"
+    BOUNDARY = "boundary"
+
+
+class PlanCommand(TyperCommand):
+    """Reads `--effect 0 -0.5` as `--effect 0 --effect -0.5`, the form that the parser knows."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for word in args:
+            if len(spread) > 1 and spread[-2] in ("--effect", "--sd") and _numbers(word):
+                spread.append(spread[-2])
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(part) for part in text.split(","))
+    except ValueError:
+        return ()
+
+
+def _effect(text: str) -> float | tuple[float, ...]:
+    if not (parts := _numbers(text)):
+        raise UsageError(f"--effect is {text!r}. Give numbers, as in --effect 0 0.5.")
+    return parts if len(parts) > 1 else parts[0]
+
+
+@contextmanager
+def _progress(total: int | None) -> Iterator[Callable[[int], None]]:
+    """A count on standard error, once the work has taken two seconds."""
+    live = sys.stderr.isatty()
+    done, due, shown = 0, time.monotonic() + 2, False
+
+    def advance(studies: int) -> None:
+        nonlocal done, due, shown
+        done += studies
+        if time.monotonic() > due:
+            due, shown = time.monotonic() + (0.2 if live else 5), True
+            of = f" of {total:,} ({done / total:.0%})" if total else ""
+            print(f"Studies simulated: {done:,}{of}", end="\r" if live else "\n", file=sys.stderr)
+
+    try:
+        yield advance
+    finally:
+        if shown and live:
+            print(" " * 70, end="\r", file=sys.stderr)
+
+
+def plan(
+    study: StudyArg,
+    effect: Annotated[
+        list[str] | None,
+        Option(
+            metavar="D...",
+            help="True effects: Cohen's d, a correlation, or a proportion minus its null value. "
+            "0.5,0.2 gives each deciding analysis its own. Default: none, small, medium, large.",
+        ),
+    ] = None,
+    effect_sd: Annotated[float, Option(metavar="S", help="Uncertainty of the effect.")] = 0.0,
+    sd: Annotated[
+        list[float] | None,
+        Option(metavar="S...", help="SD of the scores, for priors in raw or log units."),
+    ] = None,
+    correlation: Annotated[
+        float, Option(metavar="R", help="Between the scores of several deciding analyses.")
+    ] = 0.0,
+    runs: Annotated[int, Option(metavar="N", help="Studies for each effect.")] = 100_000,
+    seed: Annotated[int, Option(metavar="K", help="The same seed gives the same figures.")] = 1,
+    cap: Annotated[
+        int | None,
+        Option(metavar="N", help="Follow studies to this n only. Default: max_n, else 1000."),
+    ] = None,
+    dropout: Annotated[
+        float,
+        Option(metavar="SHARE", help="Share who give no usable data: says how many to recruit."),
+    ] = 0.0,
+    search: Annotated[
+        Setting | None, Option(help="Find the value that meets --power and --alpha.")
+    ] = None,
+    power: Annotated[
+        float | None, Option(metavar="SHARE", help="Wanted share of stops for H1. Default: 0.8.")
+    ] = None,
+    alpha: Annotated[
+        float, Option(metavar="SHARE", help="False-positive rate, of a search and of the fixed n.")
+    ] = 0.05,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw trajectories and stopping n (png, svg, pdf)."),
+    ] = None,
+    as_json: JsonOpt = False,
+) -> None:
+    """Simulate the design: how often it ends for H1, for H0 or undecided, and at what n."""
+    from monitor.planning import overview
+    from monitor.planning.advice import reach_warnings
+    from monitor.planning.search import lowest_boundary, smallest_max_n
+    from monitor.planning.simulate import design_of, simulate
+
+    if not 0 <= dropout < 1:
+        raise UsageError(f"--dropout is {dropout:g}. Give a share below 1, such as 0.25.")
+    if not 1e-9 <= alpha < 0.5:
+        raise UsageError(f"--alpha is {alpha:g}. Give a share between 0 and 0.5, such as 0.05.")
+    if plot and plot.suffix.lower() not in _FIGURES:
+        raise UsageError(f"--plot {plot}: the name must end in one of {', '.join(_FIGURES)}.")
+    if plot and not plot.parent.is_dir():
+        raise UsageError(f"--plot {plot}: there is no folder {plot.parent}.")
+    if power is not None and not search:
+        raise UsageError("--power is a search's target. Add --search max-n or --search boundary.")
+    file = load(study)
+    design = design_of(file.plan, cap=cap)
+    effects = [_effect(text) for text in effect or ()]
+    truths = overview.scenarios(
+        design, effects, sd or (), effect_sd=effect_sd, correlation=correlation
+    )
+    if plot and len(truths) > _MOST_PLOTTED:
+        raise UsageError(f"--plot has room for {_MOST_PLOTTED} rows. Give fewer effects or SDs.")
+    if search and (not effects or all(truth.null for truth in truths)):
+        raise UsageError("A search needs an effect to detect. Give one, as in --effect 0.5.")
+    power = 0.8 if power is None else power
+    find = smallest_max_n if search == Setting.MAX_N else lowest_boundary
+    with _progress(None if search else runs * len(truths)) as progress:
+        how: dict[str, Any] = {"runs": runs, "seed": seed, "progress": progress}
+        findings = [
+            (truth, find(file.plan, truth, power=power, alpha=alpha, cap=cap, **how))
+            for truth in truths
+            if search and not truth.null
+        ]
+        results = [simulate(design, truth, **how) for truth in truths]
+    rows = [overview.summarise(design, result, alpha=alpha, dropout=dropout) for result in results]
+    warnings = reach_warnings(file.plan)
+    if plot:
+        from monitor.planning.figure import design_figure
+
+        design_figure(design, results, seed=seed).savefig(plot, dpi=150)
+    if as_json:
+        last = design.looks[-1]
+        answer = {
+            "study": file.study,
+            "runs": runs,
+            "seed": seed,
+            "unit": file.plan.stopping.unit or "total",
+            "cap": None if last == file.plan.stopping.max_n else last,
+            "results": rows,
+            "search": [asdict(truth) | asdict(finding) for truth, finding in findings],
+            "warnings": warnings,
+        }
+        print(json.dumps(answer))
+        return
+    found = [overview.render_finding(design, *pair, power, alpha) for pair in findings]
+    print(f"How studies end under the plan of {file.study}\n")
+    print(overview.render(design, results, rows, alpha, dropout))
+    if notes := [*warnings, *found, *([f"Wrote {plot}."] if plot else [])]:
+        print("", *notes, sep="\n")
+
+
+def _block(parameters: Mapping[str, str | float]) -> str:
+    values = {
+        k: v if isinstance(v, str) else f"{float(f'{v:.4g}' if v % 1 else v):.12g}"
+        for k, v in parameters.items()
+    }
+    return "prior: {" + ", ".join(f"{key}: {value}" for key, value in values.items()) + "}"
+
+
+def prior(
+    table: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[TABLE]",
+            help="Earlier experiments, one a row: n, mean, sd of log10 differences; "
+            "or n, mean1, sd1, mean2, sd2, t of raw looking times.",
+        ),
+    ] = None,
+    study: Annotated[
+        Path | None, Option("--from", metavar="STUDY", help="Use a finished study's posterior.")
+    ] = None,
+    analysis: Annotated[
+        str | None, Option(metavar="NAME", help="With --from. Default: the first that decides.")
+    ] = None,
+    variance_prior: Annotated[
+        float, Option(metavar="B", help="Scale of the inverse-gamma(1, B) prior on variances.")
+    ] = 0.01,
+    state: StateOpt = None,
+    as_json: JsonOpt = False,
+) -> None:
+    """Make a prior from a lab's earlier experiments, or from a finished study."""
+    if study and not table:
+        answer, lines = _from_study(study, state, analysis)
+    elif table and not study:
+        answer, lines = _from_table(table, variance_prior)
+    else:
+        raise UsageError("Give either a TABLE of earlier experiments or --from STUDY.")
+    print(json.dumps(answer) if as_json else "\n".join([*lines, f"  {_block(answer['prior'])}"]))
+
+
+def _from_table(path: Path, variance_prior: float) -> tuple[dict[str, Any], list[str]]:
+    from monitor.planning.earlier import fit_priors
+    from monitor.planning.table import read_experiments
+
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}.")
+    experiments = read_experiments(path.read_bytes(), path.name)
+    best, other = fits = fit_priors(experiments, variance_prior=variance_prior)
+    lines = [
+        f"{len(experiments)} experiments, {sum(e.n for e in experiments):.0f} participants.",
+        "",
+    ]
+    for fit in fits:
+        values = ", ".join(f"{name} {value:.3f}" for name, value in fit.parameters.items())
+        lines.append(f"{fit.family:15}  BIC {fit.bic:.2f}  {values}; {fit.null_share:.0%} null")
+    lead = best.bic - other.bic
+    close = ", too little to choose by" if lead < 0.5 else ""
+    lines += ["", f"{best.family} fits better, by {lead:.2f} log10 units{close}."]
+    if (1 - best.null_share) * len(experiments) < 2:
+        lines.append("Warning: hardly any of these show an effect, so its size is poorly known.")
+    if best.family == "csibra-fixed":
+        lines.append("Make `mean` negative if you expect the second condition to be the longer.")
+    lines.append("Paste under `analysis`, with `data.transform: log10`:")
+    block = {"family": best.family, **best.parameters}
+    return {"prior": block, "fits": [fit._asdict() for fit in fits]}, lines
+
+
+def _from_study(
+    path: Path, state: Path | None, name: str | None
+) -> tuple[dict[str, Any], list[str]]:
+    from monitor.planning.followup import follow_up_prior
+    from monitor.study.looks import counted, tallies
+
+    record = open_desk(path, state).state
+    if not record.stopped:
+        raise UsageError(f"{record.study} is still collecting. Wait for its stop, or `close` it.")
+    names = [each.name for each in record.plan.analyses]
+    if name and fold(name) not in map(fold, names):
+        raise UsageError(f"No analysis is called {name!r}. There are: {', '.join(names)}.")
+    index = list(map(fold, names)).index(fold(name)) if name else record.plan.deciding[0]
+    model = record.plan.analyses[index].model
+    summary = tallies(record.plan, counted(record))[index].summary(model.test)
+    block = follow_up_prior(model, summary)
+    n, ln_bf10 = summary.n + (summary.n2 or 0), model.ln_bf10(summary)
+    lines = [
+        f"The posterior under H1 of {record.study} ({names[index]}), from {n} participants."
+    ]
+    if ln_bf10 < 0:
+        lines.append("Warning: that study favoured H0, so this H1 is hard to tell from no effect.")
+    lines += ["Paste under `analysis`:", f"  alternative: {model.direction}"]
+    return {"prior": block, "alternative": model.direction, "n": n}, lines

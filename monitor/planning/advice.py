@@ -1,0 +1,99 @@
+"""What researchers should hear about a design before they register it."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from monitor.errors import UsageError
+from monitor.evidence.model import Model
+from monitor.evidence.priors import CsibraVariable
+from monitor.planning.curves import Curve, one_statistic
+from monitor.planning.design import LARGEST_N
+from monitor.planning.simulate import design_of, simulate
+from monitor.planning.truth import Truth, usual_sds
+from monitor.protocol.schema import Plan
+from monitor.stopping import TOLERANCE, ln_bounds
+
+_RUNS = 40_000
+_WORK = 10_000_000  # simulated looks, at most, behind one rate
+_QUICK_LOOKS = 2000
+
+
+def first_reachable(plan: Plan, model: Model, outcome: str) -> int | None:
+    """The first n from min_n at which some data would pass the "h0" or "h1" boundary.
+
+    None if there is none up to a million. A Bayes factor that depends on the SD counts as
+    always able to.
+    """
+    stopping, (low, high) = plan.stopping, ln_bounds(plan.stopping)
+    if not one_statistic(model):
+        return stopping.min_n
+
+    def passes(*n: int) -> np.ndarray:
+        total = np.array(n) * (2 if stopping.unit == "per-group" else 1)
+        least, most = Curve.balanced(model, total).extremes()
+        return least < low - TOLERANCE if outcome == "h0" else most > high + TOLERANCE
+
+    if passes(stopping.min_n)[0]:
+        return stopping.min_n
+    sizes = range(stopping.min_n, LARGEST_N)
+    at = bisect_left(sizes, True, key=lambda n: bool(passes(n)[0]))
+    if at == len(sizes):
+        return None
+    near = sizes[max(at - 20, 0) : at + 1]  # counts of successes make the reach uneven in n
+    return near[int(passes(*near).argmax())]
+
+
+def reach_warnings(plan: Plan) -> list[str]:
+    """A sentence for each boundary that no data could pass by the maximum n."""
+    stopping, lines = plan.stopping, []
+    unit = {"per-group": " per group", "total": " in total", None: ""}[stopping.unit]
+    for analysis in (plan.analyses[index] for index in plan.deciding):
+        for outcome, bound in (("h0", stopping.boundaries.h0), ("h1", stopping.boundaries.h1)):
+            if bound is None:
+                continue
+            n = first_reachable(plan, analysis.model, outcome)
+            if n is not None and n <= (stopping.max_n or n):
+                continue
+            of = f" of {analysis.name}" if len(plan.deciding) > 1 else ""
+            by = f" by max_n ({stopping.max_n}{unit})" if stopping.max_n else ""
+            then = f"It first could be at n = {n}{unit}" if n else "Nor could it at n = 1,000,000"
+            lines.append(
+                f"The {outcome.upper()} boundary{of} cannot be reached{by}, whatever the data. "
+                f"{then}."
+            )
+    return lines
+
+
+def advise(plan: Plan) -> list[str]:
+    """Boundaries that are out of reach, and the design's false-positive rate."""
+    stopping, lines = plan.stopping, reach_warnings(plan)
+    if stopping.boundaries.h1 is None:
+        return lines
+    horizon = stopping.min_n + (_QUICK_LOOKS - 1) * stopping.step
+    try:
+        design = design_of(plan, cap=horizon if (stopping.max_n or 0) > horizon else None)
+    except UsageError:
+        return [*lines, "The design is too large to simulate its false-positive rate."]
+    sds: list[float | None] = [None]
+    if scaled := next(filter(usual_sds, design.models), None):
+        prior = scaled.prior
+        sds = (
+            [prior.sd_h0, prior.sd_h1]
+            if isinstance(prior, CsibraVariable)
+            else [usual_sds(scaled)[0]]
+        )
+    last = design.looks[-1]
+    runs = min(_RUNS, _WORK // len(design.looks))
+    for index, sd in enumerate(dict.fromkeys(sds)):
+        result = simulate(design, Truth(0.0, sd=sd), runs=runs)
+        rate = f"{result.share('h1'):.1%}" if result.share("h1") >= 0.0005 else "under 0.1%"
+        if index:
+            lines.append(f"If the SD is {sd:g}, as the prior has it under H1, that rate is {rate}.")
+            continue
+        lines.append(
+            f"False-positive rate: with no true effect{f' and an SD of {sd:g}' if sd else ''}, "
+            f"{rate} of studies stop for H1{'' if last == stopping.max_n else f' by n = {last}'} "
+            f"({runs:,} simulated{', analyses uncorrelated' if len(design.models) > 1 else ''})."
+        )
+    return lines

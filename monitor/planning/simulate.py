@@ -1,0 +1,162 @@
+"""Design analysis: how studies that follow a plan end, under an assumed truth."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from monitor.errors import UsageError
+from monitor.evidence.compute import ln_bf10
+from monitor.planning.design import OUTCOMES, Design, schedule
+from monitor.planning.samples import Floats, Sample
+from monitor.planning.truth import Truth
+from monitor.protocol.schema import Plan
+
+RUNS = 100_000
+MOST_RUNS = 1_000_000_000
+CAP = 1000
+_CHUNK = 32_768  # studies at a time: the arrays stay in cache, and memory does not grow with runs
+
+Progress = Callable[[int], None]  # told how many more studies are done
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`counts[outcome, look]` studies ended so. Every n is in the plan's unit.
+
+    The last look of a capped design stands in for its maximum.
+    """
+
+    truth: Truth
+    looks: list[int]
+    counts: NDArray[np.int64]
+
+    @property
+    def runs(self) -> int:
+        """The number of simulated studies."""
+        return int(self.counts.sum())
+
+    def share(self, outcome: str) -> float:
+        """The share of studies that ended for "h1", for "h0" or undecided at "max_n"."""
+        return int(self.counts[OUTCOMES.index(outcome)].sum()) / self.runs
+
+    def error(self, outcome: str) -> float:
+        """The Monte Carlo standard error of a share."""
+        return math.sqrt(self.share(outcome) * (1 - self.share(outcome)) / self.runs)
+
+    @property
+    def misleading(self) -> float:
+        """The share that stopped for the wrong hypothesis."""
+        return self.share("h1" if self.truth.null else "h0")
+
+    @property
+    def mean_n(self) -> float:
+        """The mean n at the stop."""
+        return float(np.average(self.looks, weights=self.counts.sum(axis=0)))
+
+    @property
+    def mean_n_error(self) -> float:
+        """The Monte Carlo standard error of `mean_n`."""
+        squares = (np.array(self.looks) - self.mean_n) ** 2
+        return math.sqrt(np.average(squares, weights=self.counts.sum(axis=0)) / self.runs)
+
+    def n_quantile(self, share: float) -> int:
+        """The n by which this share of studies has ended."""
+        return self.looks[np.searchsorted(self.counts.sum(axis=0).cumsum(), share * self.runs)]
+
+
+def design_of(plan: Plan, *, cap: int | None = None) -> Design:
+    """The plan's looks up to `cap`. With no maximum, that is 1,000 or ten times min_n."""
+    first = plan.stopping.min_n
+    if cap is None and plan.stopping.max_n is None:
+        cap = max(CAP, 10 * first)
+    if not (looks := schedule(plan, cap)):
+        raise UsageError(f"--cap is {cap}, before the first look (n = {first}). Raise it.")
+    return Design(plan, looks)
+
+
+def _samples(design: Design, truth: Truth, studies: int, rng: np.random.Generator) -> list[Sample]:
+    return [
+        design.sample(index, effects, truth.sd or 1.0)
+        for index, effects in enumerate(truth.draw(design.models, studies, rng))
+    ]
+
+
+def simulate(
+    design: Design | Plan,
+    truth: Truth,
+    *,
+    runs: int = RUNS,
+    seed: int = 1,
+    progress: Progress | None = None,
+) -> Result:
+    """Run studies by the plan's rule. Pass a `design_of(plan)` to reuse its critical values."""
+    if not 1 <= runs <= MOST_RUNS:
+        raise UsageError(f"--runs is {runs}. Give a number from 1 to {MOST_RUNS:,}.")
+    if seed < 0:
+        raise UsageError(f"--seed is {seed}. Give a whole number of 0 or more.")
+    design = design if isinstance(design, Design) else design_of(design)
+    truth.check(design.models)
+    rng = np.random.Generator(np.random.SFC64(seed))
+    counts = np.zeros((len(OUTCOMES), len(design.looks)), np.int64)
+    for done in range(0, runs, _CHUNK):
+        studies = min(_CHUNK, runs - done)
+        samples = _samples(design, truth, studies, rng)
+        recruit = design.recruiter(samples, rng, truth.correlation)
+        outcome, look = design.run(samples, studies, recruit)
+        cells = np.bincount(outcome * len(design.looks) + look, minlength=counts.size)
+        counts += cells.reshape(counts.shape)
+        if progress:
+            progress(studies)
+    return Result(truth, design.looks, counts)
+
+
+def trajectories(
+    design: Design, truth: Truth, *, studies: int = 60, seed: int = 1
+) -> tuple[Floats, list[str]]:
+    """ln BF10 of the first deciding analysis by study and look (NaN once over), and outcomes."""
+    rng = np.random.default_rng(seed)
+    samples = _samples(design, truth, studies, rng)
+    paths = np.full((studies, len(design.looks)), np.nan)
+
+    def watch(look: int, active: NDArray[np.intp]) -> None:
+        paths[active, look] = ln_bf10(design.models[0], samples[0].summary())
+
+    outcome, _ = design.run(
+        samples, studies, design.recruiter(samples, rng, truth.correlation), watch
+    )
+    return paths, [OUTCOMES[code] for code in outcome]
+
+
+def replay(design: Design, scores: Sequence[ArrayLike]) -> list[tuple[str, int]]:
+    """The outcome and n of studies on your own scores, such as skewed or resampled ones.
+
+    `scores` has one array [participant, study] for each deciding analysis, or
+    [participant, 2, study] for a correlation. Two groups take alternate participants.
+    """
+    data = [np.asarray(array, dtype=float) for array in scores]
+    needed, studies = design.looks[-1] * design.per_n, data[0].shape[-1] if data else 0
+    shapes = [(2, studies) if m.test == "correlation" else (studies,) for m in design.models]
+    if [array.shape[1:] for array in data] != shapes or not all(
+        len(array) >= needed and np.isfinite(array).all() for array in data
+    ):
+        raise UsageError(
+            f"Give finite scores of {needed} participants for each deciding analysis, as arrays "
+            "[participant, study], or [participant, 2, study] for a correlation."
+        )
+    samples = [design.sample(index, np.zeros(studies)) for index in range(len(data))]
+    for index, model in enumerate(design.models):
+        if model.test == "one-sample":
+            data[index] = data[index] - model.null
+    groups = 1 + design.grouped
+    queues = [iter(range(group, needed, groups)) for group in range(groups)]
+
+    def recruit(group: int, count: int, active: NDArray[np.intp]) -> None:
+        for _, participant in zip(range(count), queues[group], strict=False):
+            for sample, array in zip(samples, data, strict=True):
+                sample.add(array[participant][..., active], group % len(sample.sizes))
+
+    outcome, look = design.run(samples, studies, recruit)
+    return [(OUTCOMES[o], design.looks[i]) for o, i in zip(outcome, look, strict=True)]
