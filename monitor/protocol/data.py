@@ -206,7 +206,7 @@ class Data(Section):
     participant: Source = key("The id: a column, `{filename: ...}` or `{row: true}`.")
     exclude: Texts = key('Ids that never count, such as `"pilot*"`.', ())
     missing: Labels = key(
-        "Marks of a missing value, besides empty, NA, N/A, NaN, None, null, undefined, - and a dot.",
+        "Marks of a missing value, besides empty, NA, N/A, NaN, None, null, undefined, - and `.`",
         (),
     )
     keep: dict[Text, Rule] = key("A row is kept if it meets every one of these, by column.", {})

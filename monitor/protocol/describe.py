@@ -85,9 +85,9 @@ def describe_analysis(analysis: Analysis) -> str:
         test += f" of {' minus '.join(analysis.within)}"
     if analysis.between:
         test += f", group {' minus group '.join(analysis.between)}"
-    if model.against or analysis.test == "one-sample":
+    if model.null or analysis.test == "one-sample":
         scale = " on the transformed scale" if analysis.against_scale else ""
-        test += f", against {model.against or 0:.6g}{scale}"
+        test += f", against {model.null:.6g}{scale}"
     side = "two-sided" if model.direction == "two-sided" else f"one-sided ({model.direction})"
     return f"A {side} Bayesian {test}. The prior under H1 is {model.prior.describe()}."
 

@@ -105,7 +105,8 @@ class Analysis(Section):
     @cached_property
     def model(self) -> Model:
         """The two hypotheses."""
-        prior = make_prior(**self.prior.model_dump(exclude_defaults=True))
+        parameters = self.prior.model_dump(exclude_defaults=True, exclude={"family"})
+        prior = make_prior(self.prior.family, **parameters)
         return Model(self.test, prior, self.alternative, self.against)
 
     @property

@@ -49,6 +49,7 @@ class Document:
             for index, item in enumerate(node.value):
                 self.lines[*where, index] = item.start_mark.line + 1
             return [self._convert(item, (*where, i)) for i, item in enumerate(node.value)]
+        assert isinstance(node, yaml.MappingNode)
         values = {}
         for name, value in node.value:
             line = name.start_mark.line + 1
@@ -102,20 +103,23 @@ def _screen(text: str) -> None:
     """Refuses aliases, tags and deep nesting before anything is built from them."""
     depth = 0
     for event in yaml.parse(text, Loader=yaml.BaseLoader):
+        line = event.start_mark.line + 1 if event.start_mark else 1
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > _MAX_DEPTH:
-            raise NotYaml(event.start_mark.line + 1, "is nested too deeply for a study file.")
+            raise NotYaml(line, "is nested too deeply for a study file.")
         if getattr(event, "anchor", None) or getattr(event, "tag", None):
             message = f"YAML aliases and tags are not allowed: write the value out. {_QUOTE}"
-            raise NotYaml(event.start_mark.line + 1, message)
+            raise NotYaml(line, message)
 
 
 def _explain(error: yaml.MarkedYAMLError, text: str) -> NotYaml:
     problem, context = error.problem or "", error.context or ""
     unclosed = any(word in context for word in ("flow", "quoted", "simple key"))
     mark = (unclosed and error.context_mark) or error.problem_mark
-    if "'\\t'" in problem:
+    if "'`'" in problem:
+        message = "has a backtick. Remove Markdown fences, and put quotes around a formula."
+    elif "'\\t'" in problem:
         message = "has a tab. Use spaces."
     elif "escape" in problem:
         message = "has a backslash in double quotes. Use single quotes, or / in a path."

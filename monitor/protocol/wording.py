@@ -48,7 +48,7 @@ def keys_of(*sections: type[BaseModel]) -> dict[str, FieldInfo]:
 
 
 def _is_mapping(annotation: Any) -> bool:
-    return dict in map(get_origin, (annotation, *get_args(annotation)))
+    return any(get_origin(kind) is dict for kind in (annotation, *get_args(annotation)))
 
 
 def _keys_at(where: Location) -> dict[str, FieldInfo]:
