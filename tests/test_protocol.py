@@ -95,6 +95,7 @@ def test_all_faults_come_at_once_with_line_key_and_fix():
         ("value: time", "value: time\n  encoding: hex", "not an encoding"),
         ("value: time", "value: time\n  sites: {oslo: {factor: 2}}", "not a site"),
         ("demo", "../demo", "line 1, study"),
+        ("value: time", "value: time\n  keep: correct", "as in {key: value}"),
     ],
     ids=lambda text: text[:20],
 )

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import UsageError
+from monitor.intake.labels import label_key, missing_keys
 from monitor.intake.table import Column, Needs, Unreadable, read_table
-from monitor.protocol.base import label_key, nearest
+from monitor.protocol.base import nearest
 from monitor.text import fold
 
 _MAX_BYTES = 500_000_000
-_BLANK = frozenset(("", "na", "n/a", "nan", "none", "null", "undefined", "-", "."))
+_BLANK = missing_keys()
 
 # Column names, likeliest first.
 _IDS = (
@@ -43,7 +44,7 @@ def _labels(column: Column) -> list[str]:
     spelling: dict[str | float, str] = {}
     counts: Counter[str] = Counter()
     for value, count in zip(column.values, np.bincount(column.codes), strict=False):
-        if count and fold(value) not in _BLANK:
+        if count and label_key(value) not in _BLANK:
             counts[spelling.setdefault(label_key(value), value)] += int(count)
     return [label for label, _ in counts.most_common()]
 
@@ -90,7 +91,7 @@ class Sample:
             column
             for column in self._columns
             if column.name not in taken
-            and 2 * sum(isinstance(label_key(x.replace(",", ".")), float) for x in _labels(column))
+            and 2 * sum(isinstance(label_key(x), float) for x in _labels(column))
             >= max(1, len(_labels(column)))
         ]
         varying = [column for column in numeric if len(_labels(column)) > 2]
@@ -131,4 +132,4 @@ class Sample:
         found = (
             column.values[code] for code in np.unique(column.codes[np.isnan(column.numbers())])
         )
-        return [word for word in found if fold(word) not in _BLANK]
+        return [word for word in found if label_key(word) not in _BLANK]
