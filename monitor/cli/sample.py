@@ -30,7 +30,8 @@ _GROUPS = (r"group", r"cond")
 
 def _ranked(columns: list[Column], patterns: tuple[str, ...]) -> list[Column]:
     """The columns whose names match, best first."""
-    # PsychoPy keeps practice trials in columns of their own, which fewer rows fill.
+    # PsychoPy keeps instructions and practice trials in columns of their own.
+    columns = [column for column in columns if "practice" not in fold(column.name)]
     fullest = sorted(columns, key=lambda column: -int(_filled(column).sum()))
     return [c for pattern in patterns for c in fullest if re.search(pattern, fold(c.name))]
 
