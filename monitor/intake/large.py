@@ -9,7 +9,7 @@ import re
 import warnings
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,9 +25,16 @@ from monitor.intake.rows import FOOTER_ROWS, Sieve, marks_of
 _CHUNK = 1 << 18  # stays in the processor's cache
 _MISSING = ["", "NA", "N/A", "NaN", "nan", "None", "null", "undefined", "-", "."]
 _LONG_NUMBER = re.compile(r"[0-9.,]{17}|[0-9][eE]")  # beyond what pandas' quick parser gets exactly
+_ALWAYS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACT: Any = {} if _ALWAYS_EXACT else {"float_precision": "round_trip"}
 Positions = NDArray[np.intp]
 
 warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
+
+
+class _Coded(NamedTuple):
+    codes: Positions
+    texts: list[str]
 
 
 class NumberColumn(Column):
@@ -90,32 +97,38 @@ def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) ->
         text = data[bounds[position] : bounds[position + 1]].decode().replace("\ufeff", "")
         return next(records(lines_of(text), separator), [])
 
-    if usual == width + 1:  # every row ends with a separator that the header lacks
+    spare = 0
+    if (
+        usual == width + 1 and 2 * np.count_nonzero(widths == usual) > total
+    ):  # every row ends with a separator that the header lacks
         ends = np.frombuffer(data, np.uint8)
         last = bounds[1:] - 2
         last -= ends[last] == 13
         trailing = (widths == usual) & (ends[last] == ord(separator))
         uneven = np.flatnonzero(~trailing).tolist()
+        spare = total - len(uneven)
     elif sieve.named <= usual < width:
         uneven = np.flatnonzero((widths != usual) & (widths != width)).tolist()
     irregular = {position: row(position) for position in uneven}
     tail = {position: row(position) for position in range(max(0, total - FOOTER_ROWS), total)}
     blank = np.flatnonzero(np.diff(bounds) <= widths + 1).tolist()
-    for position, cells in (irregular | tail | {p: row(p) for p in blank}).items():
+    for position, cells in (irregular | tail | {p: row(p) for p in (0, *blank)}).items():
         sieve.pass_over(position, cells)
     sieve.trim_footer(tail)
     open_row = None if data.endswith((b"\n", b"\r")) else total - 1
-    sieve.fit(irregular, total, open_row)
+    sieve.fit(irregular, total, open_row, spare)
 
     count = total  # a footer's words must not turn a column of numbers into text
     while count - 1 in sieve.skipped:
         count -= 1
+    if not count:
+        return None
     marks = marks_of(sample, sieve.needs, separator)
     columns = _parse(data, int(bounds[0]), count, sieve, sample, marks)
-    if any(len(column) != count for column in columns.values()):
+    if any(len(c.codes if isinstance(c, _Coded) else c) != count for c in columns.values()):
         return None
-    if isinstance(key := columns[sieve.key], pd.Categorical):
-        odd = [i for i, cell in enumerate(key.categories) if cell and sieve.is_odd(cell)]
+    if isinstance(key := columns[sieve.key], _Coded):
+        odd = [i for i, cell in enumerate(key.texts) if cell and sieve.is_odd(cell)]
         for position in np.flatnonzero(np.isin(key.codes, odd)).tolist() if odd else ():
             sieve.pass_over(position, row(position))
     gone = [position for position in sieve.skipped if position < count]
@@ -166,7 +179,7 @@ def _outline(data: bytes, separator: int) -> tuple[Positions, Positions] | None:
 def _parse(
     data: bytes, start: int, count: int, sieve: Sieve, sample: list[list[str]], marks: Marks
 ) -> dict[int, Any]:
-    """Each wanted column by place: floats where the plan and the cells allow, else categories."""
+    """Each wanted column by place: floats where the plan and the cells allow, else text."""
     cells = {
         at: [row[at].strip() for row in sample if at < len(row)]
         for key, at in sieve.places.items()
@@ -181,42 +194,76 @@ def _parse(
     ]
     exact = any(_LONG_NUMBER.search(" ".join(cells[at])) for at in numeric)
 
-    def read(places: set[int], numeric: list[int]) -> dict[int, Any]:
+    def read(types: dict[int, Any]) -> dict[int, Any]:
+        missing: Any = {at: _MISSING for at, kind in types.items() if not kind}
         source = io.BytesIO(data)
         source.seek(start)
         frame = pd.read_csv(
             source,
             sep=sieve.separator,
             header=None,
-            names=range(max(places) + 1),
-            usecols=sorted(places),
+            names=range(max(types) + 1),
+            usecols=sorted(types),
             index_col=False,
             nrows=count,
-            dtype={at: "category" for at in places if at not in numeric},
-            na_values=dict.fromkeys(numeric, _MISSING),
+            dtype={at: kind for at, kind in types.items() if kind},
+            na_values=missing,
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,
             decimal=mark,
-            float_precision="round_trip" if exact else None,
+            **(_EXACT if exact else {}),
         )
-        return {at: frame[at].to_numpy() if at in numeric else frame[at].array for at in places}
+        return {at: np.asarray(frame[at], kind) for at, kind in types.items()}
 
-    columns = read({sieve.key, *sieve.places.values()}, numeric)
-    worded = {
-        at for at in numeric if columns[at].dtype.kind not in "if" or np.isinf(columns[at]).any()
-    }
-    return columns | (read(worded, []) if worded else {})
+    # Text is read as fixed-width bytes, since pandas' categories would merge 007 with 7.
+    places = {sieve.key, *sieve.places.values()}
+    columns = read({at: None if at in numeric else _text_type(sample, at) for at in places})
+    if again := [at for at, column in columns.items() if not _is_intact(column, at in numeric)]:
+        columns |= read(dict.fromkeys(again, "O"))
+    for at, column in columns.items():
+        columns[at] = column if column.dtype.kind in "if" else _encode(column)
+    return columns
+
+
+def _text_type(sample: list[list[str]], at: int) -> str:
+    longest = max((len(row[at].encode()) for row in sample if at < len(row)), default=0)
+    return "O" if longest > 28 else f"S{(longest + 3) // 8 * 8 + 8}"
+
+
+def _is_intact(column: Any, numeric: bool) -> bool:
+    """Whether numbers are all finite or missing, and no text fills its width."""
+    if numeric:
+        return column.dtype.kind in "if" and not np.isinf(column).any()
+    return (
+        column.dtype.kind == "O"
+        or not np.ascontiguousarray(column)[:, None].view("u1")[:, -1].any()
+    )
+
+
+def _encode(column: Any) -> _Coded:
+    if column.dtype.kind == "O":
+        codes, texts = pd.factorize(column, use_na_sentinel=False)
+        return _Coded(codes, [text if isinstance(text, str) else "" for text in texts])
+    first, *rest = np.ascontiguousarray(column)[:, None].view(np.uint64).T
+    codes = pd.factorize(first)[0]
+    for word in rest:
+        if word.any():
+            more, distinct = pd.factorize(word)
+            codes = pd.factorize(codes * len(distinct) + more)[0]
+    example = np.empty(codes.max(initial=-1) + 1, np.intp)
+    example[codes] = np.arange(len(codes))
+    return _Coded(codes, [text.decode() for text in column[example].tolist()])
 
 
 def _column(name: str, parsed: Any, gone: list[int], marks: Marks) -> Column:
-    if not isinstance(parsed, pd.Categorical):
+    if not isinstance(parsed, _Coded):
         numbers = parsed.astype(np.float64, copy=False)
         return NumberColumn(name, np.delete(numbers, gone) if gone else numbers)
-    codes = np.delete(parsed.codes, gone) if gone else parsed.codes
-    used = pd.unique(codes)  # in order of appearance, as in a small file
-    texts = [*parsed.categories.tolist(), ""]  # code -1 is a cell that a short row lacks
-    distinct = Column.of(name, [texts[code].replace("\ufeff", "") for code in used.tolist()])
-    recode = np.zeros(len(texts), np.intp)
-    recode[used] = distinct.codes
-    return Column(name, recode[codes], distinct.values, marks)
+    codes, texts = parsed
+    if gone:
+        codes, used = pd.factorize(np.delete(codes, gone))
+        texts = [texts[code] for code in used.tolist()]
+    distinct = Column.of(name, [text.replace("\ufeff", "") for text in texts])
+    merged = len(distinct.values) < len(texts)
+    return Column(name, distinct.codes[codes] if merged else codes, distinct.values, marks)

@@ -18,6 +18,8 @@ _FORMS = {".": _form(r"\.", ","), ",": _form(",", r"\.")}
 _TO_PYTHON = {
     mark: str.maketrans(mark, ".", group + _GAP[1:-1]) for mark, group in ((".", ","), (",", "."))
 }
+# The minus sign, and the full-width digits and signs of East Asian keyboards.
+_TO_ASCII = {0x2212: "-"} | {ord(c) + 0xFEE0: c for c in "0123456789+-"}
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\-]")
 AMBIGUOUS = re.compile(r"[+\-\u2212]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
@@ -25,7 +27,8 @@ _TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
 
 def number(text: str, mark: str = ".") -> float:
     """The finite number that `text` spells with this decimal mark, else NaN."""
-    text = text.replace("\u2212", "-")
+    if not text.isascii():
+        text = text.translate(_TO_ASCII)
     if not _FORMS[mark].fullmatch(text):
         return _TRUTH.get(text.lower(), nan)
     value = float(text.translate(_TO_PYTHON[mark]))

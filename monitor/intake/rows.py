@@ -24,6 +24,7 @@ _WORDS = (
 _SUMMARY = re.compile(rf"(?:.* )?(?:{_WORDS})[:.]?|(?:{_WORDS}):? ?[ (=].*")
 # These could be someone's name or initials, so they count only below a gap or a sure label.
 _SHORT_SUMMARY = re.compile(r"(?:m|n|sd|se|sem|min|max|minimum|maximum|var|variance)[:.]?")
+_UNIT = re.compile(r"|-|%|ms|msec|s|sec|seconds|px|mm|cm|units?|[(\[][^\d()\[\]]{1,15}[)\]]")
 FOOTER_ROWS = 30
 
 
@@ -58,6 +59,8 @@ class Sieve:
             self.skipped[position] = ""
         elif row[0].startswith("# ") and (len(row) < len(self.keys) or not "".join(row[1:])):
             self.skipped[position] = "a comment"
+        elif position == 0 and all(_UNIT.fullmatch(fold(cell)) for cell in row):
+            self.skipped[position] = "units"
         elif self.key < len(row) and (label := fold(row[self.key])):
             if label in self.keys:
                 self._repeated_header(position, [fold(cell) for cell in row])
@@ -78,7 +81,7 @@ class Sieve:
     def trim_footer(self, tail: Mapping[int, Row]) -> None:
         """Skip the summaries and remarks that end the table, given its last rows."""
         block: list[tuple[int, str]] = []
-        for position in reversed(tail):
+        for position in sorted(tail, reverse=True):
             kind = self.skipped.get(position)
             kind = self._footer_kind(position, tail) if kind is None else kind
             if kind is None:
@@ -98,7 +101,8 @@ class Sieve:
         label = fold(row[at])
         alone = len(self.keys) > 1 and at == 0 and not "".join(row[1:]).strip()
         if alone and " " in label and self.keys[0] not in keys_of(self.needs.values):
-            return "a remark"
+            spliced = any(label.count(s) >= self.named - 1 for s in ",;\t")  # another separator
+            return None if spliced else "a remark"
         sure = _SUMMARY.fullmatch(label)
         if not sure and not _SHORT_SUMMARY.fullmatch(label):
             return None
@@ -117,11 +121,14 @@ class Sieve:
                 return None
         return "a summary" if sure else "perhaps"
 
-    def fit(self, uneven: Mapping[int, Row], total: int, open_row: int | None) -> None:
+    def fit(
+        self, uneven: Mapping[int, Row], total: int, open_row: int | None, trailing: int = 0
+    ) -> None:
         """Find fault with rows that have more or fewer cells than the header, of `total` rows.
 
         Leaving out empty last cells, or adding a last separator, is a habit of the program that
         wrote the file. The same thing in an odd row means that its cells may have slipped.
+        `trailing` counts rows left out of `uneven` because they only end in a spare separator.
         """
         rows = {p: row for p, row in uneven.items() if p not in self.skipped}
         if not rows or self.separator is None:
@@ -129,6 +136,7 @@ class Sieve:
         width, total = len(self.keys), total - len(self.skipped)
         named = self.named
         lengths = Counter(map(len, rows.values()))
+        lengths[width + 1] += trailing
         short = sum(count for length, count in lengths.items() if length < named)
         habit = short == total or short >= max(3, total / 10)
         reach = max(self.needed, default=0) + 1
@@ -205,6 +213,8 @@ def tabulate(
         reach = max(sieve.places.values(), default=0) + 1
         even = [row if len(row) >= reach else row + [""] * (reach - len(row)) for row in body]
     odd = set(filter(sieve.is_odd, {row[key] for row in even}))
+    if body and _UNIT.fullmatch(fold(even[0][key])):
+        odd.add(even[0][key])
     if odd or uneven:
         for position, row in enumerate(even):
             if row[key] in odd or position in uneven:

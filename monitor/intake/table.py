@@ -37,7 +37,7 @@ def read_table(data: bytes, name: str, needs: Needs) -> Table:
     if _MARKUP.match(head):
         raise Unreadable(f"this is a web page or a document, not a table. {_NOT_TEXT}")
     named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
-    if _JSON.match(head[:1000]) or (named_json and head.lstrip()[0] in "[{"):
+    if _JSON.match(head[:1000]) or (named_json and "{" in head and head[:4] != "sep="):
         read = read_json
     elif _EPRIME.match(head):
         read = read_eprime
@@ -55,7 +55,8 @@ def _encoding(data: bytes, needs: Needs) -> str:
     """A byte-order mark outranks the plan's `encoding`, which is for files that cannot say."""
     if needs.encoding and not data.startswith(_BOMS):
         return needs.encoding
-    if encoding := encoding_of(data) if data else "utf-8":
+    telling = data[:_HEAD] if data.isascii() else data  # more ASCII would add nothing
+    if encoding := encoding_of(telling) if data else "utf-8":
         return encoding
     if data.endswith(b"\0\0\0\0"):
         raise Unreadable("the file ends in zero bytes: it is only partly copied.", unfinished=True)

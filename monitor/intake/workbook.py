@@ -23,7 +23,8 @@ MAX_CELLS = 20_000_000
 _SAVE_AS = "Save it as .xlsx or CSV."
 # openpyxl's streaming reader gives both of these as empty cells.
 _UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+[0-9]+)"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+    rb'<c r="([A-Z]+[0-9]+)"(?![^<>]*t="str")[^<>]*>'
+    rb"<f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>"
 )
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 
