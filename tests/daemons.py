@@ -25,7 +25,7 @@ class Room:
         notify = [{"name": f"r{i}", "url": r.url} for i, r in enumerate(receivers)]
         self.study = STUDY | {"study": study, "folder": study, "state": "state", "notify": notify}
         self.record = root / "state" / study
-        self.edit(**{"scan_seconds": 1} | changes)
+        self.edit(**{"scan_seconds": 0.1} | changes)
 
     def edit(self, **changes):
         self.study |= changes

@@ -120,6 +120,18 @@ def test_links_pipes_and_odd_names_are_held_while_the_rest_go_on(tmp_path):
     assert room.counted == ["p1"]
 
 
+def test_sites_have_their_own_ids_files_columns_and_units(tmp_path):
+    far = {"files": "*.txt", "columns": {"time": "ms"}, "factor": 0.001}
+    places = [{"site": "near", "path": "toy"}, {"site": "far", "path": "far"}]
+    room = Room(tmp_path, folder=places, data=STUDY["data"] | {"sites": {"far": far}})
+    room.add(1)
+    assert room.once() == 1  # one folder is not there yet
+    (tmp_path / "far").mkdir()
+    (tmp_path / "far/p1.txt").write_text("id,type,ms\np1,new,12000\np1,old,10000\n")
+    assert room.once() == 0
+    assert room.counted == ["near/p1", "far/p1"]
+
+
 def test_the_state_folder_is_never_scanned(tmp_path):
     room = Room(tmp_path, data=STUDY["data"] | {"files": "**/*"}, state="toy/state")
     room.add(1)

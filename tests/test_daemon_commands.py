@@ -49,6 +49,26 @@ def test_the_process_signals_systemd_refuses_a_twin_stops_promptly_and_ends_clea
     assert room.record.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
+def test_a_record_that_cannot_grow_is_told_and_caught_up_with(tmp_path):
+    import resource
+
+    with Webhook() as hook:
+        room = Room(tmp_path, hook)
+        with subprocess.Popen(command("run", room.path), stdout=subprocess.PIPE) as process:
+            try:
+                until((room.record / "last-scan").exists)
+                usual = resource.prlimit(process.pid, resource.RLIMIT_FSIZE)
+                resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, usual[1]))
+                room.add(*CLEAR)
+                assert "interrupted" in hook.wait()[0].title
+                resource.prlimit(process.pid, resource.RLIMIT_FSIZE, usual)
+                until(lambda: stops(hook))
+            finally:
+                process.kill()
+    assert room.counted == ["p1", "p2", "p3", "p4"]
+
+
 def test_an_unset_secret_is_bad_usage_and_makes_no_record(tmp_path):
     room = Room(tmp_path, notify=[{"name": "pi", "url": "${SEQMON_TEST_UNSET}"}])
     done = seqmon("run", room.path)

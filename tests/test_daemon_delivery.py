@@ -40,7 +40,7 @@ def test_a_mail_server_that_is_down_delays_nobody_and_is_tried_again(tmp_path, m
         with running(room.path):
             until(lambda: "delivery to r0" in room.faults)
             with mail:
-                until(lambda: not room.faults and stops(mail))
+                until(lambda: not room.faults and not room.owed)
     assert mail.messages[0] == stops(mail)[0]
     assert len(stops(mail)) == len(stops(hook)) == 1
 

@@ -1,6 +1,7 @@
 """`seqmon run` and `seqmon demo`."""
 
 import math
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -32,7 +33,7 @@ def run(
     """Watch the studies' folders, take each look that falls due and send the messages."""
     if settle is not None and not 0 <= settle < math.inf:
         raise UsageError(f"--settle: {settle:g} is not a number of seconds, 0 or more.")
-    if once and http:
+    if once and http is not None:
         raise UsageError("--http needs a running daemon. Leave out --once.")
     if show_evidence and not http:
         raise UsageError("--show-evidence is for the lab page. Add --http PORT.")
@@ -40,9 +41,16 @@ def run(
     from monitor.service.worker import Options
 
     daemon = Daemon(lambda: study_paths(studies), Options(state, settle, once))
-    with ending_on_signals(daemon):
+    with ending_on_signals(daemon), ExitStack() as stack:
         daemon.prepare()
-        # PAGE
+        if http:
+            from monitor.service.log import log
+            from monitor.service.page import serve
+
+            page = stack.enter_context(
+                serve(daemon.files, state, http, show_evidence=show_evidence)
+            )
+            log("seqmon", f"the lab page is at {page.url}")
         raise typer.Exit(daemon.run())
 
 
@@ -53,7 +61,7 @@ def demo(
     ] = None,
     pace: Annotated[
         float, typer.Option(metavar="SECONDS", min=0, max=600, help="Time between infants.")
-    ] = 0.6,
+    ] = 0.4,
     seed: Annotated[int, typer.Option(help="Another seed gives other infants.")] = 1,
 ) -> None:
     """See the real daemon follow simulated infants, from first file to the stop message."""

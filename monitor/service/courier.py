@@ -1,5 +1,6 @@
 """Empty the outbox: a thread for each recipient, so that a dead server delays nobody else."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -53,7 +54,7 @@ class Round:
         self._ending = self._flush = False
         self._ledger: Ledger | None = None
         self._sent: set[int] = set()  # delivered, but the record could not be told
-        self._quiet_until = 0.0
+        self._quiet_until, self._withheld = 0.0, False
         self.thread = threading.Thread(target=self._run, daemon=True)
 
     def end(self, flush: bool) -> None:
@@ -75,10 +76,8 @@ class Round:
                     retry_at, delay = time.monotonic() + delay, min(2 * delay, LONGEST_RETRY)
             if last:
                 break
-            now = time.monotonic()
-            self.wake.wait(
-                min([POLL, *(t - now for t in (retry_at, self._quiet_until) if t > now)])
-            )
+            due = retry_at if self.error else self._quiet_until if self._withheld else math.inf
+            self.wake.wait(min(POLL, due - time.monotonic()))
             if self.error and any(x.topic == "stop" and not x.attempts for x in self._pending()):
                 delay, retry_at = FIRST_RETRY, 0.0
         if self._ledger:
@@ -101,7 +100,8 @@ class Round:
             letters = self._pending()
             batches = [[x] for x in letters if x.topic == "stop"]
             others = [x for x in letters if x.topic != "stop"]
-            if others and (hurry or time.monotonic() >= self._quiet_until):
+            self._withheld = bool(others) and not hurry and time.monotonic() < self._quiet_until
+            if others and not self._withheld:
                 batches.append(others)
             for batch in batches:
                 self._send(*wording(batch, self.recipient.blind, self.study))

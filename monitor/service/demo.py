@@ -84,7 +84,7 @@ def show(keep: Path | None, pace: float, seed: int) -> None:
         print(
             "The infants are simulated; the daemon, its record and its message are real.\n"
             "Do infants look longer for infant-directed (IDS) than adult-directed speech (ADS)?\n"
-            f"Rule: look after each infant from the 8th; stop if BF10 > 10, < 1/10, or at {MAX_N}.\n",
+            f"Rule: look from n = 8 on; stop if BF10 > 10 or < 1/10, or at n = {MAX_N}.\n",
             flush=True,
         )
         daemon = Daemon(lambda: [study], Options())

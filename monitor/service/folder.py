@@ -1,6 +1,8 @@
 """Which files of a folder have changed and then kept still long enough to be read."""
 
 import math
+import os
+import stat
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -11,7 +13,7 @@ from monitor.intake.names import natural_key, wanted
 from monitor.protocol.load import Site
 from monitor.protocol.schema import Data
 from monitor.service.clock import steady
-from monitor.service.scan import Stamp, list_folder, read
+from monitor.service.scan import Stamp, list_folder, read, stamp_of
 from monitor.study.arrivals import Arrival
 from monitor.text import fold
 
@@ -70,6 +72,31 @@ class Folder:
         for path in [path for path, change in self._failed.items() if change.ripe <= now]:
             self.pending.setdefault(path, self._failed.pop(path))
 
+    def covers(self, path: str) -> bool:
+        """Whether a scan would list a file at this relative path."""
+        return self._wanted(path) and not (self.site.path / path).is_relative_to(self._state)
+
+    def glance(self, touched: set[str]) -> bool:
+        """Look only at these files and those still changing, so that one more participant costs
+        the same in a folder of any size. Returns False if it takes a scan to be sure."""
+        if self._listed is None or self._closed or self._gone:
+            return False
+        for path in touched | self.pending.keys():
+            try:
+                info = os.stat(self.site.path / path)
+            except OSError:
+                return False
+            if (stamp := stamp_of(info)) != self._listed.get(path):
+                if not stat.S_ISREG(info.st_mode):
+                    return False
+                self._listed[path] = stamp
+                self._changed(path, stamp, steady())
+        return True
+
+    def _changed(self, path: str, stamp: Stamp, since: float) -> None:
+        self.pending[path] = Change(stamp, since, since + self._still)
+        self._failed.pop(path, None)
+
     def _compare(self, files: dict[str, Stamp], now: float) -> None:
         before, wall = self._listed, time.time()
         for path, stamp in files.items():
@@ -77,8 +104,7 @@ class Folder:
                 # Sync tools keep old mtimes and servers' clocks differ, so mtime is believed
                 # only when there is no earlier listing to go by.
                 since = now - max(0, wall - stamp[1] / 1e9) if before is None else now
-                self.pending[path] = Change(stamp, since, since + self._still)
-                self._failed.pop(path, None)
+                self._changed(path, stamp, since)
         for changes in (self.pending, self._failed):
             for path in changes.keys() - files.keys():
                 del changes[path]

@@ -42,11 +42,16 @@ class Claim:
         self._lock.release()
 
 
+def last_scan(directory: Path) -> float | None:
+    """When a scan last ended, in epoch seconds."""
+    with suppress(OSError):
+        return (directory / _LAST_SCAN).stat().st_mtime
+    return None
+
+
 def pulse(directory: Path) -> dict[str, Any]:
     """`running`: whether a daemon has this record. `last_scan`: epoch seconds, or None."""
-    last_scan, running = None, False
-    with suppress(OSError):
-        last_scan = (directory / _LAST_SCAN).stat().st_mtime
+    running = False
     with suppress(OSError):
         (directory / _LOCK).stat()
         from filelock import FileLock, Timeout
@@ -56,4 +61,4 @@ def pulse(directory: Path) -> dict[str, Any]:
                 pass
         except Timeout:
             running = True
-    return {"running": running, "last_scan": last_scan}
+    return {"running": running, "last_scan": last_scan(directory)}

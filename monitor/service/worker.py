@@ -66,10 +66,10 @@ class Worker:
         self._troubled: dict[str, float] = {}
         self._synced = self._reported = False
         self._failure: str | None = None
-        self._last_wall = -math.inf
+        self._scanned = self._last_wall = -math.inf
 
     def wake(self) -> None:
-        """Bring the next scan forward."""
+        """Bring the next cycle forward."""
         self._wake.set()
 
     def end(self) -> None:
@@ -122,8 +122,7 @@ class Worker:
             self.stirred = time.monotonic() + pause
             if self._wake.wait(pause):
                 self.ending.wait(max(BREATH, min(2 * spent, 0.3)))
-        for watch in self._watches.values():
-            watch.close()
+        self._unwatch()
         desk.ledger.close()
 
     def _refuse(self, error: Exception, mark: Path) -> None:
@@ -161,14 +160,18 @@ class Worker:
             self._failure = None
             log(self.file.study, "recording again")
             self.courier.alert("monitoring has resumed", "The record can be written again.")
-        graces = [since + GRACE for since in self._troubled.values() if since + GRACE > steady()]
-        return max(0, min(self.file.scan_seconds, min([due_at(self._folders), *graces]) - steady()))
+        now = steady()
+        graces = [since + GRACE for since in self._troubled.values() if since + GRACE > now]
+        next_scan = self._scanned + self.file.scan_seconds
+        return max(0, min(next_scan, due_at(self._folders), *graces) - now)
 
     def _cycle(self, desk: Desk) -> None:
         with self._outside():
             self._reload()
-        if desk.ledger.changed() and desk.refresh():
-            self._synced = False  # a command may have amended the plan or resumed the study
+        if desk.ledger.changed():
+            self.courier.wake()
+            if desk.refresh():
+                self._synced = False  # a command may have amended the plan or resumed the study
         if not self._synced:
             desk.file = self.file
             self._tell(desk, desk.sync_plan())
@@ -226,22 +229,32 @@ class Worker:
         for site in file.folders:
             known = {f.path for f in there if f.site == site.site}
             self._folders.append(Folder(site, state.plan.data, known, self.directory, still))
-        for name in self._watches.keys() - {site.site for site in file.folders}:
-            self._watches.pop(name).close()
+        self._unwatch()
+        for folder in [] if self.options.once else self._folders:
+            self._watches[folder.site.site] = Watch(folder.site.path, folder.covers, self.wake)
 
     def _scan(self) -> float:
         """Returns a time at which every file was as listed."""
         began = steady()
+        whole = began >= self._scanned + self.file.scan_seconds
+        if whole:
+            self._scanned = began
         for folder in self._folders:
+            watch = self._watches.get(folder.site.site)
+            touched = watch.touched() if watch else None
             with self._outside():
-                folder.scan()
-                if not self.options.once:
-                    watch = self._watches.setdefault(folder.site.site, Watch(self.wake))
-                    if folder.identity:
-                        watch.follow(folder.site.path, folder.identity, folder.depth > 0)
-                    else:
-                        watch.close()
+                if whole or touched is None or not folder.glance(touched):
+                    folder.scan()
+                if watch and folder.identity:
+                    watch.follow(folder.identity, folder.depth > 0)
+                elif watch:
+                    watch.close()
         return began
+
+    def _unwatch(self) -> None:
+        with self._outside():
+            while self._watches:
+                self._watches.popitem()[1].close()
 
     def _ingest(self, desk: Desk, now: float) -> None:
         gone = [place for folder in self._folders for place in folder.take_gone(now)]
@@ -285,8 +298,8 @@ class Worker:
             for problem in filter(None, (folder.problem for folder in self._folders)):
                 log(self.file.study, problem, error=True)
                 self.exit_status = 1
-            for site, path in (place for f in self._folders if f.identity for place in f.busy()):
-                log(self.file.study, f"{site} {path} is still changing; left for next time".strip())
+            for path in (path for folder in self._folders for path in folder.pending):
+                log(self.file.study, f"{path} is still changing; it is left for next time")
 
     def _show_life(self, desk: Desk) -> None:
         failing = any(round.error for round in self.courier.rounds.values())
