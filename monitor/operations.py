@@ -118,7 +118,7 @@ class Desk:
             self.ledger.put_bytes(seq, data, base)
         if any(event.kind == "stopped" for event in draft.events):
             # "Keep testing" must not arrive after "stop".
-            self.ledger.outbox.drop_pending(["look", "near_max"])
+            self.ledger.outbox.drop_pending(["look", "near_max", "resume"])
         for letter in compose(self.file, draft.state, draft.events, draft.state.head):
             self.ledger.outbox.add(letter)
 
@@ -264,7 +264,9 @@ class Desk:
                 self._place(draft, self._folders(), signature)
                 arrivals.reread(draft, [state.files[f] for f in sorted(state.unread)], self._stored)
             if resume or not doubted or file.plan.sha256 != state.plans[-1].sha256:
-                plans.amend(draft, file.plan, file.plan_text, signature, self._stored, resume=resume)
+                plans.amend(
+                    draft, file.plan, file.plan_text, signature, self._stored, resume=resume
+                )
         return draft.events
 
     def close(self, reason: str) -> list[Event]:

@@ -19,7 +19,12 @@ _COMMANDS = {
         ("plan", "prior"),
         ("decisions", "register"),
     ],
-    "Monitor": [("run", "run"), ("status", "status"), ("install", "doctor"), ("install", "service")],
+    "Monitor": [
+        ("run", "run"),
+        ("status", "status"),
+        ("install", "doctor"),
+        ("install", "service"),
+    ],
     "Decide": [
         ("decisions", name)
         for name in ["exclude", "include", "accept", "erase", "amend", "resume", "close", "unblind"]

@@ -116,6 +116,8 @@ def _file_read(state: StudyState, event: Event, body: _Json, detail: _Json) -> N
     file.problem, file.unfinished = detail.get("problem"), detail.get("unfinished", False)
     file.notes = detail.get("notes", [])
     state.by_path[file.site, file.path] = file.serial
+    if body["stored"]:
+        state.stored_as[detail["sha256"]] = event.seq
     if state.doubted:
         state.unread.add(file.serial)
     elif file.sha256:
@@ -160,7 +162,9 @@ def _file_redacted(state: StudyState, event: Event, body: _Json, detail: _Json) 
 
 @_on("participant_seen")
 def _seen(state: StudyState, event: Event, body: _Json, detail: _Json) -> None:
-    state.participants[body["p"]] = Participant(body["p"], detail.get("id", f"[erased {body['p']}]"))
+    state.participants[body["p"]] = Participant(
+        body["p"], detail.get("id", f"[erased {body['p']}]")
+    )
     if detail:
         state.by_key[detail["key"]] = body["p"]
 
@@ -184,6 +188,7 @@ def _rows_left(state: StudyState, event: Event, body: _Json, detail: _Json) -> N
         return
     source = key_of(rows.reading.id)
     file.members.pop(source, None)
+    person.lost_from = file.serial if body.get("lost") else None
     _orphan(state, person)
     if event.kind == "rows_renamed":
         state.aliases[file.serial, source] = file.members[source] = body["to"]

@@ -51,9 +51,22 @@ def ingest(
             content = FileReading(problem=arrival.error)
             files.take(draft, files.Version(site, path, None, arrival.since, content, None))
         else:
+            had = set(known.members) if known else set()
             take_bytes(draft, site, path, arrival.data, digest, arrival.since, store=True)
+            if known and not had <= known.members.keys():
+                _read_copies(draft, known, stored)
     if not state.doubted:
         reread(draft, [state.files[serial] for serial in sorted(state.unread)], stored)
+
+
+def _read_copies(draft: Draft, original: File, stored: Stored) -> None:
+    """Once a file has lost someone's rows, its copies are no longer mere duplicates."""
+    state = draft.state
+    for copy in list(state.files.values()):
+        if copy.status == "duplicate" and copy.of == original.serial and not copy.erased:
+            data = stored(state.stored_as.get(copy.sha256 or "", 0))
+            if data is not None:
+                take_bytes(draft, copy.site, copy.path, data, copy.sha256, copy.since, store=True)
 
 
 def _unchanged(file: File, digest: str | None, error: str | None) -> bool:
@@ -111,7 +124,14 @@ def rows_key(file: int, id: str) -> str:
 
 
 def take_bytes(
-    draft: Draft, site: str, path: str, data: bytes, digest: str | None, since: float, *, store: bool
+    draft: Draft,
+    site: str,
+    path: str,
+    data: bytes,
+    digest: str | None,
+    since: float,
+    *,
+    store: bool,
 ) -> None:
     """Read a file under the plan in force and record it. Erased participants stay out."""
     state = draft.state
@@ -120,7 +140,9 @@ def take_bytes(
         return
     # What cannot be read might hold an erased participant's rows.
     clean = not erased and not (state.erasures and not content.readings)
-    version = files.Version(site, path, digest, since, content, data if store and clean else None)
+    version = files.Version(
+        site, path, digest, since, content, data if store and clean else None, store
+    )
     file = files.take(draft, version)
     if erased and store and file.status != "duplicate":
         from monitor.intake.redact import redact
@@ -128,7 +150,9 @@ def take_bytes(
         for id in erased:
             data = redact(state.plan, site, path, data, id)
         base = file.redacted
-        event = draft.emit("file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()})
+        event = draft.emit(
+            "file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()}
+        )
         draft.uploads.append((event.seq, data, base))
 
 

@@ -29,5 +29,7 @@ class Draft:
         """The participant with this id, entered now if new."""
         state, key = self.state, fold(id)
         if key not in state.by_key:
-            self.emit("participant_seen", {"p": len(state.participants) + 1}, {"id": id, "key": key})
+            self.emit(
+                "participant_seen", {"p": len(state.participants) + 1}, {"id": id, "key": key}
+            )
         return state.participants[state.by_key[key]]

@@ -23,7 +23,7 @@ VOCABULARY = {
     "file_set_aside": "f, aside | by, reason",
     "participant_seen": "p | id, key",
     "rows_read": "p, f, version (seq of the file_read) | source, since, extends, reading",
-    "rows_gone": "p, f |",
+    "rows_gone": "p, f, lost (they had a score) |",
     "rows_dismissed": "p, f | mark",
     "rows_renamed": "p, f, to | by, reason",
     "roster_row": "p | row (null once removed)",

@@ -24,6 +24,7 @@ class Version(NamedTuple):
     since: float
     content: FileReading
     data: bytes | None
+    fresh: bool = True  # from the folder, and not stored bytes under a new plan
 
 
 def site_label(site: str) -> str:
@@ -36,7 +37,7 @@ def take(draft: Draft, version: Version) -> File:
     state = draft.state
     file = state.files.get(state.by_path.get((version.site, version.path), 0))
     original = None if file and file.members else _original(state, version, file)
-    if original and original.status == "missing":
+    if original and original.status == "missing" and original.sha256 == version.sha256:
         _rename(draft, original, version.path)
         return original
     content, label = version.content, file.label if file and file.members else None
@@ -48,10 +49,14 @@ def take(draft: Draft, version: Version) -> File:
         "sha256": version.sha256,
         "since": version.since,
     }
-    extras = {"label": label, "problem": content.problem, "notes": content.notes}
     if not content.problem and not content.readings:
-        extras["problem"] = "There are no participants' rows in this file."
-    extras["unfinished"] = content.unfinished or not (content.problem or content.readings)  # type: ignore[assignment]
+        content = FileReading(problem="There are no participants' rows in it.", unfinished=True)
+    extras = {
+        "label": label,
+        "problem": content.problem,
+        "unfinished": content.unfinished,
+        "notes": content.notes,
+    }
     detail.update((key, value) for key, value in extras.items() if value)
     serial = file.serial if file else len(state.files) + 1
     base = file.versions[-1] if file and file.versions else None
@@ -64,7 +69,7 @@ def take(draft: Draft, version: Version) -> File:
         set_standing(draft, file, "duplicate", f"The same as {original.name}.", of=original.serial)
     elif not file.problem and not state.doubted:
         set_standing(draft, file, "read", None)
-        _take_rows(draft, file, content.readings, version.since)
+        _take_rows(draft, file, content.readings, fresh=version.fresh)
     elif file.status in ("missing", "duplicate"):
         set_standing(draft, file, "waiting", None)
     return file
@@ -111,28 +116,32 @@ def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
     return (f"{label}{PurePosixPath(version.path).with_suffix('')}:" if sheets else label), content
 
 
-def _take_rows(draft: Draft, file: File, readings: list[Reading], since: float) -> None:
+def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool) -> None:
     state, left = draft.state, dict(file.members)
     version = file.versions[-1] if file.versions else 0
     for reading in readings:
         source = fold(reading.id)
         left.pop(source, None)
         serial = file.members.get(source) or state.aliases.get((file.serial, source))
-        person = state.participants[serial] if serial else draft.participant(file.label + reading.id)
+        person = (
+            state.participants[serial] if serial else draft.participant(file.label + reading.id)
+        )
         before = person.rows.get(file.serial)
         if before and before.reading == reading:
             continue
-        detail = {"source": reading.id, "since": since, "reading": reading.to_json()}
+        detail = {"source": reading.id, "since": file.since, "reading": reading.to_json()}
         if person.accepted and reading.extends(person.accepted):
             detail["extends"] = person.accepted.mark
         draft.emit("rows_read", {"p": person.serial, "f": file.serial, "version": version}, detail)
     for serial in left.values():
-        draft.emit("rows_gone", {"p": serial, "f": file.serial})
+        reading = state.participants[serial].rows[file.serial].reading
+        lost = fresh and not (reading.problem or reading.shortfall)
+        draft.emit("rows_gone", {"p": serial, "f": file.serial, "lost": lost})
 
 
 def forget(draft: Draft, file: File, reason: str) -> None:
     """Stop using a file that the plan no longer covers."""
-    _take_rows(draft, file, [], file.since)
+    _take_rows(draft, file, [], fresh=False)
     set_standing(draft, file, "missing", reason)
 
 

@@ -32,7 +32,7 @@ def _add(plan: Plan, sums: list[Tally], people: Iterable[Participant]) -> None:
             if score is None:
                 continue
             if analysis.test == "correlation":
-                tally.add(*score.cells)
+                tally.add(score.cells[0], score.cells[1])
             elif not analysis.between:
                 tally.add(score.value)
             elif group := match(person.group, analysis.between):
@@ -64,7 +64,7 @@ class Cohort:
         self._corrections = -1
 
     def update(self) -> list[Participant]:
-        """Catch up with the state. Returns who is new here, which is everyone after a correction."""
+        """Catch up with the state. Returns who is new here: everyone, after a correction."""
         state, plan = self.state, self.state.plan
         if self._corrections != state.corrections:
             self._corrections, self._seen = state.corrections, 0
@@ -99,7 +99,9 @@ class Cohort:
     def look(self, n: int) -> tuple[list[int], list[int], Evidence]:
         """Who joins and who leaves, against the last look, and the evidence at `n`."""
         state, quota = self.state, n // len(self._cells)
-        new = [person for stratum in self.strata.values() for person in stratum[self._quota : quota]]
+        new = [
+            person for stratum in self.strata.values() for person in stratum[self._quota : quota]
+        ]
         new.sort(key=lambda person: person.rank or 0)
         serials = [person.serial for person in new]
         left = [] if self._quota else sorted(state.members.difference(serials))

@@ -66,7 +66,9 @@ def amend(
 
 def _scoring(plan: Plan) -> list[object]:
     """All in a plan that a score or a place in a stratum depends on."""
-    analyses = [(plan.measure(i), a.test, a.contrast, a.groups) for i, a in enumerate(plan.analyses)]
+    analyses = [
+        (plan.measure(i), a.test, a.contrast, a.groups) for i, a in enumerate(plan.analyses)
+    ]
     return [plan.data, plan.deciding, plan.stopping.cells, *analyses]
 
 
@@ -134,7 +136,9 @@ class _Rescorer:
         """Accept the new scores, or void the old ones: scores of two plans must never mix."""
         reading = self.reading(person)
         if reading:
-            verdict = placed(draft.state.plan, person, reading, Verdict("included", reading=reading))
+            verdict = placed(
+                draft.state.plan, person, reading, Verdict("included", reading=reading)
+            )
             if verdict.reading:
                 sources = [[serial, version] for serial, version, _ in self._sources[person.serial]]
                 accept_scores(draft, person, verdict, sources)

@@ -103,7 +103,9 @@ def accept_scores(
     draft.emit("scores_accepted", body, {"reading": verdict.reading.to_json()})
 
 
-def set_standing(draft: Draft, person: Participant, verdict: Verdict, *, void: bool = False) -> None:
+def set_standing(
+    draft: Draft, person: Participant, verdict: Verdict, *, void: bool = False
+) -> None:
     """Emit a standing if it has changed. `void` also drops the accepted scores."""
     body: dict[str, Any] = {
         "status": verdict.status,

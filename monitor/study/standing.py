@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from monitor.intake.reading import Reading
+from monitor.protocol.base import label_key
 from monitor.protocol.schema import Plan
 from monitor.study.files import duration
 from monitor.study.state import Participant, Rows, StudyState
@@ -79,6 +80,12 @@ class Assessor:
         names = self._names(list(person.rows))
         if person.rows:
             return Verdict("waiting", f"Waits until {names} is in the folder and can be read.")
+        if person.lost_from:
+            reason = (
+                f"Their rows disappeared from {self._names([person.lost_from])} before they "
+                f"counted. Put them back, or run {_exclude(person)}."
+            )
+            return Verdict("held", reason, alert=True)
         if person.roster:
             return Verdict("waiting", "On the roster; waits for a data file with this id.")
         return Verdict("excluded", "No file has rows for this id any more.")
@@ -225,8 +232,6 @@ def placed(plan: Plan, person: Participant, reading: Reading, verdict: Verdict) 
 
 def match(found: str | None, labels: tuple[str, ...]) -> str | None:
     """The plan's spelling of a label."""
-    from monitor.intake.labels import label_key
-
     return next((x for x in labels if found and label_key(x) == label_key(found)), None)
 
 

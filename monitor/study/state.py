@@ -40,9 +40,16 @@ class Participant:
     clashes: list[int] = field(default_factory=list)
     roster: RosterRow | None = None
     exclusion: str | None = None
+    lost_from: int | None = None  # the file from which their scorable rows disappeared
     looked: bool = False
     overrun: bool = False
     erased: bool = False
+
+    @property
+    def phantom(self) -> bool:
+        """Whether the id was only ever a half-written row, or a misreading by a draft plan."""
+        known = self.rows or self.roster or self.exclusion or self.lost_from or self.erased
+        return self.rank is None and not known
 
 
 @dataclass(slots=True)
@@ -129,6 +136,7 @@ class StudyState:
     files: dict[int, File] = field(default_factory=dict)
     by_path: dict[tuple[str, str], int] = field(default_factory=dict)
     by_digest: dict[str, list[int]] = field(default_factory=dict)
+    stored_as: dict[str, int] = field(default_factory=dict)  # digest -> seq of stored bytes
     anchors: set[int] = field(default_factory=set)  # files by which the folder is known
     unread: set[int] = field(default_factory=set)  # files that came while the folder was doubted
     orphans: dict[str, int] = field(default_factory=dict)  # mark -> whose rows have disappeared
