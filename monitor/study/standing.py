@@ -162,7 +162,8 @@ class Assessor:
                     f"it is theirs, erase {person.id} too; if not, run {_accept(person)}."
                 )
             first = state.files[state.by_digest.get(file.sha256 or "", [serial])[0]]
-            if first is not file and first.members and reading.rows:
+            by_path = not state.plan.data.participant.column or first.site != file.site
+            if by_path and first is not file and first.members and reading.rows:
                 renamed = first.status == "missing"
                 hint = " If it was renamed to leave it out, exclude both ids." if renamed else ""
                 return f"{file.name} has the same content as {first.name}. {either}{hint}"
