@@ -150,6 +150,27 @@ def test_interpolation_never_changes_a_verdict(prior):
         assert (design.judges[0](look, data) == (exact > high) * 1 - (exact < low)).all()
 
 
+@pytest.mark.parametrize("tests", [analysis(STRETCHED, "correlation"), analysis(BETA, "binomial")])
+def test_drawing_blocks_matches_drawing_participants(tests):
+    design = design_of(make(tests, (6, 5, 21), (1 / 2, 3)))
+    x, y = np.random.default_rng(3).normal(size=(2, 21, 40_000))
+    pairs = np.stack([x, 0.28 * x + 0.96 * y], axis=1)
+    scores = pairs if tests["test"] == "correlation" else x < 0.7722  # a proportion of 0.78
+    endings, n = zip(*replay(design, [scores]), strict=True)
+    result = simulate(design, Truth(0.28))
+    assert result.share("h1") == pytest.approx(endings.count("h1") / len(n), abs=0.01)
+    assert result.mean_n == pytest.approx(np.mean(n), abs=0.12)
+
+
+def test_the_default_forecast_does_not_wait_for_scipy():
+    code = (
+        "import sys; from monitor.planning.forecast import *;"
+        "assert forecast(Plan.from_canonical(sys.argv[1]), [Summary(25, 0.3, 1.0)], 25);"
+        "assert 'scipy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, make().canonical()], check=True)
+
+
 def test_correlated_analyses_agree_more_often():
     plan = make([analysis(name="x"), analysis(name="y")], (30, 1, 30), decide={"all": ["x", "y"]})
     alone = simulate(make(looks=(30, 1, 30)), Truth(0.5), runs=20_000)

@@ -38,7 +38,7 @@ class PlanCommand(TyperCommand):
         for word in args:
             if len(spread) > 1 and spread[-2] in ("--effect", "--sd") and _numbers(word):
                 spread.append(spread[-2])
-            spread.append(word)
+            spread += word.split("=", 1) if word.startswith(("--effect=", "--sd=")) else [word]
         return super().parse_args(ctx, spread)
 
 
@@ -265,9 +265,7 @@ def _from_study(
     summary = tallies(record.plan, counted(record))[index].summary(model.test)
     block = follow_up_prior(model, summary)
     n, ln_bf10 = summary.n + (summary.n2 or 0), model.ln_bf10(summary)
-    lines = [
-        f"The posterior under H1 of {record.study} ({names[index]}), from {n} participants."
-    ]
+    lines = [f"The posterior under H1 of {record.study} ({names[index]}), from {n} participants."]
     if ln_bf10 < 0:
         lines.append("Warning: that study favoured H0, so this H1 is hard to tell from no effect.")
     lines += ["Paste under `analysis`:", f"  alternative: {model.direction}"]

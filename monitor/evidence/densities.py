@@ -188,7 +188,7 @@ def _bell(prior: Cauchy | Normal | StudentT, side: int) -> Callable[[Floats], Fl
     if isinstance(prior, Normal):
         return lambda x: -(((x - location) / scale) ** 2) / 2 - _LN_ROOT_2PI - ln_mass
     df = prior.df
-    ln_mass += _ln_beta(0.5, df / 2) + math.log(df) / 2
+    ln_mass += math.log(math.pi) if df == 1 else _ln_beta(0.5, df / 2) + math.log(df) / 2
     return lambda x: -(df + 1) / 2 * np.log1p(((x - location) / scale) ** 2 / df) - ln_mass
 
 

@@ -48,7 +48,7 @@ def design_figure(design: Design, results: Sequence[Result], *, seed: int = 1) -
             )
         right.set(xlabel=f"{unit} at the stop", ylabel="% of studies")
         right.set_ylim(0, shares.sum(axis=0).max() * 1.25)
-        right.legend(frameon=False, ncols=3, loc="upper center")
+        right.legend(frameon=False, ncols=3, fontsize="small", loc="upper center")
         for axes in (left, right):
             axes.spines[["top", "right"]].set_visible(False)
     return figure

@@ -52,6 +52,8 @@ def summarise(design: Design, result: Result, *, alpha: float = 0.05, dropout: f
     # A power nearer to 1 than ten runs can show is too uncertain to be matched.
     power = min(row["h1"], 0.999, 1 - 10 / result.runs)
     fixed = fixed_n(design, truth, power, alpha=alpha)
+    if fixed and power < row["h1"] and fixed < result.mean_n:
+        fixed = None  # a lower bound that says nothing
     row |= {"fixed_n": fixed, "saving": fixed and 1 - result.mean_n / fixed}
     row["fixed_power"] = fixed and power
     sizes = {"mean": result.mean_n, "n_80": row["n_80"], "n_95": row["n_95"]}
@@ -150,7 +152,7 @@ def render_finding(
         return f"For {truth.describe()}, use {setting} ({rates})."
     if finding.setting == "h1":
         what, hint = "H1 boundary", "Raise max_n or min_n"
-    elif finding.false_positives > alpha:
+    elif finding.power >= power:
         what, hint = "max_n", "Raise the H1 boundary, or look less often"
     else:
         what, hint = (

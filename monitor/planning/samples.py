@@ -150,6 +150,17 @@ class Pairs(Sample):
         for total, term in zip(self.sums, (x, y, x * x, y * y, x * y), strict=True):
             total += term
 
+    def draw(self, rng: np.random.Generator, studies: int, count: int, group: int) -> None:
+        if count < 4:
+            return super().draw(rng, studies, count, group)
+        # A block's means, and Bartlett's decomposition of its scatter about them.
+        x, y = self.observe(rng.standard_normal(studies), rng)
+        u, v = self.observe(np.sqrt(rng.chisquare(count - 1, studies)), rng)
+        rest = (1 - self.rho**2) * rng.chisquare(count - 2, studies)
+        self.sizes[0] += count
+        self.sums[:2] += count**0.5 * np.stack([x, y])
+        self.sums[2:] += np.stack([x * x + u * u, y * y + v * v + rest, x * y + u * v])
+
     def summary(self) -> Summary:
         (n,), (x, y, xx, yy, xy) = self.sizes, self.sums
         r = (xy - x * y / n) / np.sqrt((xx - x * x / n) * (yy - y * y / n))
