@@ -28,6 +28,12 @@ class People:
 
     def _identify(self) -> Index:
         codes, written, labels = self.source.read(self.sheet)
+        if self.sheet.table.unfinished and self._id_may_be_cut(codes):
+            codes, written, labels = (
+                np.append(codes[:-1], len(labels)),
+                [*written, ""],
+                [*labels, ""],
+            )
         serials: dict[str, int] = {}
         owner_of = [-1] * len(labels)
         in_order = (
@@ -43,7 +49,12 @@ class People:
         if len(self.ids) == 1 and -1 in owner_of:
             blank = [fold(text) in self.sheet.missing for text in written]
             owner_of = [0 if empty else owner for empty, owner in zip(blank, owner_of, strict=True)]
-        return np.array(owner_of, np.intp)[codes]
+        return codes if owner_of == list(range(len(labels))) else np.array(owner_of, np.intp)[codes]
+
+    @staticmethod
+    def _id_may_be_cut(codes: Index) -> bool:
+        """Whether a half-written last row's id, "1" say, may be the start of the "12" above it."""
+        return len(codes) > 1 and codes[-1] != codes[-2] and len(np.unique(codes)) < len(codes)
 
     def hold(self, doubt: Doubt) -> None:
         """Give each participant concerned the reason of their first such row."""
@@ -74,7 +85,7 @@ class People:
                 self.problems.setdefault(owner, f"{self.sheet.where(row, name)}: {reason}")
 
     def hold_faults(self) -> set[int]:
-        """Hold the owners of rows that do not fit the header. Returns those who may be mid-write."""
+        """Hold the owners of rows that do not fit. Returns those who may only be mid-write."""
         table, owners = self.sheet.table, self.owners
         if not table.faults:
             return set()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import accumulate
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from monitor.intake.labels import label_key, quoted
 from monitor.intake.people import People
 from monitor.intake.reading import FileReading, Reading, mark_of
 from monitor.intake.recipe import Recipe, recipe_for
-from monitor.intake.sheet import Index, Sheet
+from monitor.intake.sheet import Index, Sheet, run_starts
 from monitor.intake.summaries import give_scores
 from monitor.intake.table import Unreadable, read_table
 from monitor.intake.trials import Found
@@ -95,16 +95,19 @@ def _by_person(found: Found, owners: Index, count: int, width: int) -> list[list
 
 def _traces(found: list[Found], owners: Index, count: int) -> list[bytes]:
     """For each participant, what their filled-in rows gave, row by row."""
-    rows = (reduce(np.logical_or, [each.filled for each in found]) & (owners >= 0)).nonzero()[0]
-    sizes = [len(rows)] * count
-    if count > 1:
-        rows = rows[np.argsort(owners[rows], kind="stable")]
-        sizes = np.bincount(owners[rows], minlength=count).tolist()
-    series = [column for each in found for column in each.trace]
-    table = np.empty((len(rows), len(series)), "<f8")
+    chosen = reduce(np.logical_or, [each.filled for each in found]) & (owners >= 0)
+    series = [column[chosen] for each in found for column in each.trace]
+    table = np.empty((len(series[0]), len(series)), np.result_type(*series).newbyteorder("<"))
     for index, column in enumerate(series):
-        table[:, index] = column[rows]
-    return [table[end - n : end].tobytes() for n, end in zip(sizes, accumulate(sizes), strict=True)]
+        table[:, index] = column
+    if count == 1:
+        return [table.tobytes()]
+    owners = owners[chosen]
+    starts, pieces = run_starts(owners), list[list[bytes]]([] for _ in range(count))
+    spans = pairwise([*starts.tolist(), len(owners)])
+    for owner, (start, end) in zip(owners[starts].tolist(), spans, strict=True):
+        pieces[owner].append(table[start:end].tobytes())
+    return list(map(b"".join, pieces))
 
 
 def combine(plan: Plan, readings: Sequence[Reading]) -> Reading:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from monitor.text import fold
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Index = NDArray[np.intp]
+Slots = NDArray[np.signedinteger[Any]]  # the place of a condition in the contrast, or -1
 
 
 class Doubt(NamedTuple):
@@ -79,15 +80,13 @@ class Sheet:
     def numbers_of(self, column: Column) -> Cells:
         """The same, for a column that was found by its name in the file."""
         values, words = column.numbers(), column.words()
+        filled = values == values
         for mark in self.missing:
             if isinstance(mark, float):
                 values = np.where(values == mark, np.nan, values)
-        filled, unknown = self.everywhere(), []
-        for code, word in words.items():
-            if not word:
-                filled &= column.codes != code
-            elif not self.is_missing(word):
-                unknown.append(code)
+        if written := [code for code, word in words.items() if word]:
+            filled |= self._having(column, written)
+        unknown = [code for code in written if not self.is_missing(words[code])]
         if not unknown:
             return Cells(values, filled)
 
@@ -99,7 +98,13 @@ class Sheet:
             )
             return f"{self.where(row, column.name)}: {why}"
 
-        return Cells(values, filled, (Doubt(np.isin(column.codes, unknown), reason),))
+        return Cells(values, filled, (Doubt(self._having(column, unknown), reason),))
+
+    @staticmethod
+    def _having(column: Column, codes: list[int]) -> Mask:
+        chosen = np.zeros(len(column.values), np.bool_)
+        chosen[codes] = True
+        return chosen[column.codes]
 
 
 def scaled(values: Floats, factor: float) -> Floats:

@@ -1,14 +1,15 @@
 """From a sheet's rows to the usable trials of one measure."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from monitor.intake.calculate import TESTS
 from monitor.intake.gaze import gaze_columns, reduce_samples
 from monitor.intake.labels import label_key
 from monitor.intake.rules import Filter, limits, within
-from monitor.intake.sheet import Doubt, Floats, Index, Mask, Sheet, scaled
+from monitor.intake.sheet import Doubt, Floats, Index, Mask, Sheet, Slots, scaled
 from monitor.intake.sources import Labeller
 from monitor.intake.values import read_values, value_columns
 from monitor.protocol.formula import parse_formula
@@ -18,11 +19,11 @@ from monitor.protocol.schema import Analysis, Data
 class Found(NamedTuple):
     """What one measure makes of a file."""
 
-    trials: list[tuple[Index, Index, Floats]]  # batches of: first row, condition, value
+    trials: list[tuple[Index, Slots, Floats]]  # batches of: first row, condition, value
     used: Mask  # the rows that give a value, or might
     filled: Mask
     counted: Mask  # one row for each filled-in trial; differs from `filled` only for gaze
-    trace: list[Floats | Index]  # what each row gave
+    trace: list[NDArray[Any]]  # what each row gave
     doubts: list[Doubt]
     tally: dict[str, int]
     ignored: dict[str, int]
@@ -80,10 +81,10 @@ class Measure:
         found.doubts.extend(doubt.among(found.used) for doubt in doubts)
         return found
 
-    def _conditions(self, sheet: Sheet, kept: Mask) -> tuple[Index, dict[str, int]]:
+    def _conditions(self, sheet: Sheet, kept: Mask) -> tuple[Slots, dict[str, int]]:
         """Each row's place in the contrast or -1, and the kept rows of each other label."""
         if not self.condition:
-            return np.zeros(len(kept), np.intp), {}
+            return np.zeros(len(kept), np.int8), {}
         codes, written, labels = self.condition.read(sheet)
         slots = [self.slots.get(label_key(label), -1) for label in labels]
         ignored = {}
@@ -93,20 +94,20 @@ class Measure:
                 text: n for text, slot, n in zip(written, slots, counts, strict=True)
                 if n and slot < 0
             }  # fmt: skip
-        return np.array(slots, np.intp)[codes], ignored
+        return np.array(slots, np.int8)[codes], ignored
 
     def _values(
         self,
         sheet: Sheet,
         taken: frozenset[str],
         wanted: Mask,
-        slots: Index,
+        slots: Slots,
         tally: dict[str, int],
         ignored: dict[str, int],
     ) -> Found:
         assert self.data.value
         trials, doubts = [], []
-        trace: list[Floats | Index] = [np.where(wanted, slots, -1)]
+        trace: list[NDArray[Any]] = [np.where(wanted, slots, -1)]
         used, filled = np.zeros(len(wanted), np.bool_), np.zeros(len(wanted), np.bool_)
         for column, names, cells in read_values(self.data.value, sheet, self.choices, taken):
             if self.slots and not self.condition:
@@ -114,7 +115,7 @@ class Measure:
                 if slot is None:
                     ignored[column or ""] = int(np.count_nonzero(wanted & cells.filled))
                     continue
-                slots = np.full(len(wanted), slot)
+                slots = np.full(len(wanted), slot, np.int8)
             values = scaled(cells.values, self.factor)
             usable = wanted & (values == values)
             rows = usable.nonzero()[0]

@@ -136,9 +136,11 @@ def _misfits(analysis: Analysis, data: Data) -> Iterator[Problem]:
     wide = data.value is not None and data.value.wide
     if (data.value is None) == (data.gaze is None):
         yield (), "needs exactly one of `data.value` and `data.gaze`: what is measured."
-    if analysis.within and not (data.condition or wide):
+    if analysis.within and not (data.condition or wide or data.gaze):
         yield ("contrast",), "needs `data.condition`, the column that holds these labels."
     known = list(data.condition.labels) if data.condition else []
+    if data.gaze and not data.condition:
+        known = list(data.gaze.conditions)
     if wide and data.value:
         known = known or list(data.value.conditions)
         if not data.condition and not any("*" in name for name in data.value.columns):

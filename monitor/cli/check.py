@@ -1,0 +1,139 @@
+"""`seqmon check`: a dry run of the daemon's own reading and rules, in memory and without looks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.common import StudyArg, load
+
+if TYPE_CHECKING:
+    from monitor.intake.reading import FileReading
+    from monitor.study.rehearsal import Rehearsal
+    from monitor.study.state import File
+
+_SHOWN = 20  # files with nothing to remark, and ids in a line
+
+
+def check(
+    study: StudyArg,
+    everything: Annotated[
+        bool, typer.Option("--all", help="List every file and id, however many there are.")
+    ] = False,
+) -> None:
+    """Say the rule in words and how each file would be read. Stores nothing, shows no evidence."""
+    file = load(study)
+
+    from monitor.planning.advice import advise
+    from monitor.protocol.describe import describe
+    from monitor.reporting.words import printable
+    from monitor.service.folder import Folder
+    from monitor.study.rehearsal import Rehearsal
+
+    def say(*lines: str) -> None:
+        for line in lines:
+            print(printable(line))
+
+    say(f"{file.study}: the study file is valid.", "", *describe(file.plan).splitlines())
+    if advice := advise(file.plan):
+        say("", *advice)
+    rehearsal = Rehearsal(file.plan)
+    for site in file.folders:
+        folder = Folder(site, file.plan.data, set(), file.state or file.path, 0)
+        folder.scan()
+        if not site.path.exists():
+            say("", f"Note: the folder {site.path} does not exist yet, so no file was read.")
+        elif folder.problem:
+            rehearsal.faults.append(folder.problem)
+        elif not folder.pending:
+            say("", f"Note: no file in {site.path} fits data.files yet.")
+        for arrival in folder.take(float("inf"), file.max_file_mb, lambda: None):
+            rehearsal.take(arrival)
+        for path in folder.pending:
+            say("", f"Note: {path} is being written, so it was not read.")
+    rehearsal.finish()
+    say(*_report(rehearsal, None if everything else _SHOWN))
+    if rehearsal.holds_anything:
+        raise typer.Exit(1)
+
+
+def _report(rehearsal: "Rehearsal", limit: int | None) -> Iterator[str]:
+    from monitor.reporting.words import plural
+
+    state, plain = rehearsal.state, 0
+    for serial, content in rehearsal.contents.items():
+        file = state.files[serial]
+        remarks = list(_remarks(rehearsal, file))
+        plain += not remarks
+        if remarks or limit is None or plain <= limit:
+            yield from ("", *_reading(rehearsal, file, content, limit), *remarks)
+    if limit is not None and plain > limit:
+        yield from (
+            "",
+            f"{plural(plain - limit, 'more file')} read without fault (--all lists them).",
+        )
+    ignored = sum((Counter(c.ignored_labels) for c in rehearsal.contents.values()), Counter[str]())
+    if ignored and len(rehearsal.contents) > 1:
+        yield from ("", f"Labels ignored in all files together: {_labels(ignored, limit)}")
+    for fault in rehearsal.faults:
+        yield from ("", f"Held: {fault}")
+    if rehearsal.contents:
+        people = Counter(verdict.status for verdict in rehearsal.verdicts.values())
+        files = Counter(file.status for file in state.files.values())
+        yield ""
+        yield (
+            f"{plural(files.total(), 'file')}{_split(files)}; "
+            f"{plural(people.total(), 'participant')}{_split(people)}. Nothing was stored, and "
+            "decisions already in a record were not applied."
+        )
+
+
+def _reading(
+    rehearsal: "Rehearsal", file: "File", content: "FileReading", limit: int | None
+) -> Iterator[str]:
+    from monitor.reporting.words import plural
+
+    if file.status != "read":
+        yield file.name
+        return
+    ids = [rehearsal.state.participants[serial].id for serial in file.members.values()]
+    yield f"{file.name}: {plural(len(ids), 'participant')} ({_listed(ids, limit)})"
+    yield "  " + ", ".join(f"{name}: {n:,}" for name, n in content.tally.items())
+    if content.ignored_labels:
+        yield f"  ignored labels: {_labels(content.ignored_labels, limit)}"
+    for note in content.notes:
+        yield f"  {note}"
+
+
+def _remarks(rehearsal: "Rehearsal", file: "File") -> Iterator[str]:
+    if file.status != "read":
+        yield f"  {file.status}: {file.reason}"
+    trials = rehearsal.state.plan.data.trials
+    for serial in file.members.values():
+        person, verdict = rehearsal.state.participants[serial], rehearsal.verdicts[serial]
+        if verdict.status != "included":
+            yield f"  {person.id} {verdict.status}: {verdict.reason}"
+        elif trials and verdict.reading and verdict.reading.rows < trials:
+            yield (
+                f"  {person.id} has {verdict.reading.rows} of {trials} rows, so counts only after "
+                "settle_seconds or `seqmon accept`."
+            )
+
+
+def _labels(counts: dict[str, int], limit: int | None) -> str:
+    """The rarest first, since those are the slips of the pen."""
+    from monitor.intake.labels import quoted
+    from monitor.reporting.words import plural
+
+    ranked = sorted(counts.items(), key=lambda item: item[1])
+    return _listed([f"{quoted(label)} ({plural(n, 'row')})" for label, n in ranked], limit)
+
+
+def _listed(items: list[str], limit: int | None) -> str:
+    shown = items[:limit]
+    return ", ".join(shown) + (f" and {len(items) - len(shown)} more" if items != shown else "")
+
+
+def _split(counts: Counter[str]) -> str:
+    return f" ({', '.join(f'{n:,} {kind}' for kind, n in counts.most_common())})" if counts else ""
