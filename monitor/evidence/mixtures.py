@@ -60,10 +60,10 @@ def ln_normal_bf10(
 
 def _ln_chi_peak(k: Floats) -> Floats:
     """ln of the density of ln X at its mode, X = √k."""
-    from scipy.special import gammaln
-
     half = k / 2
-    exact = half * np.log(half) - half + math.log(2) - gammaln(half)
+    distinct = np.unique(half)  # few, and `status` need not wait for SciPy to load
+    ln_gamma = np.array([math.lgamma(x) for x in distinct])[np.searchsorted(distinct, half)]
+    exact = half * np.log(half) - half + math.log(2) - ln_gamma
     return np.where(k < 1000, exact, np.log(k / np.pi) / 2 - 1 / (6 * k))
 
 
