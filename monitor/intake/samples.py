@@ -120,7 +120,7 @@ class Samples:
     def _onsets(self, name: str, time: Floats) -> Floats:
         """Each trial's time zero, which may be written in only one of its rows."""
         if fold(name) == "first":
-            return time.take(self.starts)
+            return np.asarray(time[self.starts], np.float64)
         onsets = self._numbers(name)
         earliest: Floats = np.fmin.reduceat(onsets, self.starts)
         later = onsets > np.repeat(earliest, self.lengths)
