@@ -28,7 +28,7 @@ def test_mail_and_webhook_get_the_stop_once_across_restarts(tmp_path):
 
 
 def test_a_mail_server_that_is_down_delays_nobody_and_is_tried_again(tmp_path, monkeypatch):
-    for name in ("FIRST_RETRY", "LONGEST_RETRY", "LASTING"):
+    for name in ("FIRST_RETRY", "LONGEST_RETRY", "LASTING", "SPACING"):
         monkeypatch.setattr(courier, name, 0.1)
     monkeypatch.setattr("monitor.service.worker.GRACE", 0)
     mail = MailServer()

@@ -171,7 +171,8 @@ class Worker:
         if desk.ledger.changed():
             self.courier.wake()
             if desk.refresh():
-                self._synced = False  # a command may have amended the plan or resumed the study
+                # A command may have amended the plan, or erased someone and the report with them.
+                self._synced = self._reported = False
         if not self._synced:
             desk.file = self.file
             self._tell(desk, desk.sync_plan())
