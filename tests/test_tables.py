@@ -141,6 +141,7 @@ def test_a_child_called_max_and_a_condition_called_total_are_data():
         (["1 234,5"], None, 1234.5),
         (["\u22122e3"], None, -2000),
         (["TRUE"], None, 1),
+        (["１２．５"], None, 12.5),
         *(([word], None, np.nan) for word in ("1_0", "inf", "1e999", "1.2.3", "1 2", "0x10")),
     ],
 )
@@ -210,7 +211,7 @@ def test_a_workbook_that_unpacks_to_too_much_is_refused(monkeypatch):
 
 def test_paths_sort_as_people_count():
     paths = ["2.csv", "10.csv", "a.csv", "a (1).csv", "A2.csv", "a10.csv", "b/1.csv"]
-    ordered = sorted(reversed(paths), key=natural_key)
+    ordered = sorted(paths[::-1], key=natural_key)
     assert ordered[:3] == paths[:3] and ordered.index("A2.csv") < ordered.index("a10.csv")
 
 

@@ -19,9 +19,9 @@ _TO_PYTHON = {
     mark: str.maketrans(mark, ".", group + _GAP[1:-1]) for mark, group in ((".", ","), (",", "."))
 }
 # The minus sign, and the full-width digits and signs of East Asian keyboards.
-_TO_ASCII = {0x2212: "-"} | {ord(c) + 0xFEE0: c for c in "0123456789+-"}
+_TO_ASCII = {0x2212: "-"} | {ord(c) + 0xFEE0: c for c in "0123456789+-."}
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\-]")
-AMBIGUOUS = re.compile(r"[+\-\u2212]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+AMBIGUOUS = re.compile(r"[+\-\u2212]?[1-9\uff11-\uff19]\d{0,2}([.,])\d{3}")
 _TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
 
 
