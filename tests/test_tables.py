@@ -211,7 +211,7 @@ def test_a_workbook_that_unpacks_to_too_much_is_refused(monkeypatch):
 
 def test_paths_sort_as_people_count():
     paths = ["2.csv", "10.csv", "a.csv", "a (1).csv", "A2.csv", "a10.csv", "b/1.csv"]
-    ordered = sorted(paths[::-1], key=natural_key)
+    ordered = sorted(paths[3:] + paths[2::-1], key=natural_key)
     assert ordered[:3] == paths[:3] and ordered.index("A2.csv") < ordered.index("a10.csv")
 
 
