@@ -58,7 +58,7 @@ class Database:
         except sqlite3.Error as error:
             raise self._explain(error) from None
         try:
-            # A rollback journal keeps the record one file; EXTRA makes a commit survive a power cut.
+            # The default journal keeps the record one file; EXTRA makes commits outlast power cuts.
             for setting in ("synchronous=EXTRA", "secure_delete=ON", "recursive_triggers=ON"):
                 self.run(f"PRAGMA {setting}")
         except LedgerError:

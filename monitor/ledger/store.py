@@ -142,7 +142,7 @@ class Ledger:
         self.versions.drop(seqs)
 
     def get_note(self, key: str) -> Any:
-        """A note, or None. Notes are caches outside the chain, and an erasure drops them all."""
+        """A note, or None. Notes lie outside the chain and outlast erasures: put no ids in them."""
         rows = self._db.run("SELECT value FROM notes WHERE key = ?", key)
         try:
             return json.loads(rows[0][0]) if rows else None
@@ -152,10 +152,6 @@ class Ledger:
     def set_note(self, key: str, value: Any) -> None:
         """Keep anything that JSON can hold."""
         self._db.run("REPLACE INTO notes VALUES (?, ?)", key, chain.encode(value))
-
-    def drop_notes(self) -> None:
-        """Forget every note."""
-        self._db.run("DELETE FROM notes")
 
     def vacuum(self) -> None:
         """Rebuild the file, so that nothing deleted lingers in it. Not inside a transaction."""

@@ -32,11 +32,11 @@ class Versions:
     def put(self, seq: int, data: bytes, previous: int | None) -> None:
         """Store `data` as the version that follows `previous`."""
         with self._db.transaction():
-            self._write(seq, None, 0, 0, data)
             if previous and (old := self.get(previous)) is not None:
                 prefix = _common(old, data)
                 suffix = _common(old[prefix:][::-1], data[prefix:][::-1])
                 self._write(previous, seq, prefix, suffix, old[prefix : len(old) - suffix])
+            self._write(seq, None, 0, 0, data)
 
     def _write(self, seq: int, base: int | None, prefix: int, suffix: int, data: bytes) -> None:
         row = seq, base, prefix, suffix, zlib.compress(data, 1)

@@ -1,0 +1,85 @@
+"""The readable part of an archive. It follows from the events, so `verify` can write it again."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+
+from monitor.study.events import Event
+from monitor.study.state import StudyState
+
+Row = Sequence[object]
+
+
+def tables(state: StudyState, events: list[Event]) -> dict[str, bytes]:
+    """The tables and plan versions, by their names in the archive."""
+    made = {
+        "looks.csv": _csv(_looks(state)),
+        "members.csv": _csv(_members(state, events)),
+        "scores.csv": _csv(_scores(state)),
+        "decisions.csv": _csv(_decisions(state)),
+    }
+    for number, version in enumerate(state.plans, 1):
+        made[f"plans/plan-{number}.yaml"] = version.text.encode(errors="backslashreplace")
+        made[f"plans/plan-{number}.json"] = version.plan.canonical().encode()
+    return made
+
+
+def _csv(rows: Iterable[Row]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows([_inert(cell) for cell in row] for row in rows)
+    # Excel needs the byte order mark to read UTF-8.
+    return out.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def _inert(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")):
+        return f"'{cell}"
+    return cell
+
+
+def _time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
+
+
+def _looks(state: StudyState) -> Iterator[Row]:
+    yield "look", "time", "n", "plan", "extension", "analysis", "t", "ln_bf10", "stop"
+    stops = {stop.look.seq: stop.outcome for stop in state.stops if stop.look}
+    for number, look in enumerate(state.looks, 1):
+        analyses, when = state.plans[look.plan].plan.analyses, _time(look.at)
+        for analysis, t, ln_bf10 in zip(analyses, look.t, look.ln_bf10, strict=True):
+            result = analysis.name, t, ln_bf10, stops.get(look.seq)
+            yield number, when, look.n, look.plan + 1, look.extension, *result
+
+
+def _members(state: StudyState, events: list[Event]) -> Iterator[Row]:
+    yield "look", "participant", "change"
+    for number, event in enumerate((e for e in events if e.kind == "look"), 1):
+        for change in ("left", "joined"):
+            yield from ((number, state.participants[p].id, change) for p in event.body[change])
+
+
+def _scores(state: StudyState) -> Iterator[Row]:
+    yield (
+        *("participant", "order", "status", "counts", "reason", "group", "cell"),
+        *("analysis", "score", "first", "second"),
+    )
+    unranked = [person for person in state.participants.values() if person.rank is None]
+    for person in state.order + unranked:
+        status = "overrun" if person.overrun and person.status == "included" else person.status
+        order = None if person.rank is None else person.rank + 1
+        who = person.id, order, status, int(person.counts), person.reason, person.group, person.cell
+        scores = person.accepted.scores if person.accepted else ()
+        for index, analysis in enumerate(state.plan.analyses):
+            score = scores[index] if index < len(scores) else None
+            values = (score.value, *score.cells) if score else ()
+            yield *who, analysis.name, *(*values, None, None, None)[:3]
+
+
+def _decisions(state: StudyState) -> Iterator[Row]:
+    yield "event", "time", "decision", "participant", "by", "reason"
+    for event in state.decisions:
+        person, detail = state.participants.get(event.body.get("p", 0)), event.detail or {}
+        who = person.id if person else None
+        yield event.seq, _time(event.at), event.kind, who, detail["by"], detail["reason"]

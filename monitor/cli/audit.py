@@ -1,0 +1,129 @@
+"""`verify`, `export` and `backup`."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from monitor.cli.common import StateOpt, StudyArg, load
+from monitor.errors import SeqmonError, UsageError
+
+if TYPE_CHECKING:
+    from monitor.audit.verify import Audit
+    from monitor.ledger.store import Ledger
+    from monitor.protocol.load import StudyFile
+
+
+def _progress(items: Sequence[Any], title: str) -> Iterable[Any]:
+    if len(items) < 200 or not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, title, console=Console(stderr=True), transient=True)
+
+
+def _open(file: "StudyFile", state: Path | None) -> "closing[Ledger]":
+    from monitor.ledger.store import Ledger
+    from monitor.operations import record_dir
+
+    ledger = Ledger(record_dir(file, state))
+    if not ledger.head:
+        ledger.close()
+        raise SeqmonError(f"The record in {ledger.directory} is empty. Run `seqmon run`.")
+    return closing(ledger)
+
+
+def _check_destination(output: Path, ledger: "Ledger") -> None:
+    target = output.resolve()
+    if target.is_dir() or not target.parent.is_dir():
+        raise UsageError(f"Cannot write {output}. Give -o a file name in a folder that exists.")
+    if target.is_relative_to(ledger.directory.resolve()):
+        raise UsageError(f"{output} is in the record's own folder. Choose a place outside it.")
+
+
+def verify(
+    target: Annotated[
+        Path, typer.Argument(metavar="STUDY|ARCHIVE", help="A study file, or an exported archive.")
+    ],
+    head: Annotated[
+        str | None, typer.Option(metavar="HASH", help="The record's hash, from any message.")
+    ] = None,
+    state: StateOpt = None,
+) -> None:
+    """Check the chain, rescore the stored files and recompute every look. Changes nothing."""
+    from monitor.audit.archive import is_archive, verify_archive
+    from monitor.audit.verify import verify_record
+
+    if is_archive(target):
+        audit = verify_archive(target, head, _progress)
+    else:
+        with _open(load(target), state) as ledger:
+            audit = verify_record(ledger, head, _progress)
+    print("\n".join(_findings(audit)))
+
+
+def _findings(audit: "Audit") -> Iterable[str]:
+    from monitor.audit.verify import spans
+
+    state = audit.state
+    yield f"{state.study}: verified."
+    yield f"  Events in an unbroken chain: {state.seq}, ending in {state.head}"
+    if audit.witnessed:
+        yield f"  The given hash is that of event {audit.witnessed}, and vouches for all up to it."
+    if audit.versions is None:
+        yield "  Nothing was rescored: the archive has no raw files."
+    else:
+        yield f"  Stored file versions intact: {audit.versions}"
+        yield f"  Scores reproduced from them: {audit.scores}"
+    if audit.erased_scores:
+        yield f"  Scores from versions of a sheet that an erasure removed: {audit.erased_scores}"
+    yield f"  Looks recomputed: {audit.looks} of {len(state.looks)}"
+    if audit.erased_looks:
+        yield f"  Looks that cannot be recomputed after an erasure: n = {spans(audit.erased_looks)}"
+
+
+def export(
+    study: StudyArg,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.zip", help="Default: STUDY-archive.zip."),
+    ] = None,
+    ids: Annotated[
+        bool, typer.Option("--ids", help="Keep participants' ids, file names and user names.")
+    ] = False,
+    raw: Annotated[bool, typer.Option("--raw", help="Add the data files. Implies --ids.")] = False,
+    state: StateOpt = None,
+) -> None:
+    """Write an archive for a repository or a reviewer: plans, events, looks and scores."""
+    from monitor.audit import archive
+
+    file = load(study)
+    output = output or Path(f"{file.study}-archive.zip")
+    with _open(file, state) as ledger:
+        _check_destination(output, ledger)
+        exported = archive.export(ledger, output, ids=ids, raw=raw, progress=_progress)
+    print(f"Wrote {output}. Record hash: {exported.head}")
+    if ids or raw:
+        print(f"It holds participants' ids{' and raw files' * raw}: share it only with consent.")
+    else:
+        print("Ids are replaced. Before sharing, read the plans and reasons: people wrote those.")
+
+
+def backup(
+    study: StudyArg,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A new file.")],
+    state: StateOpt = None,
+) -> None:
+    """Copy the record to one file. Safe while the daemon runs."""
+    with _open(load(study), state) as ledger:
+        _check_destination(output, ledger)
+        with closing(ledger.snapshot()) as frozen:
+            frozen.check()
+            events = frozen.events()
+            frozen.backup(output)
+    print(f"Wrote {output}: {len(events)} events, ending in {events[-1].hash}")
+    print(f"To restore it, stop the daemon and copy it to {ledger.path}.")
