@@ -231,3 +231,26 @@ def test_any_cells_give_finite_scores_or_a_reason():
         for plan in plans:
             for reading in read_file(plan, "", "f.csv", data).readings:
                 json.dumps(reading.to_json(), allow_nan=False)
+
+
+@pytest.mark.parametrize(("formula", "score"), [("x - y", 0.5), ("x / (x + y)", 0.75)])
+def test_a_site_factor_converts_times_but_not_ratios(formula, score):
+    data = {"value": {"formula": formula}, "sites": {"s": {"factor": 0.001}}, "condition": None}
+    assert outcomes(read("id,x,y p,750,250", SINGLE, site="s", **data)) == {"p": score}
+
+
+@pytest.mark.parametrize("formula", ["x - 200", "x > 200", "x * y"])
+def test_a_site_factor_is_refused_for_a_formula_that_it_cannot_convert(formula):
+    with pytest.raises(ValueError, match="factor"):
+        make_plan(value={"formula": formula}, sites={"s": {"factor": 0.001}})
+
+
+def test_a_half_typed_wide_row_is_not_finished():
+    content = read("id,a,b p,1,2 q,1,", value=["a", "b"], condition=None)
+    assert [reading.rows for reading in content.readings] == [1, 0]
+
+
+def test_a_correlation_keeps_both_values():
+    test = PAIRED | {"test": "correlation", "prior": {"family": "stretched-beta", "kappa": 1}}
+    content = read("id,a,b p,1,5", test, value=["a", "b"], condition=None)
+    assert content.readings[0].scores[0].cells == (1, 5)

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import UsageError
-from monitor.intake.labels import label_key, missing_keys
+from monitor.intake.labels import missing_keys
 from monitor.intake.table import Column, Needs, Unreadable, read_table
+from monitor.numerals import label_key
 from monitor.protocol.base import nearest
 from monitor.text import fold
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from monitor.intake.labels import Key, label_key
+from monitor.intake.labels import Key
 from monitor.intake.sheet import Cells, Doubt, Floats, Sheet
+from monitor.numerals import label_key
 from monitor.protocol.formula import Formula, Node
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import SeqmonError
-from monitor.intake.numerals import Marks, parse_numbers
+from monitor.numerals import Marks, parse_numbers
 from monitor.text import fold
 
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.intake.labels import Key, label_key
+from monitor.intake.labels import Key
 from monitor.intake.samples import Samples, loss_formula
 from monitor.intake.sheet import Doubt, Floats, Index, Mask, Sheet, Slots
+from monitor.numerals import label_key
 from monitor.protocol.gaze import Gaze
 from monitor.text import fold
 

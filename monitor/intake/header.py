@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from monitor.intake.columns import Needs, Unreadable
-from monitor.intake.numerals import number
+from monitor.numerals import number
 from monitor.text import fold
 
 SEARCHED_ROWS = 200

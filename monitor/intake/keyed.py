@@ -9,7 +9,7 @@ import numpy as np
 
 from monitor.intake.columns import Column, Needs, Table, Unreadable
 from monitor.intake.header import locate
-from monitor.intake.numerals import Marks, unambiguous
+from monitor.numerals import Marks, unambiguous
 from monitor.text import fold
 
 MAX_DEPTH = 50

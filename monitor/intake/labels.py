@@ -1,23 +1,11 @@
-"""When two labels are the same, and which cells mean that there is no value."""
+"""Which cells mean that there is no value, and how a cell is quoted."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
-from monitor.intake.numerals import number
-from monitor.text import fold
+from monitor.numerals import label_key
 
 Key = str | float
 _MISSING = ("", "NA", "N/A", "NaN", "None", "null", "undefined", "-", ".")
-
-
-@lru_cache(maxsize=4096)
-def label_key(label: str) -> Key:
-    """Case and outer space do not matter, and `1`, `1.0`, `1,0` and `TRUE` are one label."""
-    text = fold(label)
-    for mark in ".,":
-        if (value := number(text, mark)) == value:
-            return value
-    return text
 
 
 def missing_keys(more: Iterable[str] = ()) -> frozenset[Key]:

@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from monitor.intake.columns import Column, Needs, Table
 from monitor.intake.delimited import HEAD, find_layout, lines_of, records
 from monitor.intake.header import keys_of
-from monitor.intake.numerals import Marks
 from monitor.intake.programs import is_habit, is_qualtrics
 from monitor.intake.rows import FOOTER_ROWS, Sieve, marks_of
+from monitor.numerals import Marks
 
 _CHUNK = 1 << 18  # stays in the processor's cache
 _MISSING = ["", "NA", "N/A", "NaN", "nan", "None", "null", "undefined", "-", "."]

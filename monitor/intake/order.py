@@ -4,7 +4,8 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from monitor.intake.labels import label_key, quoted
+from monitor.intake.labels import quoted
+from monitor.numerals import label_key
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE = re.compile(r"(\d+|[a-z]{3,})[-/._, ]+(\d+|[a-z]{3,})[-/._, ]+(\d+)(?:[t_, ]+(.+))?")

@@ -6,10 +6,11 @@ from hashlib import blake2b
 import numpy as np
 
 from monitor.intake.columns import Unreadable
-from monitor.intake.labels import Key, label_key, quoted
+from monitor.intake.labels import Key, quoted
 from monitor.intake.order import order_key
 from monitor.intake.sheet import Doubt, Index, Mask, Sheet, run_starts
 from monitor.intake.sources import Labeller
+from monitor.numerals import label_key
 from monitor.text import fold
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from monitor.intake.columns import Needs
-from monitor.intake.labels import label_key, missing_keys
+from monitor.intake.labels import missing_keys
 from monitor.intake.sources import Labeller
 from monitor.intake.trials import Measure
+from monitor.numerals import label_key
 from monitor.protocol.schema import Plan, SiteData
 from monitor.text import fold
 

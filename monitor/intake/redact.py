@@ -6,11 +6,11 @@ import io
 import numpy as np
 
 from monitor.intake.columns import Column
-from monitor.intake.numerals import AMBIGUOUS, Marks, unambiguous
 from monitor.intake.people import People
 from monitor.intake.recipe import recipe_for
 from monitor.intake.sheet import Index, Mask, Sheet
 from monitor.intake.table import Table, read_table
+from monitor.numerals import AMBIGUOUS, Marks, unambiguous
 from monitor.protocol.schema import Plan
 from monitor.text import fold
 

@@ -1,10 +1,11 @@
 """The participant sheet: who is listed, with their exclusion, group, cell and order."""
 
-from monitor.intake.labels import label_key, missing_keys
+from monitor.intake.labels import missing_keys
 from monitor.intake.order import order_key
 from monitor.intake.reading import RosterRow
 from monitor.intake.sheet import Sheet
 from monitor.intake.table import Needs, Unreadable, read_table
+from monitor.numerals import label_key
 from monitor.protocol.schema import Plan
 from monitor.text import fold
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from monitor.intake.columns import Column, Needs, Table, Unreadable
 from monitor.intake.header import Header, keys_of, locate
-from monitor.intake.numerals import Marks, number
 from monitor.intake.programs import habit_trials, is_habit, is_qualtrics, qualtrics_extras
+from monitor.numerals import Marks, number
 from monitor.text import fold
 
 Row = Sequence[str]

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from monitor.intake.labels import label_key
 from monitor.intake.sheet import Doubt, Floats, Mask, Sheet, scaled
+from monitor.numerals import label_key
 from monitor.protocol.data import Data, Rule
 from monitor.text import fold
 

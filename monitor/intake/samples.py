@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from monitor.intake.calculate import calculate
-from monitor.intake.labels import Key, label_key, quoted
+from monitor.intake.labels import Key, quoted
 from monitor.intake.sheet import Cells, Doubt, Floats, Index, Mask, Sheet, Slots, run_starts, scaled
+from monitor.numerals import label_key
 from monitor.protocol.formula import Formula, Node, parse_formula
 from monitor.protocol.gaze import Area, Gaze
 from monitor.text import fold

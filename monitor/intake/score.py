@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from monitor.intake.labels import label_key, quoted
+from monitor.intake.labels import quoted
 from monitor.intake.people import People
 from monitor.intake.reading import FileReading, Reading, mark_of
 from monitor.intake.recipe import Recipe, recipe_for
@@ -14,6 +14,7 @@ from monitor.intake.sheet import Index, Sheet, run_starts
 from monitor.intake.summaries import give_scores
 from monitor.intake.table import Unreadable, read_table
 from monitor.intake.trials import Found
+from monitor.numerals import label_key
 from monitor.protocol.schema import Plan
 
 

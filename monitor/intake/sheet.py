@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.intake.columns import Column, Table
-from monitor.intake.labels import Key, label_key, quoted
+from monitor.intake.labels import Key, quoted
+from monitor.numerals import label_key
 from monitor.text import fold
 
 Floats = NDArray[np.float64]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from monitor.intake.columns import Unreadable
-from monitor.intake.labels import Key, label_key
+from monitor.intake.labels import Key
 from monitor.intake.sheet import Index, Sheet
+from monitor.numerals import label_key
 from monitor.protocol.data import Source
 
 

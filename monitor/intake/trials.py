@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.intake.calculate import TESTS
 from monitor.intake.gaze import gaze_columns, reduce_samples
-from monitor.intake.labels import label_key
 from monitor.intake.rules import Filter, limits, within
 from monitor.intake.sheet import Doubt, Floats, Index, Mask, Sheet, Slots, scaled
 from monitor.intake.sources import Labeller
 from monitor.intake.values import read_values, value_columns
+from monitor.numerals import label_key
 from monitor.protocol.formula import parse_formula
 from monitor.protocol.schema import Analysis, Data
 
@@ -22,7 +21,7 @@ class Found(NamedTuple):
     trials: list[tuple[Index, Slots, Floats]]  # batches of: first row, condition, value
     used: Mask  # the rows that give a value, or might
     filled: Mask
-    counted: Mask  # one row for each filled-in trial; differs from `filled` only for gaze
+    counted: Mask  # towards `trials`: one row for each gaze trial; a wide row once all is there
     trace: list[NDArray[Any]]  # what each row gave
     doubts: list[Doubt]
     tally: dict[str, int]
@@ -47,7 +46,7 @@ class Measure:
         by_row = labels and not by_name and data.condition
         self.condition = Labeller(by_row, "condition") if by_row else None
         formula = value and value.formula
-        unitless = self.binomial or (formula and parse_formula(formula).root.kind in TESTS)
+        unitless = self.binomial or (formula and parse_formula(formula).root.unit_power == 0)
         self.factor = 1.0 if unitless else factor
         in_unit = [data.gaze.time or ""] if data.gaze else [] if formula else self.measured
         self.filter = Filter(data, in_unit, self.factor)
@@ -106,7 +105,7 @@ class Measure:
         ignored: dict[str, int],
     ) -> Found:
         assert self.data.value
-        trials, doubts = [], []
+        trials, doubts, whole = [], [], np.ones(len(wanted), np.bool_)
         trace: list[NDArray[Any]] = [np.where(wanted, slots, -1)]
         used, filled = np.zeros(len(wanted), np.bool_), np.zeros(len(wanted), np.bool_)
         for column, names, cells in read_values(self.data.value, sheet, self.choices, taken):
@@ -126,11 +125,12 @@ class Measure:
             trace.append(np.fmax(values, -np.inf))  # NaN has more than one spelling in bytes
             used |= usable
             filled |= cells.filled
+            whole &= cells.filled
         tally["kept"] = int(np.count_nonzero(used))
         tally["without a value"] = int(np.count_nonzero(wanted)) - tally["kept"]
         for doubt in doubts:
             used |= doubt.rows
-        return Found(trials, used, filled, filled, trace, doubts, tally, ignored)
+        return Found(trials, used, filled, whole, trace, doubts, tally, ignored)
 
     def _implausible(
         self, sheet: Sheet, column: str | None, rows: Index, values: Floats

@@ -7,8 +7,9 @@ import numpy as np
 
 from monitor.intake.calculate import calculate
 from monitor.intake.columns import Unreadable
-from monitor.intake.labels import label_key, quoted
+from monitor.intake.labels import quoted
 from monitor.intake.sheet import Cells, Doubt, Sheet
+from monitor.numerals import label_key
 from monitor.protocol.data import Value
 from monitor.protocol.formula import parse_formula
 from monitor.text import fold

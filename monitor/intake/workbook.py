@@ -14,8 +14,8 @@ from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
 from monitor.intake.columns import Needs, Table, Unreadable
 from monitor.intake.header import SEARCHED_ROWS, find_header, is_complete
-from monitor.intake.numerals import unambiguous
 from monitor.intake.rows import tabulate
+from monitor.numerals import unambiguous
 from monitor.text import fold
 
 MAX_UNPACKED_MB = 200

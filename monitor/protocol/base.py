@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from monitor.numerals import label_key
 from monitor.text import fold
 
 Location = tuple[str | int, ...]
@@ -33,11 +34,6 @@ def refuse(problems: Iterable[Problem]) -> None:
 def nearest(word: str, options: Iterable[str]) -> str | None:
     """The option of which `word` is probably a misspelling."""
     return next(iter(get_close_matches(fold(word), list(options), n=1, cutoff=0.7)), None)
-
-
-def label_key(label: str) -> str | float:
-    """Labels are the same if they differ only in case, or are the same number."""
-    return float(label) if _NUMBER.fullmatch(label) else fold(label)
 
 
 def repeated(labels: Iterable[str]) -> str | None:

@@ -36,6 +36,21 @@ class Node(NamedTuple):
         """Whether this is == or != between plain cells and constants, which may be words."""
         return self.kind in ("==", "!=") and not any(side.operands for side in self.operands)
 
+    @property
+    def unit_power(self) -> int | None:
+        """1 if a change of the columns' unit scales the result, 0 if it leaves it, else None."""
+        if not self.operands or self.compares_labels:
+            return int(self.kind == "column")
+        powers = [power for side in self.operands if (power := side.unit_power) is not None]
+        if len(powers) < len(self.operands):
+            return None
+        if self.kind in ("*", "/"):
+            power = powers[0] + (powers[1] if self.kind == "*" else -powers[1])
+            return power if power in (0, 1) else None
+        if len(set(powers)) > 1 or (self.kind == "**" and powers[0]):
+            return None
+        return powers[0] if self.kind in ("+", "-", "%", "abs", "negative") else 0
+
 
 @dataclass(frozen=True)
 class Formula:

@@ -9,9 +9,11 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, ValidationInfo, field_validator, model_validator
 
-from monitor.protocol.base import Many, Problem, Section, key, label_key, refuse, repeated
+from monitor.numerals import label_key
+from monitor.protocol.base import Many, Problem, Section, key, refuse, repeated
 from monitor.protocol.data import Data, Measure, Roster, Rule, SiteData, Source, Value
 from monitor.protocol.design import Analysis, Boundaries, Decide, Prior, Stopping
+from monitor.protocol.formula import parse_formula
 from monitor.protocol.gaze import Gaze
 from monitor.text import fold
 
@@ -154,6 +156,9 @@ def _misfits(analysis: Analysis, data: Data) -> Iterator[Problem]:
         yield (where,), "needs `data.group` or `data.roster.group`, to find each one's group."
     if analysis.prior.family.startswith("csibra") and _steps(data) != ["log10"]:
         yield ("prior",), "is a model of base-10 log times. Set `data.transform: log10`."
+    formula, rescaled = data.value and data.value.formula, [s.factor for s in data.sites.values()]
+    if formula and set(rescaled) - {1} and parse_formula(formula).root.unit_power is None:
+        yield (), "its formula depends on the unit, so a site's `factor` cannot convert it."
     if analysis.test == "binomial" and _steps(data):
         yield ("test",), "counts choices, which cannot be transformed. Remove the transform."
 

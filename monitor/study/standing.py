@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from monitor.intake.reading import Reading
-from monitor.protocol.base import label_key
+from monitor.numerals import label_key
 from monitor.protocol.schema import Plan
 from monitor.study.files import duration
 from monitor.study.state import Participant, Rows, StudyState

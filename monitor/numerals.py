@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import isfinite, nan
+
+from monitor.text import fold
 
 _GAP = "[ '\u2019\u00a0\u202f\u2009]"
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
@@ -33,6 +36,16 @@ def number(text: str, mark: str = ".") -> float:
         return _TRUTH.get(text.lower(), nan)
     value = float(text.translate(_TO_PYTHON[mark]))
     return value if isfinite(value) else nan
+
+
+@lru_cache(maxsize=4096)
+def label_key(label: str) -> str | float:
+    """Case and outer space do not matter, and `1`, `1.0`, `1,0` and `TRUE` are one label."""
+    text = fold(label)
+    for mark in ".,":
+        if (value := number(text, mark)) == value:
+            return value
+    return text
 
 
 def unambiguous(text: str) -> str:
