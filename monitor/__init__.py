@@ -1,0 +1,76 @@
+"""seqmon: sequential Bayes factors. The names here are the public API (see docs/python.md).
+
+Each is imported when it is first used, so that commands which need no numerics start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from monitor.errors import SeqmonError, UsageError
+    from monitor.evidence.api import ln_bf10_binomial, ln_bf10_correlation, ln_bf10_mean, ln_bf10_t
+    from monitor.evidence.labels import format_bf, label
+    from monitor.evidence.model import Model, Summary, Tally
+    from monitor.evidence.posterior import Posterior, posterior
+    from monitor.evidence.priors import (
+        Beta,
+        Cauchy,
+        CsibraFixed,
+        CsibraVariable,
+        EvidenceError,
+        Normal,
+        Point,
+        Prior,
+        StretchedBeta,
+        StudentT,
+        Uniform,
+        make_prior,
+    )
+    from monitor.evidence.robustness import Robustness, robustness
+    from monitor.planning.earlier import Experiment, fit_priors
+    from monitor.planning.search import lowest_boundary, smallest_max_n
+    from monitor.planning.simulate import Result, design_of, replay, simulate
+    from monitor.planning.truth import Truth
+    from monitor.protocol.load import load_study
+    from monitor.protocol.schema import Plan
+
+# fmt: off
+__all__ = [
+    "Beta", "Cauchy", "CsibraFixed", "CsibraVariable", "EvidenceError", "Experiment", "Model",
+    "Normal", "Plan", "Point", "Posterior", "Prior", "Result", "Robustness", "SeqmonError",
+    "StretchedBeta", "StudentT", "Summary", "Tally", "Truth", "Uniform", "UsageError", "design_of",
+    "fit_priors", "format_bf", "label", "ln_bf10_binomial", "ln_bf10_correlation", "ln_bf10_mean",
+    "ln_bf10_t", "load_study", "lowest_boundary", "make_prior", "posterior", "replay", "robustness",
+    "simulate", "smallest_max_n",
+]
+# fmt: on
+
+_HOMES = {
+    "errors": "SeqmonError UsageError",
+    "evidence.api": "ln_bf10_binomial ln_bf10_correlation ln_bf10_mean ln_bf10_t",
+    "evidence.labels": "format_bf label",
+    "evidence.model": "Model Summary Tally",
+    "evidence.posterior": "Posterior posterior",
+    "evidence.priors": "Beta Cauchy CsibraFixed CsibraVariable EvidenceError Normal Point "
+    "Prior StretchedBeta StudentT Uniform make_prior",
+    "evidence.robustness": "Robustness robustness",
+    "planning.earlier": "Experiment fit_priors",
+    "planning.search": "lowest_boundary smallest_max_n",
+    "planning.simulate": "Result design_of replay simulate",
+    "planning.truth": "Truth",
+    "protocol.load": "load_study",
+    "protocol.schema": "Plan",
+}
+
+if not TYPE_CHECKING:  # a type checker should still catch a misspelt name
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names.split():
+                globals()[name] = value = getattr(import_module(f"monitor.{home}"), name)
+                return value
+        raise AttributeError(f"module 'monitor' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

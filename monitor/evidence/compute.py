@@ -141,7 +141,6 @@ def _gaussian(model: Model, data: Summary) -> Floats:
 
 def _closed_form(model: Model, data: Summary) -> Floats:
     prior, n, mean = model.prior, data.n, data.mean - model.null
-    found: Floats
     if isinstance(prior, Beta):
         hits, misses = data.mean * n, (1 - data.mean) * n
         a, b = prior.a + np.append(hits, 0), prior.b + np.append(misses, 0)  # last: the prior
@@ -156,4 +155,4 @@ def _closed_form(model: Model, data: Summary) -> Floats:
         found = ((1 / h0 - 1 / spread) * n * mean**2 - np.log(spread / h0)) / 2
         if prior.full:  # their Appendix D: the ratio of the two gamma densities of s²
             found += (n - 1) / 2 * ((1 / h0 - 1 / h1) * data.sd**2 - math.log(h1 / h0))
-    return found
+    return np.asarray(found, dtype=np.float64)

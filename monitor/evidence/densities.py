@@ -56,8 +56,8 @@ def marginal(likelihood: Likelihood, prior: Density) -> Integral:
     """∫ likelihood ratio × prior, which is BF10."""
     centre, width = likelihood.centre[:, None], likelihood.width[:, None]
     reach = abs(centre - prior.centre) + width + prior.width
-    own = np.tile(prior.centre + prior.width * _AROUND_PRIOR, (len(centre), 1))
-    breaks = np.hstack([centre + width * _AROUND_DATA, own, centre + reach * _TAILS])
+    own = np.full_like(centre, prior.centre) + prior.width * _AROUND_PRIOR
+    breaks = np.concatenate([centre + width * _AROUND_DATA, own, centre + reach * _TAILS], axis=1)
     return integrate(
         lambda rows, x: likelihood.ln_ratio(rows, x) + prior.ln_density(x),
         np.sort(breaks.clip(prior.lower, prior.upper)),

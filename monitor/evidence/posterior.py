@@ -9,10 +9,11 @@ from monitor.evidence import densities
 from monitor.evidence.compute import columns
 from monitor.evidence.model import Model, Summary
 from monitor.evidence.priors import CsibraFixed, EvidenceError, Point
-from monitor.evidence.quadrature import Floats, Integral
+from monitor.evidence.quadrature import Floats, Integral, interpolation
 
-_POINTS = 1200
-_MARGIN_POINTS = 120
+_STEPS = np.linspace(0, 1, 128, endpoint=False)  # across one panel
+_TO_STEPS = interpolation(_STEPS)
+_MARGIN = np.linspace(-0.2, 1.2, 120)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,50 +55,43 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
     null = math.log(model.null / (1 - model.null)) if prior.scale == "logit" else 0.0
     with np.errstate(all="ignore"):
         integral = densities.marginal(likelihood, prior)
-
-        def density_at(x: Floats) -> Floats:
-            ln_joint = likelihood.ln_ratio(np.zeros(1, dtype=np.intp), x) + prior.ln_density(x)
-            return np.asarray(np.exp(ln_joint - integral.ln_total[0]))
-
         # Simpson's rule on each step of the grid gives the distribution function and the mean.
-        both = _with_midpoints(_grid(integral))
-        density, (value, ln_slope) = density_at(both), _natural(both, prior)
+        both, ln_density = _fine(integral)
+        density, (value, ln_slope) = np.exp(ln_density), _natural(both, prior)
         steps = _simpson(both, density)
         below = np.append(0, steps.cumsum()) / steps.sum()
         mean = float(_simpson(both, density * value).sum() / steps.sum())
         if not math.isfinite(mean):
             raise EvidenceError("The posterior is too narrow, or too far out, to compute.")
         x, density, value, ln_slope = both[::2], density[::2], value[::2], ln_slope[::2]
-        hdi = _shortest(value, below, np.log(density + 1e-300) - ln_slope, mass)
+        curve = value, below, ln_density[::2] - ln_slope
+        median, hdi = _quantile(0.5, *curve), _shortest(*curve, mass)
 
         # For drawing: drop the far tails, then widen evenly to show H0 and the prior around it.
         first, last = np.searchsorted(below, [2e-4, 1 - 2e-4])
         body = slice(max(first - 1, 0), last + 1)
         low, high = min(x[body][0], null), max(x[body][-1], null)
-        margin = np.linspace(low - (high - low) / 5, high + (high - low) / 5, _MARGIN_POINTS)
-        margin = margin.clip(prior.lower, prior.upper)
+        margin = np.append(low + (high - low) * _MARGIN, null).clip(prior.lower, prior.upper)
         margin = margin[(margin < x[body][0]) | (margin > x[body][-1])]
-        shown = np.append(x[body], margin)
+        ln_joint = likelihood.ln_ratio(np.zeros(1, np.intp), margin) + prior.ln_density(margin)
+        shown, outer = np.append(x[body], margin), np.exp(ln_joint - integral.ln_total)
         grid, order = np.unique(_natural(shown, prior)[0], return_index=True)
-        shown, height = shown[order], np.append(density[body], density_at(margin))[order]
+        shown, height = shown[order], np.append(density[body], outer)[order]
         ln_slope = _natural(shown, prior)[1].clip(-300)
         heights = height * np.exp(-ln_slope), np.exp(prior.ln_density(shown) - ln_slope)
-    return Posterior(grid, *heights, mean, float(np.interp(0.5, below, value)), hdi, name)
+    return Posterior(grid, *heights, mean, median, hdi, name)
 
 
-def _grid(integral: Integral) -> Floats:
-    """Points across the panels that hold any mass, more of them where there is more."""
+def _fine(integral: Integral) -> tuple[Floats, Floats]:
+    """Even steps across each panel that holds any mass, and the ln posterior density there."""
     order = np.argsort(integral.low)
     held = np.flatnonzero(integral.share[order] > 1e-13)
     order = order[held[0] : held[-1] + 1] if len(held) else order
-    weights = np.nan_to_num(integral.share[order]) ** 0.25
-    counts = 2 + (_POINTS * weights / max(weights.sum(), 1)).astype(int)
-    edges = np.append(integral.low[order], integral.high[order[-1]])
-    return np.interp(np.arange(counts.sum() + 1), np.append(0, counts.cumsum()), edges)
-
-
-def _with_midpoints(x: Floats) -> Floats:
-    return np.interp(np.arange(2 * len(x) - 1) / 2, np.arange(len(x)), x)
+    low, high = integral.low[order, None], integral.high[order, None]
+    known = integral.ln_values[order] - integral.ln_total
+    # A panel of no weight was never refined, so its polynomial may overshoot.
+    between = np.minimum(known @ _TO_STEPS, known.max(axis=1, keepdims=True) + 1)
+    return np.append(low + (high - low) * _STEPS, high[-1]), np.append(between, known[-1, -1])
 
 
 def _simpson(x: Floats, y: Floats) -> Floats:
@@ -113,6 +107,16 @@ def _natural(x: Floats, prior: densities.Density) -> tuple[Floats, Floats]:
     return x, np.zeros_like(x)
 
 
+def _quantile(share: float, value: Floats, below: Floats, ln_height: Floats) -> float:
+    """The value with `share` below it, taking the density as exponential across each step."""
+    i = min(max(int(below.searchsorted(share)), 1), len(below) - 1)
+    part = min(float((share - below[i - 1]) / max(below[i] - below[i - 1], 1e-300)), 1.0)
+    rise = float(ln_height[i] - ln_height[i - 1])
+    if 0 < abs(rise) < 10:
+        part = math.log1p(part * math.expm1(rise)) / rise
+    return float(value[i - 1] + part * (value[i] - value[i - 1]))
+
+
 def _shortest(value: Floats, below: Floats, ln_height: Floats, mass: float) -> tuple[float, float]:
     """The shortest interval holding `mass`: its ends are equally high, or one is at a bound."""
     starts = np.append(below[below < 1 - mass], 1 - mass)
@@ -125,6 +129,8 @@ def _shortest(value: Floats, below: Floats, ln_height: Floats, mass: float) -> t
     if 0 < best < len(starts) - 1 and len(crossings):
         i = crossings[np.argmin(abs(crossings - best))]
         start = np.interp(0, tilt[i : i + 2], starts[i : i + 2])
-        low, high = np.interp([start, start + mass], below, value)
-        return float(low), float(high)
-    return float(lows[best]), float(highs[best])
+    else:
+        start = starts[best]
+    low = _quantile(start, value, below, ln_height) if best else lows[0]
+    high = _quantile(start + mass, value, below, ln_height) if best < len(starts) - 1 else highs[-1]
+    return float(low), float(high)

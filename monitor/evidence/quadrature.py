@@ -45,6 +45,15 @@ class Integral:
     low: Floats
     high: Floats
     share: Floats
+    ln_values: Floats  # the integrand at each panel's nodes
+
+
+def interpolation(points: Floats) -> Floats:
+    """The matrix that takes a panel's `ln_values` to their polynomial at `points` of [0, 1]."""
+    nodes, wanted = (
+        np.cos(np.outer(np.arange(len(_NODES)), np.arccos(1 - 2 * x))) for x in (_NODES, points)
+    )
+    return np.asarray(np.linalg.solve(nodes, wanted), dtype=np.float64)
 
 
 def integrate(ln_f: LnIntegrand, breaks: Floats) -> Integral:
@@ -55,7 +64,7 @@ def integrate(ln_f: LnIntegrand, breaks: Floats) -> Integral:
     """
     count = len(breaks)
     rows = np.empty(0, dtype=np.intp)
-    panels = np.empty((0, 5))  # low, high, ln of the scale, scaled value, scaled error
+    panels = np.empty((0, 5 + len(_NODES)))  # low, high, ln scale, value, error, ln_values
     owners = np.arange(count)
     for _ in range(_MOST_ROUNDS):
         low, high = breaks[:, :-1].ravel(), breaks[:, 1:].ravel()
@@ -66,13 +75,14 @@ def integrate(ln_f: LnIntegrand, breaks: Floats) -> Integral:
         top = ln_values.max(axis=1)
         values = np.exp(ln_values - top[:, None])
         new = low, high, top + np.log(high - low), values @ _WEIGHTS, abs(values @ _ERROR_WEIGHTS)
-        rows, panels = np.concatenate([rows, owners]), np.concatenate([panels, np.array(new).T])
+        rows = np.concatenate([rows, owners])
+        panels = np.concatenate([panels, np.concatenate([np.array(new).T, ln_values], axis=1)])
 
         ln_scale = np.full(count, -np.inf)
         np.maximum.at(ln_scale, rows, panels[:, 2])
         scale = np.exp(panels[:, 2] - ln_scale[rows])
         total = np.bincount(rows, scale * panels[:, 3], count)
-        found = panels[:, 0], panels[:, 1], scale * panels[:, 3] / total[rows]
+        found = panels[:, 0], panels[:, 1], scale * panels[:, 3] / total[rows], panels[:, 5:]
         # Rounding in a huge logarithm is noise that no refinement removes.
         allowed = total * (_TOLERANCE + 1e-14 * abs(ln_scale))
         rough = scale * panels[:, 4] > allowed[rows]
