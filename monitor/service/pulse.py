@@ -49,13 +49,6 @@ def last_scan(directory: Path) -> float | None:
     return None
 
 
-def last_scan(directory: Path) -> float | None:
-    """When a scan last ended, in epoch seconds."""
-    with suppress(OSError):
-        return (directory / _LAST_SCAN).stat().st_mtime
-    return None
-
-
 def pulse(directory: Path) -> dict[str, Any]:
     """`running`: whether a daemon has this record. `last_scan`: epoch seconds, or None."""
     running = False
