@@ -199,6 +199,7 @@ def test_data_that_say_nothing_give_an_error_and_never_a_number(test, rows, reas
         (lambda: m.Model("paired", m.Beta(1, 1)), "does not fit"),
         (lambda: m.Model("binomial", m.Beta(1, 1), against=1), "between 0 and 1"),
         (lambda: m.Cauchy(0), "above 0"),
+        (lambda: m.Normal(1e-10, 1e8), "point prior"),
         (lambda: m.Normal(math.nan), "must be a number"),
         (lambda: m.Uniform(1, 1), "below"),
         (lambda: m.make_prior("t", scale=1), "needs df"),

@@ -79,6 +79,9 @@ class EffectPrior(Prior):
             raise EvidenceError(f"A prior's likelihood is t or normal, not {self.likelihood!r}.")
         if self.likelihood == "normal" and self.units != "raw":
             raise EvidenceError("The normal likelihood is for raw priors: add `units: raw`.")
+        # Floating point cannot place nodes across so narrow a peak.
+        if getattr(self, "scale", math.inf) < 1e-9 * abs(getattr(self, "location", 0)):
+            raise EvidenceError("The prior's scale is tiny beside its location. Use a point prior.")
 
     def _words(self, name: str, details: str) -> str:
         raw = f" in raw units, {self.likelihood} likelihood" if self.units == "raw" else ""
