@@ -169,9 +169,9 @@ def _recognition(state: StudyState, person: Participant, found: Traces) -> dict[
         if source not in found.ids:
             keys.append(rows_key(serial, source))
     for serial in found.own:
-        file, source = state.files[serial], found.sources.get(serial)
+        file, source = state.files[serial], found.sources.get(serial, "")
         # A sheet that held only them so far must stay open to those who come later.
-        by_name = source is not None and mentions(file.path, source) and _ids_from_names(state)
+        by_name = bool(source) and mentions(file.path, source) and _ids_from_names(state)
         for path in found.names.get(serial, ()):
             if by_name or found.named_in(path) or (source and source not in found.ids):
                 paths.append(site_label(file.site) + path)

@@ -1,10 +1,15 @@
 """A family withdraws: nothing of theirs is kept, and everything else still holds."""
 
+import threading
+
 import pytest
 from lab import Lab, rows
+from receivers import until
 from records import DIFFERENCES, command, everything_kept, verified
 
 from monitor.erasure import erase
+from monitor.service.daemon import Daemon
+from monitor.service.worker import Options
 from monitor.study.mentions import Replacer
 
 THEIRS = rows("Zelda77", 4.40625)
@@ -122,3 +127,21 @@ def test_names_are_replaced_whole_and_quantities_are_left_alone():
     replace = Replacer({"M1": "x", "M1_b": None, "12": "x"})
     assert replace("m1, M10, M1_b, sub-M1.csv") == "x, M10, M1_b, sub-x.csv"
     assert replace("12: 12 of 18 rows; n = 12; BF 3.12") == "x: 12 of 18 rows; n = 12; BF 3.12"
+
+
+def test_a_running_daemon_forgets_them_too(tmp_path):
+    lab = Lab(tmp_path, notify=None, scan_seconds=0.2, stopping={"max_n": 20, "min_n": 20})
+    lab.write("all.csv", THEIRS + sheet([0]))
+    lab.write("zelda77 notes.csv", "Zelda77 cried", header="")
+    daemon = Daemon(lambda: [lab.path], Options(tmp_path / "state"))
+    daemon.prepare()
+    (thread := threading.Thread(target=daemon.run)).start()
+    try:
+        until(lambda: lab.desk.refresh() and lab.n == 2)
+        erase(lab.desk, "Zelda77", "withdrawn")
+        lab.write("all.csv", THEIRS + sheet([0, 1, 2]))
+        until(lambda: (lab.desk.refresh(), lab.n)[1] == 3)
+    finally:
+        daemon.ending.set()
+        thread.join()
+    assert_gone(lab)

@@ -30,7 +30,7 @@ def stand_ins(state: StudyState, events: list[Event]) -> dict[int, dict[str, Any
     latest = {event.body["p"]: event.seq for event in events if event.kind == "standing"}
     shown: dict[int, dict[str, Any]] = {}
     for event in events:
-        if not (detail := event.detail):
+        if not (detail := event.detail or {}):
             continue
         if "by" in detail:
             shown[event.seq] = {"by": users[detail["by"]], "reason": replace(detail["reason"])}
