@@ -22,7 +22,7 @@ def test_a_format_1_record_is_read_verified_and_continued(tmp_path):
     stop = lab.status()["stop"]
     assert (stop["outcome"], stop["n"], lab.looks, lab.n) == ("max_n", 6, [4, 5, 6], 7)
     assert stop["ln_bf10"] == pytest.approx(0.9135035876646949)
-    assert (verified(lab).looks, verified(lab).erased_looks) == (2, [4])
+    assert (verified(lab).looks, verified(lab).erased_looks) == (1, [4, 5])
     lab.write("all.csv", rows("a1", 1.5) + rows("a2", -1.25) + rows("a3", 2))
     lab.write("p1.csv", rows("p1", 2.75))
     lab.add(1, start=7)

@@ -118,6 +118,7 @@ class _Files:
 
 def verify_archive(path: Path, head: str | None = None, progress: Progress = quietly) -> Audit:
     """Verify as much as the archive holds, and that its tables follow from its events."""
+    path.stat()
     try:
         if path.is_dir():
             return _verify(lambda name: (path / name).read_bytes(), head, progress)

@@ -40,7 +40,8 @@ def _tell(desk: "Desk", events: list["Event"]) -> None:
         body = event.body
         if event.kind in ("excluded", "included", "accepted"):
             person = state.participants[body["p"]]
-            print(printable(f"Recorded: {person.id} {event.kind}. They are now {person.status}."))
+            now = "" if person.status == event.kind else f" They are now {person.status}."
+            print(printable(f"Recorded: {person.id} {event.kind}.{now}"))
         elif event.kind == "file_set_aside":
             what = "is set aside" if body["aside"] else "is taken up again"
             print(printable(f"Recorded: {state.files[body['f']].name} {what}."))
