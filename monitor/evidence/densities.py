@@ -81,6 +81,7 @@ def likelihood_of(model: Model, data: Summary) -> Likelihood:
 
 def _standardised(t: Floats, df: Floats, root: Floats) -> Likelihood:
     def ln_ratio(rows: Rows, effect: Floats) -> Floats:
+        rows = rows if len(t) > 1 else rows[:1]  # one row of data broadcasts
         return ln_normal_bf10(t[rows], df[rows], effect * root[rows], 0.0)
 
     return Likelihood(ln_ratio, t / root, np.sqrt(1 + t * t / (2 * df)) / root)

@@ -45,26 +45,31 @@ def ln_normal_bf10(
     width = 1 / np.sqrt(k + curvature * mode * mode)
 
     nodes, step = _chi_grid(min(int(k.min()), 400), positive)
-    ln_x = width[..., None] * nodes
-    shift = mode[..., None] * np.expm1(ln_x)
-    terms = k[..., None] * ln_x - precision[..., None] * shift * (gap[..., None] + shift / 2)
+    # Nodes go on the first axis, where sums are quickest.
+    ln_x = np.multiply.outer(nodes, width)
+    shift = np.expm1(ln_x)
+    shift *= mode
+    terms = k * ln_x - (precision * gap + precision / 2 * shift) * shift
     if positive:
         from scipy.special import log_ndtr
 
-        terms += log_ndtr((intercept + slope * mode)[..., None] + slope[..., None] * shift)
-    at_mode = k * np.log(mode / np.sqrt(k)) + (k - precision * gap * gap) / 2 + _ln_chi_peak(k)
+        terms += log_ndtr(intercept + slope * mode + slope * shift)
+        ln_total = ln_sum(np.moveaxis(terms, 0, -1))
+    else:  # the largest term is 0
+        ln_total = np.log(np.exp(terms, out=terms).sum(axis=0))
+    peak = np.array(list(map(_ln_chi_peak, k.ravel().tolist()))).reshape(k.shape)
+    at_mode = k * np.log(mode / np.sqrt(k)) + (k - precision * gap * gap) / 2 + peak
     closed = mean * mean * b / (1 + variance * b) + np.log1p(variance)
-    result: Floats = ln_sum(terms) + np.log(step * width) + at_mode - closed / 2
+    result: Floats = ln_total + np.log(step * width) + at_mode - closed / 2
     return result
 
 
-def _ln_chi_peak(k: Floats) -> Floats:
+@lru_cache(maxsize=4096)
+def _ln_chi_peak(k: float) -> float:
     """ln of the density of ln X at its mode, X = √k."""
-    half = k / 2
-    distinct = np.unique(half)  # few, and `status` need not wait for SciPy to load
-    ln_gamma = np.array([math.lgamma(x) for x in distinct])[np.searchsorted(distinct, half)]
-    exact = half * np.log(half) - half + math.log(2) - ln_gamma
-    return np.where(k < 1000, exact, np.log(k / np.pi) / 2 - 1 / (6 * k))
+    if k >= 1000:
+        return math.log(k / math.pi) / 2 - 1 / (6 * k)
+    return k / 2 * (math.log(k / 2) - 1) + math.log(2) - math.lgamma(k / 2)
 
 
 @lru_cache(maxsize=1024)

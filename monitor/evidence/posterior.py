@@ -44,7 +44,7 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
     """The posterior, with the shortest interval that holds `mass` of it as `hdi`."""
     if not 0.01 <= mass <= 0.9999:
         raise EvidenceError(f"An interval's mass must be from 0.01 to 0.9999, not {mass:g}.")
-    model.ln_bf10(summary)  # raises where the data say nothing
+    model.check(summary)
     name = parameter_of(model)
     if isinstance(model.prior, Point | CsibraFixed):
         at = model.prior.location if isinstance(model.prior, Point) else model.prior.mean
@@ -59,8 +59,9 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
         both, ln_density = _fine(integral)
         density, (value, ln_slope) = np.exp(ln_density), _natural(both, prior)
         steps = _simpson(both, density)
-        below = np.append(0, steps.cumsum()) / steps.sum()
-        mean = float(_simpson(both, density * value).sum() / steps.sum())
+        below = np.concatenate([[0], steps]).cumsum()
+        mean = float(_simpson(both, density * value).sum() / below[-1])
+        below /= below[-1]
         if not math.isfinite(mean):
             raise EvidenceError("The posterior is too narrow, or too far out, to compute.")
         x, density, value, ln_slope = both[::2], density[::2], value[::2], ln_slope[::2]
@@ -68,15 +69,17 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
         median, hdi = _quantile(0.5, *curve), _shortest(*curve, mass)
 
         # For drawing: drop the far tails, then widen evenly to show H0 and the prior around it.
-        first, last = np.searchsorted(below, [2e-4, 1 - 2e-4])
+        first, last = below.searchsorted([2e-4, 1 - 2e-4]).tolist()
         body = slice(max(first - 1, 0), last + 1)
-        low, high = min(x[body][0], null), max(x[body][-1], null)
-        margin = np.append(low + (high - low) * _MARGIN, null).clip(prior.lower, prior.upper)
-        margin = margin[(margin < x[body][0]) | (margin > x[body][-1])]
-        ln_joint = likelihood.ln_ratio(np.zeros(1, np.intp), margin) + prior.ln_density(margin)
-        shown, outer = np.append(x[body], margin), np.exp(ln_joint - integral.ln_total)
+        x = x[body]
+        low, high = min(x[0], null), max(x[-1], null)
+        margin = np.concatenate([low + (high - low) * _MARGIN, [null]])
+        margin = margin.clip(prior.lower, prior.upper)
+        margin = margin[(margin < x[0]) | (margin > x[-1])]
+        outer = np.exp(np.interp(margin, both, ln_density, -np.inf, -np.inf))
+        shown = np.concatenate([x, margin])
         grid, order = np.unique(_natural(shown, prior)[0], return_index=True)
-        shown, height = shown[order], np.append(density[body], outer)[order]
+        shown, height = shown[order], np.concatenate([density[body], outer])[order]
         ln_slope = _natural(shown, prior)[1].clip(-300)
         heights = height * np.exp(-ln_slope), np.exp(prior.ln_density(shown) - ln_slope)
     return Posterior(grid, *heights, mean, median, hdi, name)
@@ -84,14 +87,15 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
 
 def _fine(integral: Integral) -> tuple[Floats, Floats]:
     """Even steps across each panel that holds any mass, and the ln posterior density there."""
-    order = np.argsort(integral.low)
-    held = np.flatnonzero(integral.share[order] > 1e-13)
+    order = integral.low.argsort()
+    held = (integral.share[order] > 1e-13).nonzero()[0]
     order = order[held[0] : held[-1] + 1] if len(held) else order
     low, high = integral.low[order, None], integral.high[order, None]
     known = integral.ln_values[order] - integral.ln_total
     # A panel of no weight was never refined, so its polynomial may overshoot.
     between = np.minimum(known @ _TO_STEPS, known.max(axis=1, keepdims=True) + 1)
-    return np.append(low + (high - low) * _STEPS, high[-1]), np.append(between, known[-1, -1])
+    x = (low + (high - low) * _STEPS).ravel()
+    return np.concatenate([x, high[-1]]), np.concatenate([between.ravel(), known[-1, -1:]])
 
 
 def _simpson(x: Floats, y: Floats) -> Floats:
@@ -119,15 +123,18 @@ def _quantile(share: float, value: Floats, below: Floats, ln_height: Floats) -> 
 
 def _shortest(value: Floats, below: Floats, ln_height: Floats, mass: float) -> tuple[float, float]:
     """The shortest interval holding `mass`: its ends are equally high, or one is at a bound."""
-    starts = np.append(below[below < 1 - mass], 1 - mass)
-    lows, highs = np.interp(starts, below, value), np.interp(starts + mass, below, value)
+    count = int(below.searchsorted(1 - mass))
+    starts = below[: count + 1].copy()
+    starts[-1] = 1 - mass
+    ends = starts + mass
+    lows, highs = np.interp(starts, below, value), np.interp(ends, below, value)
     lows[0], highs[-1] = value[0], value[-1]
-    best = int(np.argmin(highs - lows))
+    best = int((highs - lows).argmin())
     # The width is flat near its least, so finish by matching the heights of the two ends.
-    tilt = np.interp(starts, below, ln_height) - np.interp(starts + mass, below, ln_height)
-    crossings = np.flatnonzero((tilt[:-1] < 0) & (tilt[1:] >= 0))
+    tilt = np.interp(starts, below, ln_height) - np.interp(ends, below, ln_height)
+    crossings = ((tilt[:-1] < 0) & (tilt[1:] >= 0)).nonzero()[0]
     if 0 < best < len(starts) - 1 and len(crossings):
-        i = crossings[np.argmin(abs(crossings - best))]
+        i = crossings[abs(crossings - best).argmin()]
         start = np.interp(0, tilt[i : i + 2], starts[i : i + 2])
     else:
         start = starts[best]
