@@ -3,6 +3,7 @@
 import pytest
 from lab import Lab, rows
 
+from monitor.erasure import erase
 from monitor.errors import SeqmonError
 
 FLAT, STRONG = (1, -1, 2, -2), (5, 5.2, 4.9, 5.1)
@@ -185,3 +186,14 @@ def test_an_impossible_request_changes_nothing(lab, command, words, message):
     with pytest.raises(SeqmonError, match=message):
         getattr(lab.desk, command)(*words)
     assert lab.desk.ledger.head == head
+
+
+def test_an_amendment_never_takes_a_held_change_for_the_accepted_rows(lab):
+    for first in (1, 7):
+        lab.write("all.csv", rows("a", first) + rows("b", 2) + rows("c", 3))
+        lab.scan()
+    erase(lab.desk, "c", "withdrew")
+    lab.edit(data={"transform": "log10"})
+    with pytest.raises(SeqmonError, match="no longer stored"):
+        lab.desk.amend("skewed")
+    assert lab.person("a")["score"] == 1

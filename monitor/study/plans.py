@@ -53,6 +53,8 @@ def amend(
             f"max_n is not above the last look (n = {last}), so no look would follow. Raise "
             "max_n, or end the study with `seqmon close`."
         )
+    if _scoring(plan) != _scoring(state.plan):
+        _refuse_lost_rows(state)
     # A new schedule must not reach back to sample sizes that have been passed.
     floor = min(reached(state), plan.stopping.max_n or reached(state))
     kind, had = "study_resumed" if resume else "plan_amended", len(counted(state))
@@ -62,6 +64,19 @@ def amend(
             f"None of the {had} counted participants can be scored under the edited plan, so "
             "nothing was changed. `seqmon check` shows how it reads the files."
         )
+
+
+def _refuse_lost_rows(state: StudyState) -> None:
+    """An erasure drops a shared sheet's older versions, and with them others' earlier rows."""
+    for person in counted(state):
+        for serial, version in person.sources:
+            rows, file = person.rows.get(serial), state.files[serial]
+            changed = not rows or (rows.version != version and rows.reading.mark != _mark(person))
+            if changed and version not in file.versions and person.reason:
+                raise SeqmonError(
+                    f"The rows that {person.id} counts with are no longer stored, so they cannot "
+                    "be scored anew. Accept the changed rows or exclude the id, then amend."
+                )
 
 
 def _scoring(plan: Plan) -> list[object]:
