@@ -3,15 +3,12 @@
 import json
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from monitor.cli.common import StateOpt, StudiesArg, open_desk, study_paths
 from monitor.errors import SeqmonError
-
-if TYPE_CHECKING:
-    from monitor.operations import Desk
 
 
 def status(
@@ -37,12 +34,13 @@ def status(
 
 
 def _view(path: Path, state: Path | None) -> tuple[dict[str, Any], str]:
-    from monitor.reporting.view import build_view
+    from monitor.reporting.view import build_view, forecast_view
     from monitor.service.pulse import pulse
 
     desk = open_desk(path, state)
     try:
         view = build_view(desk.file, desk.state, len(desk.ledger.outbox.pending()))
+        view["forecast"] = forecast_view(desk.state)
         view["daemon"] = pulse(desk.directory)
         view["record"] = str(desk.directory)
         return view, desk.file.labels

@@ -29,7 +29,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(words=words, attention=attention, sketch=_sketch, format_bf=format_bf)
+    environment.globals.update(
+        words=words, attention=attention, sketch=_sketch, format_bf=format_bf
+    )
     return environment
 
 

@@ -153,7 +153,9 @@ def _near_max(file: StudyFile, state: StudyState, events: list[Event], within: i
     if earlier.order and maximum - reached(earlier) <= within:
         return []
     title = f"seqmon: {clip(file.study, 60)}: {maximum - n} from the maximum"
-    text = f"Continue testing. The study is at {_size(state, n)} and ends by {maximum} at the latest."
+    text = (
+        f"Continue testing. The study is at {_size(state, n)} and ends by {maximum} at the latest."
+    )
     return [_News(state.order[-1].first_seq, "near_max", title, [text, "Book accordingly."])]
 
 

@@ -74,7 +74,7 @@ def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
                 for each in current["analyses"]
             ]
     if ahead := view.get("forecast"):
-        facts.append(("Forecast", ahead["text"]))
+        facts.append(("Forecast", _forecast(ahead)))
     facts.append(("Participants", words.census(view)))
     files = Counter(file["status"] for file in view["files"])
     facts.append(("Files", ", ".join(f"{n} {status}" for status, n in files.items()) or "none yet"))
@@ -86,6 +86,20 @@ def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
         running = "running" if daemon["running"] else "not running (start it with `seqmon run`)"
         facts.append(("Daemon", running + (scan or "")))
     return facts
+
+
+def _forecast(ahead: View) -> str:
+    endings = {"h1": "H1", "h0": "H0", "max_n": "maximum", "open": f"past n = {ahead['horizon']}"}
+    parts = [
+        ", ".join(
+            f"{name} {min(ahead[k], 0.99):.0%}" for k, name in endings.items() if ahead[k] > 0.005
+        )
+    ]
+    if ahead["further_median"] is not None:
+        parts.append(f"typically {words.plural(ahead['further_median'], 'more participant')}")
+    if ahead["further_80"] is not None:
+        parts.append(f"80% end within {ahead['further_80']}")
+    return "; ".join(parts)
 
 
 def trajectory(view: View, width: int = 80) -> list[str]:

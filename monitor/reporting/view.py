@@ -9,12 +9,13 @@ import re
 import shlex
 import time
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from monitor.protocol.load import StudyFile
 from monitor.protocol.schema import Plan
 from monitor.stopping import ln_bounds, next_look
-from monitor.study.looks import Cohort, evaluate
+from monitor.study.looks import Cohort, counted, evaluate, tallies
 from monitor.study.state import Look, Participant, Stop, StudyState
 
 View = dict[str, Any]
@@ -95,6 +96,7 @@ def plan_view(state: StudyState, index: int) -> View:
         "max_n": rule.max_n,
         "ln_h0": low,
         "ln_h1": high,
+        "ln_prior_odds": math.log(rule.prior_odds),
     }
 
 
@@ -204,6 +206,31 @@ def attention(view: View) -> list[View]:
         {"name": p["id"], "status": status, "reason": p["reason"]}
         for p in view["participants"]
         if p["status"] != "excluded"
-        and (status := p["status"] if p["status"] in ("held", "waiting") else p["reason"] and "check")
+        and (
+            status := p["status"] if p["status"] in ("held", "waiting") else p["reason"] and "check"
+        )
     ]
     return sorted(items, key=lambda i: ("held", "check", "missing", "waiting").index(i["status"]))
+
+
+def forecast_view(state: StudyState) -> View | None:
+    """How the study is likely to end. A forecast gives the evidence away, so None while blind."""
+    if is_hidden(state) or state.stopped or not state.order:
+        return None
+    from monitor.planning.forecast import forecast
+
+    plan = state.plan
+    pairs = zip(plan.analyses, tallies(plan, counted(state)), strict=True)
+    return forecast(plan, [tally.summary(a.test) for a, tally in pairs], state.examined)
+
+
+def original_view(state: StudyState, replay: Callable[[], StudyState]) -> View | None:
+    """What the plan as first locked makes of the current data; None unless it was amended."""
+    if is_hidden(state) or not any(version.kind == "plan_amended" for version in state.plans):
+        return None
+    first = replay()
+    return {
+        "unit": unit_of(first.plan),
+        "stop": stop_view(first, first.stops[0]) if first.stops else None,
+        "look": look_view(first, first.looks[-1]) if first.looks else None,
+    }

@@ -96,7 +96,9 @@ def warnings(view: View) -> list[str]:
     """What is amiss with the study as a whole."""
     found = [fault["reason"] or fault["name"] for fault in view["faults"]]
     if view["folder_doubted"]:
-        found.append("The folder holds none of the known files, so new ones wait for `seqmon amend`.")
+        found.append(
+            "The folder holds none of the known files, so new ones wait for `seqmon amend`."
+        )
     if view["plan"]["edited"]:
         found.append("The plan was edited. The locked plan applies until `seqmon amend`.")
     if view["looks"] and (error := view["looks"][-1]["error"]):
@@ -116,3 +118,23 @@ def census(view: View) -> str:
 def split_commands(text: str) -> list[str]:
     """Prose and the commands that it suggests, in turn."""
     return re.split(r"`((?:seqmon |--)[^`]*)`", text)
+
+
+def number(value: float | None) -> str:
+    """Two decimals, or more where that would leave a small value with no digits."""
+    if value is None or value != value:
+        return "–"
+    small = 0 < abs(value) < 0.1
+    return (f"{value:.2g}" if small or abs(value) >= 1e9 else f"{value:.2f}").replace("-", "−")
+
+
+def under_original(original: View, scheme: str) -> str:
+    """What the plan as first locked gives, as a sentence or two."""
+    lead, stop, look = "Under the original plan,", original["stop"], original["look"]
+    if stop:
+        where, result = size(stop["n"], original["unit"]), evidence(stop["ln_bf10"], scheme)
+        return f"{lead} the current data stop at {where}: {finding(stop)}; {result}."
+    if look:
+        where, result = size(look["n"], original["unit"]), evidence(look["ln_bf10"], scheme)
+        return f"{lead} testing would go on; its last look, at {where}, gives {result}."
+    return f"{lead} no look would have been taken yet."

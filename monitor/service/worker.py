@@ -322,7 +322,7 @@ class Worker:
             if not path.exists() or path.stat().st_mtime < desk.state.stops[-1].at - 1:
                 from monitor.reporting.report import write_report
 
-                write_report(self.file, desk.state, path)
+                write_report(self.file, desk.state, path, desk.original)
                 log(self.file.study, f"wrote {path}")
         except Exception as error:
             log(self.file.study, f"no report was written: {explain(error)}", error=True)

@@ -21,11 +21,12 @@ def counted(state: StudyState) -> list[Participant]:
 def tallies(plan: Plan, people: Iterable[Participant]) -> list[Tally]:
     """Running sums for each analysis."""
     sums = [Tally() for _ in plan.analyses]
-    _add(plan, sums, people)
+    add_scores(plan, sums, people)
     return sums
 
 
-def _add(plan: Plan, sums: list[Tally], people: Iterable[Participant]) -> None:
+def add_scores(plan: Plan, sums: list[Tally], people: Iterable[Participant]) -> None:
+    """Count `people` into the running sums."""
     for person in people:
         scores = person.accepted.scores if person.accepted else ()
         for analysis, tally, score in zip(plan.analyses, sums, scores, strict=False):
@@ -79,7 +80,7 @@ class Cohort:
             self._looked = tallies(plan, ())
         new = [person for person in state.order[self._seen :] if person.counts]
         self._seen, self.size = len(state.order), self.size + len(new)
-        _add(plan, self.everyone, new)
+        add_scores(plan, self.everyone, new)
         for person in new:
             group = person.group if self._per_group else None
             cell = person.cell if plan.stopping.cells else None
@@ -106,7 +107,7 @@ class Cohort:
         serials = [person.serial for person in new]
         left = [] if self._quota else sorted(state.members.difference(serials))
         self._quota = quota
-        _add(state.plan, self._looked, new)
+        add_scores(state.plan, self._looked, new)
         joined = [serial for serial in serials if serial not in state.members]
         return joined, left, evaluate(state.plan, self._looked)
 

@@ -1,0 +1,103 @@
+"""`seqmon report` and `seqmon text`."""
+
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from monitor.cli.common import StateOpt, StudyArg, load, open_desk
+from monitor.errors import UsageError
+
+
+class Part(StrEnum):
+    """What `text` writes."""
+
+    PREREGISTRATION = "preregistration"
+    PAPER = "paper"
+
+
+class Format(StrEnum):
+    """Of figure files."""
+
+    SVG = "svg"
+    PNG = "png"
+    PDF = "pdf"
+
+
+def report(
+    study: StudyArg,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE.html", help="Default: STUDY-ID-report.html."),
+    ] = None,
+    figures: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write each figure as a file in DIR.")
+    ] = None,
+    format: Annotated[Format | None, Option(help="Of those figures. Default: svg.")] = None,
+    state: StateOpt = None,
+) -> None:
+    """Write the study's report: one HTML file with its figures, flow and history."""
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"-o {output}: the name must end in .html. For a PDF, print that file.")
+    if format and not figures:
+        raise UsageError("--format is for the figures' own files. Add --figures DIR.")
+    desk = open_desk(study, state)
+    from monitor.reporting.report import write_figures, write_report
+
+    with closing(desk.ledger):
+        output = output or Path(f"{desk.file.study}-report.html")
+        write_report(desk.file, desk.state, output, desk.original)
+        typer.echo(f"Wrote {output}")
+        if figures:
+            paths = write_figures(desk.file, desk.state, figures, str(format or Format.SVG))
+            typer.echo(f"Wrote {len(paths)} figures in {figures}")
+
+
+def text(
+    study: StudyArg,
+    part: Annotated[
+        Part | None, Option(help="Default: the preregistration, and the paper once there are data.")
+    ] = None,
+    effect: Annotated[
+        list[float] | None,
+        Option(
+            metavar="D", help="A true effect for the design analysis, as in `plan`. Repeatable."
+        ),
+    ] = None,
+    sd: Annotated[
+        list[float] | None,
+        Option(metavar="S", help="SD of the scores, for priors in raw or log units. Repeatable."),
+    ] = None,
+    runs: Annotated[int, Option(metavar="N", help="Simulated studies for each effect.")] = 100_000,
+    seed: Annotated[int, Option(metavar="K", help="The same seed gives the same figures.")] = 1,
+    state: StateOpt = None,
+) -> None:
+    """Print Markdown for a preregistration form, and a paper's method and results."""
+    file = load(study)
+    from monitor.operations import Desk, record_dir
+    from monitor.planning.overview import scenarios
+    from monitor.planning.simulate import design_of, simulate
+    from monitor.reporting import prose
+
+    plan, paper = file.plan, None
+    if part == Part.PAPER or record_dir(file, state).exists():
+        desk = Desk(file, state)
+        with closing(desk.ledger):
+            if desk.state.locked is not None:
+                plan = desk.state.plans[0].plan
+            if part == Part.PAPER or (part is None and desk.state.order):
+                paper = prose.paper(file, desk.state, desk.original)
+    if part != Part.PAPER:
+        if plan.sha256 != file.plan.sha256:
+            typer.echo(
+                "The preregistration gives the plan as first locked, not as edited.", err=True
+            )
+        design = design_of(plan)
+        truths = scenarios(design, effect or (), sd or ())
+        simulated = [simulate(design, truth, runs=runs, seed=seed) for truth in truths]
+        typer.echo(prose.preregistration(file.title or file.study, plan, simulated, seed))
+    if paper:
+        typer.echo(paper)

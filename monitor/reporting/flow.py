@@ -1,0 +1,112 @@
+"""What happened to the files and participants, and where the study left its plan. No evidence."""
+
+from collections import Counter
+from statistics import median
+from typing import NamedTuple
+
+from monitor.reporting.results import analysed
+from monitor.reporting.view import View
+from monitor.reporting.words import plural, size
+from monitor.study.events import Event
+from monitor.study.state import StudyState
+
+_DECISIONS = {
+    "plan_locked": "Registered the plan",
+    "plan_amended": "Amended the plan",
+    "study_resumed": "Resumed as an extension",
+    "study_placed": "Confirmed the folder",
+    "stopped": "Closed the study",
+    "unblinded": "Unblinded the study",
+    "rows_renamed": "Gave a new id to rows of",
+}
+
+
+class Step(NamedTuple):
+    """A box of the participant flow, and those who go no further, by reason."""
+
+    count: int
+    name: str
+    losses: list[tuple[int, str]]
+
+
+def flow(state: StudyState, view: View) -> list[Step]:
+    """From files seen to participants analysed."""
+    files = Counter(file["status"] for file in view["files"] if file["status"] != "read")
+    lost = Counter(
+        f"excluded: {person['reason']}" if person["status"] == "excluded" else person["status"]
+        for person in view["participants"]
+        if not person["counts"]
+    )
+    reasons = [(count, reason) for reason, count in lost.most_common(8)]
+    if rest := lost.total() - sum(count for count, _ in reasons):
+        reasons.append((rest, "for other reasons; see the table of participants"))
+    usable, kept = view["current"]["n"], len(analysed(state))
+    return [
+        Step(len(view["files"]), "files seen", [(n, status) for status, n in files.items()]),
+        Step(len(view["participants"]), "participants found", reasons),
+        Step(usable, "with usable data", [(usable - kept, "overrun")] * (usable > kept)),
+        Step(kept, "analysed" if state.stopped else "counted so far", []),
+    ]
+
+
+def checks(state: StudyState, view: View) -> list[str]:
+    """Completeness and balance of the analysed participants' data."""
+    people, trials = analysed(state), state.plan.data.trials
+    rows = [person.accepted.rows for person in people if person.accepted]
+    if not rows:
+        return []
+    found = [
+        f"Filled-in rows per participant: median {median(rows):g}, {min(rows)} to {max(rows)}."
+    ]
+    if trials:
+        short = plural(sum(count < trials for count in rows), "participant")
+        found.append(f"{short} counted with fewer than the planned {trials} rows.")
+    for name in ("group", "cell"):
+        if counts := Counter(filter(None, (getattr(person, name) for person in people))):
+            listed = ", ".join(f"{label} {count}" for label, count in sorted(counts.items()))
+            found.append(f"Participants by {name}: {listed}.")
+    if held := sum(p["status"] == "held" and p["counts"] for p in view["participants"]):
+        found.append(f"{plural(held, 'participant')} held, whose earlier scores still count.")
+    return found
+
+
+def deviations(state: StudyState, view: View) -> list[str]:
+    """Whatever a reader should know that the plan did not foresee."""
+    found = []
+    if amendments := sum(version.kind == "plan_amended" for version in state.plans):
+        found.append(f"The plan was amended {plural(amendments, 'time')}.")
+    for stop in view["stops"]:
+        where = size(stop["n"], view["unit"])
+        if stop["outcome"] == "closed":
+            found.append(f"Testing was ended at {where}, before the rule was met.")
+        if stop["backlog"]:
+            found.append(
+                f"The stop at {where} fell inside a backlog of files, taken in order of name, "
+                "which may not be the order of testing."
+            )
+        if stop is not view["stop"]:
+            found.append(
+                f"After the stop at {where}, which stands, testing went on as an extension."
+            )
+    if late := view["current"]["n"] - len(analysed(state)):
+        found.append(f"The overrun of {plural(late, 'participant')} is reported apart.")
+    if dropped := sum(person.looked and not person.counts for person in state.order):
+        found.append(f"{plural(dropped, 'participant')} had been in a look before being excluded.")
+    if view["undercut"]:
+        found.append("After a correction, the stop's participants no longer meet the rule.")
+    if state.erasures:
+        found.append(f"The data of {plural(len(state.erasures), 'participant')} were erased.")
+    if state.plan.blind and state.unblinded:
+        found.append("The evidence was unblinded by a logged decision.")
+    if view["plan"]["edited"]:
+        found.append("The study file holds an edit of the plan that has not been applied.")
+    return found
+
+
+def decision_name(state: StudyState, event: Event) -> str:
+    """What a person decided, in a few words."""
+    body = event.body
+    if event.kind == "file_set_aside":
+        return f"{'Set aside' if body['aside'] else 'Took back'} {state.files[body['f']].name}"
+    name = _DECISIONS.get(event.kind, event.kind.capitalize())
+    return f"{name} {state.participants[body['p']].id}" if "p" in body else name
