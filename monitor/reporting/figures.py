@@ -12,10 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from monitor.evidence.labels import format_bf
 from monitor.reporting.results import Column, Result
 from monitor.reporting.view import View
-from monitor.reporting.words import clip, number, printable
+from monitor.reporting.words import clip, mark, number, printable
 
 FORMATS = ("svg", "png", "pdf")
 _BLUE, _VERMILION, _SKY, _GREY, _INK = "#0072B2", "#D55E00", "#56B4E9", "#7a848e", "#17212b"
@@ -125,23 +124,20 @@ def _evidence_axis(axes: Axes, result: Result, view: View) -> None:
             axes.axhline(bound, color=_INK, ls="--", lw=0.9, zorder=0)
             axes.text(1.01, bound, name, va="center", transform=axes.get_yaxis_transform())
             marks.append(bound)
+    axes.update_datalim([(0, -math.log(3)), (0, math.log(3))], updatex=False)
     axes.margins(y=0.1)
     axes.autoscale_view()
     low, high = axes.get_ylim()
-    decades = MaxNLocator(6, integer=True).tick_values(low / math.log(10), high / math.log(10))
+    decades = MaxNLocator(6, integer=True, min_n_ticks=1).tick_values(
+        low / math.log(10), high / math.log(10)
+    )
+    between = [sign * math.log(bf) for bf in (3, 30) for sign in (1, -1) if high - low < 8]
     ticks: list[float] = []
-    for tick in [*marks, *(np.asarray(decades) * math.log(10))]:
+    for tick in [*marks, *(np.asarray(decades) * math.log(10)), *between]:
         if low <= tick <= high and all(abs(tick - other) > (high - low) / 16 for other in ticks):
             ticks.append(tick)
-    axes.set_yticks(ticks, [_tick(tick) for tick in ticks])
+    axes.set_yticks(ticks, [mark(tick) for tick in ticks])
     axes.set_ylabel("BF10")
-
-
-def _tick(ln_bf10: float) -> str:
-    if abs(ln_bf10) > 9.3:
-        return format_bf(ln_bf10).replace("1.00e", "1e").replace("+", "")
-    value = float(f"{math.exp(abs(ln_bf10)):.3g}")
-    return f"1/{value:g}" if ln_bf10 < 0 else f"{value:g}"
 
 
 def _trajectory(axes: Axes, result: Result, view: View) -> str | None:

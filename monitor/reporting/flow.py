@@ -24,7 +24,7 @@ _DECISIONS = {
 class Step(NamedTuple):
     """A box of the participant flow, and those who go no further, by reason."""
 
-    count: int
+    total: int
     name: str
     losses: list[tuple[int, str]]
 
@@ -55,9 +55,7 @@ def checks(state: StudyState, view: View) -> list[str]:
     rows = [person.accepted.rows for person in people if person.accepted]
     if not rows:
         return []
-    found = [
-        f"Filled-in rows per participant: median {median(rows):g}, {min(rows)} to {max(rows)}."
-    ]
+    found = [f"Rows per participant: median {median(rows):g}, range {min(rows)} to {max(rows)}."]
     if trials:
         short = plural(sum(count < trials for count in rows), "participant")
         found.append(f"{short} counted with fewer than the planned {trials} rows.")
@@ -81,8 +79,8 @@ def deviations(state: StudyState, view: View) -> list[str]:
             found.append(f"Testing was ended at {where}, before the rule was met.")
         if stop["backlog"]:
             found.append(
-                f"The stop at {where} fell inside a backlog of files, taken in order of name, "
-                "which may not be the order of testing."
+                f"The stop at {where} fell inside a backlog of files, taken in order of "
+                "name and row, which may not be the order of testing."
             )
         if stop is not view["stop"]:
             found.append(

@@ -52,7 +52,7 @@ def _sketch(view: View) -> dict[str, Any] | None:
     return {
         "points": [(round(66 + 490 * chart.across(n), 1), y(value)) for n, value in chart.points],
         "lines": [("", "1", y(0.0))]
-        + [(name, format_bf(bound), y(bound)) for name, bound in chart.bounds.items()],
+        + [(name, words.mark(bound), y(bound)) for name, bound in chart.bounds.items()],
         "first": chart.first,
         "last": chart.last,
     }

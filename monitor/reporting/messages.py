@@ -97,7 +97,7 @@ def _stop(file: StudyFile, state: StudyState, blind: bool) -> _News:
     if late := sum(person.overrun and person.counts for person in state.order):
         lines.append(f"Overrun: {plural(late, 'later participant')}, kept and reported apart.")
     if stop["backlog"] and not blind:
-        lines.append("The stop fell inside a backlog, which was taken in order of file name.")
+        lines.append("The stop fell inside a backlog, taken in order of file name and row.")
     title = f"STOP {clip(file.study, 60)}: {words.finding(stop)} ({size(stop['n'], unit)})"
     return _News(state.stops[-1].seq, "stop", title, lines)
 

@@ -62,7 +62,7 @@ def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed
     unit = " per group" if plan.stopping.unit == "per-group" else ""
     last = simulated[0].looks[-1]
     table = [
-        f"| Truth | Stop for H1 | Stop for H0 | Undecided at {last} | Mean *n*{unit} | 80% end by |",
+        f"| Truth | For H1 | For H0 | Undecided at {last} | Mean *n*{unit} | 80% end by |",
         "|---|---:|---:|---:|---:|---:|",
         *(
             f"| {row.truth.describe()} | {row.share('h1'):.1%} | {row.share('h0'):.1%} | "
@@ -85,9 +85,9 @@ def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed
         "decision. Later exclusions and amendments will be logged with their reasons, and the "
         "results reported both as monitored and as corrected.",
         "### Design analysis",
-        f"We simulated {simulated[0].runs:,} studies under each truth (seed {seed}) "
-        f"{cite('design')}. The effect is {effect}. With no effect, a stop for H1 is a false "
-        "positive.",
+        f"We simulated {simulated[0].runs:,} studies under each truth, with seed {seed}, in a "
+        f"Bayes factor design analysis {cite('design')}. The effect is {effect}. "
+        "With no effect, a stop for H1 is a false positive.",
         "\n".join(table),
         "### Identity of the plan",
         f"The rule will be applied by seqmon {version('seqmon')}. The SHA-256 of the plan is "

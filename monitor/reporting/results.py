@@ -139,7 +139,7 @@ def skew(values: list[float]) -> float | None:
     n = len(values)
     if n < 3 or (sd := float(np.std(values, ddof=1))) <= 1e-12 * abs(np.mean(values)):
         return None
-    return float(n / ((n - 1) * (n - 2)) * np.sum(((values - np.mean(values)) / sd) ** 3))
+    return float(n / ((n - 1) * (n - 2)) * np.sum((np.subtract(values, np.mean(values)) / sd) ** 3))
 
 
 def _estimate(state: StudyState, index: int, people: list[Participant]) -> Estimate:

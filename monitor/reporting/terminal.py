@@ -3,7 +3,6 @@
 import textwrap
 from collections import Counter
 
-from monitor.evidence.labels import format_bf
 from monitor.reporting import words
 from monitor.reporting.chart import chart_of
 from monitor.reporting.view import View, attention
@@ -54,7 +53,7 @@ def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
     unit, current, plan = view["unit"], view["current"], view["plan"]
     facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view["stops"]]
     if view["stop"] and view["stop"]["backlog"]:
-        facts.append(("", "It fell inside a backlog, which was taken in order of file name."))
+        facts.append(("", "It fell inside a backlog, taken in order of file name and row."))
     if view["to_book"]:
         facts.append(("Book next", words.booking(view["to_book"])))
     if view["blind"]:
@@ -118,7 +117,7 @@ def trajectory(view: View, width: int = 80) -> list[str]:
     grid[row_of(0.0)] = list(". " * columns)[:columns]
     for name, bound in bounds.items():
         grid[row_of(bound)] = ["-"] * columns
-        left[row_of(bound)], right[row_of(bound)] = format_bf(bound), name
+        left[row_of(bound)], right[row_of(bound)] = words.mark(bound), name
     for n, value in points:
         mark = "X" if view["stop"] and (n, value) == points[-1] else "o"
         grid[row_of(value)][round(chart.across(n) * (columns - 1))] = mark

@@ -1,4 +1,4 @@
-"""The one description of a study that every output is rendered from, and the only place that blinds.
+"""The description of a study that every output is rendered from: the only place that blinds.
 
 Views are plain JSON values. Top-level evidence belongs to the first deciding analysis; lists
 named `analyses` have an entry for each analysis of the plan concerned.

@@ -1,5 +1,6 @@
 """Phrases that the terminal, the messages, the page and the report share. All come from views."""
 
+import math
 import re
 from datetime import datetime
 
@@ -40,7 +41,7 @@ def ago(seconds: float) -> str:
     for length, noun in ((86400, "day"), (3600, "hour"), (60, "minute")):
         if seconds >= 2 * length:
             return f"{plural(int(seconds // length), noun)} ago"
-    return f"{plural(max(0, int(seconds)), 'second')} ago"
+    return "just now" if seconds < 2 else f"{int(seconds)} seconds ago"
 
 
 def evidence(ln_bf10: float | None, scheme: str) -> str:
@@ -49,6 +50,14 @@ def evidence(ln_bf10: float | None, scheme: str) -> str:
         return "no Bayes factor"
     inverse = f"BF01 = {format_bf(-ln_bf10)}, " if ln_bf10 < 0 else ""
     return f"BF10 = {format_bf(ln_bf10)} ({inverse}{label(ln_bf10, scheme)})"
+
+
+def mark(ln_bf10: float) -> str:
+    """A Bayes factor as an axis shows it: 10, 1/5, 1e-6."""
+    if abs(ln_bf10) > 9.3:
+        return format_bf(ln_bf10).replace("1.00e", "1e").replace("+", "")
+    value = float(f"{math.exp(abs(ln_bf10)):.3g}")
+    return f"1/{value:g}" if ln_bf10 < 0 else f"{value:g}"
 
 
 def finding(stop: View) -> str:
@@ -85,9 +94,7 @@ def booking(to_book: list[View]) -> str:
     for need in sorted(to_book, key=lambda need: -need["missing"]):
         where = [f"{key} {need[key]}" for key in ("group", "cell") if need[key] is not None]
         parts.append(
-            f"{need['missing']} in {', '.join(where)}"
-            if where
-            else plural(need["missing"], "more participant")
+            f"{need['missing']} in {', '.join(where)}" if where else f"{need['missing']} more"
         )
     return "; ".join(parts)
 
@@ -125,7 +132,7 @@ def number(value: float | None) -> str:
     if value is None or value != value:
         return "–"
     small = 0 < abs(value) < 0.1
-    return (f"{value:.2g}" if small or abs(value) >= 1e9 else f"{value:.2f}").replace("-", "−")
+    return (f"{value:#.2g}" if small or abs(value) >= 1e9 else f"{value:.2f}").replace("-", "−")
 
 
 def under_original(original: View, scheme: str) -> str:

@@ -36,8 +36,12 @@ class Board:
 
     def close(self) -> None:
         """Close the records."""
-        self._thread.submit(lambda: [self._forget(study) for study in list(self._open)])
+        self._thread.submit(self._forget_all)
         self._thread.shutdown(wait=False)
+
+    def _forget_all(self) -> None:
+        for study in list(self._open):
+            self._forget(study)
 
     def _forget(self, study: str) -> None:
         if entry := self._open.pop(study, None):
