@@ -94,7 +94,7 @@ def test_whoever_heard_the_stop_hears_of_an_extension(tmp_path):
     lab.edit(stopping={"min_n": 8, "max_n": 20})
     lab.desk.resume("a reviewer asked")
     assert "Continue testing" in lab.letters[-1].body
-    assert lab.status()["stop"] is None and lab.status()["stops"][0]["outcome"] == "h1"
+    assert lab.status()["in_force"] is None and lab.status()["stop"]["outcome"] == "h1"
 
 
 def test_status_draws_the_looks_between_the_boundaries_and_says_what_waits(tmp_path):

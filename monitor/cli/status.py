@@ -54,5 +54,5 @@ def _show(view: dict[str, Any], scheme: str, everyone: bool, *, first: bool) -> 
     width = shutil.get_terminal_size((100, 24)).columns
     title, decision, *rest = render(view, scheme, width=width, everyone=everyone)
     typer.secho(title if first else f"\n{title}", bold=True)
-    typer.secho(decision, bold=True, fg="red" if view["stop"] else "blue")
+    typer.secho(decision, bold=True, fg="red" if view["in_force"] else "blue")
     typer.echo("\n".join(rest))

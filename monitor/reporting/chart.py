@@ -37,6 +37,6 @@ def chart_of(view: View) -> Chart | None:
     # One very large Bayes factor must not flatten the corridor between the boundaries.
     reach = 2.5 * max(map(abs, bounds.values()), default=math.inf)
     first, last = min(n for n, _ in points), max(n for n, _ in points)
-    if not view["stop"]:
+    if not view["in_force"]:
         last = max(last, min(plan["max_n"] or 0, 3 * last))
     return Chart(points, bounds, first, last, max(min(values), -reach), min(max(values), reach))

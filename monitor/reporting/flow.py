@@ -82,7 +82,7 @@ def deviations(state: StudyState, view: View) -> list[str]:
                 f"The stop at {where} fell inside a backlog of files, taken in order of "
                 "name and row, which may not be the order of testing."
             )
-        if stop is not view["stop"]:
+        if stop is not view["in_force"]:
             found.append(
                 f"After the stop at {where}, which stands, testing went on as an extension."
             )

@@ -109,7 +109,7 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
         f"described with conventional labels {cite(file.labels)}.",
     ]
     outcome = [words.decision(stop, view["unit"], file.labels) for stop in view["stops"]]
-    if not view["stop"]:
+    if not view["in_force"]:
         outcome.append(
             "Results are withheld while the study is blind."
             if view["blind"]

@@ -43,7 +43,7 @@ def _wrapped(start: str, text: str, width: int) -> list[str]:
 
 
 def _headline(view: View) -> str:
-    if stop := view["stop"]:
+    if stop := view["in_force"]:
         return f"STOP at {words.size(stop['n'], view['unit'])}: {words.finding(stop)}"
     coming = f", next look at {view['next_look']}" if view["next_look"] else ""
     return f"KEEP TESTING: {words.size(view['reached'], view['unit'])}{coming}"
@@ -52,13 +52,13 @@ def _headline(view: View) -> str:
 def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
     unit, current, plan = view["unit"], view["current"], view["plan"]
     facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view["stops"]]
-    if view["stop"] and view["stop"]["backlog"]:
+    if view["in_force"] and view["in_force"]["backlog"]:
         facts.append(("", "It fell inside a backlog, taken in order of file name and row."))
     if view["to_book"]:
         facts.append(("Book next", words.booking(view["to_book"])))
     if view["blind"]:
         facts.append(("Evidence", f"hidden (blind); {words.plural(len(view['looks']), 'look')}"))
-    elif view["looks"] and not view["stop"]:
+    elif view["looks"] and not view["in_force"]:
         look = view["looks"][-1]
         result = words.evidence(look["ln_bf10"], scheme)
         facts.append(("Last look", f"{words.size(look['n'], unit)}: {result}"))
@@ -119,7 +119,7 @@ def trajectory(view: View, width: int = 80) -> list[str]:
         grid[row_of(bound)] = ["-"] * columns
         left[row_of(bound)], right[row_of(bound)] = words.mark(bound), name
     for n, value in points:
-        mark = "X" if view["stop"] and (n, value) == points[-1] else "o"
+        mark = "X" if view["in_force"] and (n, value) == points[-1] else "o"
         grid[row_of(value)][round(chart.across(n) * (columns - 1))] = mark
     lines = [f"{'BF10':>10}"]
     lines += [

@@ -50,7 +50,8 @@ def build_view(
         "title": file.title or file.study,
         "state": "stopped" if state.stopped else "collecting",
         "blind": hidden,
-        "stop": stops[-1] if state.stopped else None,
+        "stop": stops[0] if stops else None,
+        "in_force": stops[-1] if state.stopped else None,
         "stops": stops,
         "looks": [look_view(state, look, blind) for look in state.looks],
         "current": {"n": cohort.size, **_evidence(plan, found)},
@@ -155,7 +156,8 @@ def stop_view(state: StudyState, stop: Stop, blind: bool = False) -> View:
 
 
 def _in_order(state: StudyState) -> list[Participant]:
-    return state.order + [p for p in state.participants.values() if p.rank is None]
+    rest = (p for p in state.participants.values() if p.rank is None and not p.phantom)
+    return [*state.order, *rest]
 
 
 def _participant(file: StudyFile, plan: Plan, person: Participant, hidden: bool) -> View:

@@ -1,0 +1,59 @@
+"""The manual's examples run, and its links and commands exist."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from monitor.cli.main import build_app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = {command.name for command in build_app().registered_commands}
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the tutorial uses a Unix shell")
+def test_the_tutorial_runs_and_prints_what_it_says(tmp_path):
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    blocks = re.findall(r"```(\w+)\n(.*?)```", text_of(ROOT / "docs/tutorial.md"), re.S)
+    for kind, block in blocks:
+        if kind == "yaml":
+            (tmp_path / block.split()[1]).write_text(block)
+            continue
+        for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
+            command, *shown = step.splitlines()
+            done = subprocess.run(
+                command, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True
+            )
+            assert done.returncode == 0, (command, done.stderr)
+            assert [line for line in shown if line not in done.stdout] == [], done.stdout
+    assert "parent pointed" in text_of(tmp_path / "report.html")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", text_of(page), flags=re.S)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target).lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_manual_and_the_program_have_the_same_commands():
+    listed = set(re.findall(r"`(\w+)[ `]", text_of(ROOT / "docs/commands.md")))
+    used = {name for page in PAGES for name in re.findall(r"`seqmon ([a-z]+)", text_of(page))}
+    assert used <= COMMANDS <= listed
+
+
+def test_the_readme_lists_every_page():
+    readme = text_of(ROOT / "README.md")
+    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
