@@ -15,6 +15,7 @@ from monitor.operations import Desk
 from monitor.service import folder as folders
 from monitor.service import worker as workers
 from monitor.service.loopback import Webhook
+from monitor.service.source import Options
 
 STUDY = """\
 study: {name}
@@ -93,7 +94,7 @@ def catching_up(root):
 @contextmanager
 def by_hand(path):
     """A study's worker, whose cycles the caller runs."""
-    options = workers.Options()
+    options = Options()
     worker = workers.Worker(options.load(path), options)
     desk = Desk(worker.file, None, create=True)
     with open(os.devnull, "w") as quiet, redirect_stdout(quiet):

@@ -75,6 +75,12 @@ class Desk:
                 apply(self.state, event)
         return bool(events)
 
+    @property
+    def undelivered(self) -> int:
+        """How many messages wait. Those for a name that has left `notify` wait for its return."""
+        names = {recipient.name for recipient in self.file.notify}
+        return sum(letter.recipient in names for letter in self.ledger.outbox.pending())
+
     def reload(self) -> None:
         """Fold the state afresh when it is next needed, as after earlier details were rewritten."""
         self._reviewer = None

@@ -13,7 +13,7 @@ from monitor.errors import SeqmonError
 from monitor.operations import Desk
 from monitor.protocol.load import load_study
 from monitor.service.daemon import Daemon
-from monitor.service.worker import Options
+from monitor.service.source import Options
 
 CLEAR = (2.0, 2.2, 1.9, 2.1)  # stops for H1 at the first look
 

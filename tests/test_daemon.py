@@ -216,15 +216,14 @@ def test_a_damaged_record_is_left_untouched_and_told_once(tmp_path, hook):
     (room.record / "record.sqlite").write_bytes(b"rubbish" * 999)
     assert (room.once(), room.once()) == (1, 1)
     assert (room.record / "record.sqlite").read_bytes() == b"rubbish" * 999
-    assert [message.title for message in hook.messages] == ["toy: not being monitored"]
+    assert [message.title for message in hook.messages] == ["seqmon: toy: not being monitored"]
 
 
 def test_watchdog_pings_stop_when_a_study_hangs(tmp_path, monkeypatch):
     said, freed = [], threading.Event()
     monkeypatch.setattr(daemon, "tell_systemd", said.append)
     monkeypatch.setattr(daemon, "HUNG_AFTER", -1)
-    monkeypatch.setattr(worker.Worker, "_reload", lambda self: None)
-    monkeypatch.setattr(worker.Worker, "_lay_out", lambda *arguments: freed.wait(30))
+    monkeypatch.setattr(worker.Sites, "lay_out", lambda *arguments: freed.wait(30))
     with running(Room(tmp_path).path):
         time.sleep(0.2)
         said.clear()

@@ -9,9 +9,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
+import requests
 from daemons import CLEAR, Room, command, seqmon, stops
 from lab import STUDY
 from receivers import Webhook, until
@@ -76,10 +78,16 @@ def test_an_unset_secret_is_bad_usage_and_makes_no_record(tmp_path):
     assert not room.record.exists()
 
 
-def test_the_demo_ends_with_a_delivered_stop(tmp_path):
-    done = seqmon("demo", "--pace", "0.05", "--keep", tmp_path / "demo")
-    assert done.returncode == 0, done.stderr
-    assert "| STOP" in done.stdout and "simulated" in done.stdout
+def test_the_demo_ends_with_a_delivered_stop_its_report_and_the_page(tmp_path):
+    words = command("demo", "--pace", "0.05", "--keep", tmp_path / "demo", "--http", "0")
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            said = "".join(takewhile(lambda line: "Ctrl-C" not in line, demo.stdout))
+            page = requests.get(re.search(r"http://\S+", said)[0], timeout=20).text
+        finally:
+            demo.terminate()
+    assert "| STOP" in said and "simulated" in said and "STOP" in page
+    assert "BF" in Path(re.search("in a browser: (.*)", said)[1]).read_text(encoding="utf-8")
 
 
 def test_the_doctor_warns_sends_and_creates_nothing(tmp_path):

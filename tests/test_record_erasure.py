@@ -9,7 +9,7 @@ from records import DIFFERENCES, command, everything_kept, verified
 
 from monitor.erasure import erase
 from monitor.service.daemon import Daemon
-from monitor.service.worker import Options
+from monitor.service.source import Options
 from monitor.study.mentions import Replacer
 
 THEIRS = rows("Zelda77", 4.40625)

@@ -24,7 +24,8 @@ from records import DIFFERENCES, everything_kept, verified
 from monitor.erasure import erase
 from monitor.ledger.database import Database
 from monitor.service.daemon import Daemon
-from monitor.service.worker import Options, Worker
+from monitor.service.source import Options
+from monitor.service.worker import Worker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks beside threads")
 

@@ -59,7 +59,7 @@ def test_a_blind_study_shows_evidence_nowhere_until_it_is_unblinded(tmp_path):
     lab = Lab(tmp_path, notify=READERS, blind=True)
     view, state = lab.add(*WEAK[:6]), lab.desk.state
     texts = [x.title + x.body for x in lab.letters] + render(view, "csibra", everyone=True)
-    texts += log_lines(state, lab.desk.ledger.events())
+    texts += log_lines(lab.desk.file, state, lab.desk.ledger.events())
     assert lab.looks == [4, 5, 6] and letters(lab, topic="look")
     assert not any(map(EVIDENCE.search, texts))
     assert set(re.findall(r'"(?:ln_bf10|t|score)": (\w+)', json.dumps(view))) == {"null"}

@@ -35,7 +35,7 @@ def _tell(desk: "Desk", events: list["Event"]) -> None:
     from monitor.reporting.words import printable
     from monitor.study.looks import counted
 
-    state, printed = desk.state, log_lines(desk.state, events)
+    state, printed = desk.state, log_lines(desk.file, desk.state, events)
     for event in events:
         body = event.body
         if event.kind in ("excluded", "included", "accepted"):
@@ -129,11 +129,13 @@ def register(
     state: StateOpt = None,
 ) -> None:
     """Lock the plan now, before the first participant does."""
+    from monitor.planning.advice import advise
+
     desk = open_desk(study, state, create=True)
     with closing(desk.ledger):
-        _tell(desk, desk.register(reason))
-    print(f"Plan SHA-256: {desk.state.plans[-1].sha256}")
-    print(f"Record: {desk.directory}")
+        desk.register(reason)
+    print(f"Plan locked, SHA-256 {desk.state.plans[-1].sha256}")
+    print(f"The record is in {desk.directory}", *advise(desk.state.plan), sep="\n")
 
 
 def amend(study: StudyArg, reason: ReasonOpt = "", state: StateOpt = None) -> None:

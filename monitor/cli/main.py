@@ -1,6 +1,9 @@
 """The `seqmon` command."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -73,6 +76,10 @@ def build_app(only: str | None = None) -> typer.Typer:
 
 def main() -> None:
     """Run a command. Errors meant for the user end as one message and an exit status."""
+    # Each saves a tenth of a short command. No matrix here is large enough to gain from threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

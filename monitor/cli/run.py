@@ -10,6 +10,11 @@ import typer
 from monitor.cli.common import StateOpt, StudiesArg, study_paths
 from monitor.errors import UsageError
 
+HttpOpt = Annotated[
+    str | None,
+    typer.Option(metavar="[HOST:]PORT", help="Serve the lab page, by default on 127.0.0.1."),
+]
+
 
 def run(
     studies: StudiesArg,
@@ -21,10 +26,7 @@ def run(
             help="Stillness after which an unfinished file counts. 0 takes files as they are.",
         ),
     ] = None,
-    http: Annotated[
-        str | None,
-        typer.Option(metavar="[HOST:]PORT", help="Serve the lab page, by default on 127.0.0.1."),
-    ] = None,
+    http: HttpOpt = None,
     show_evidence: Annotated[
         bool, typer.Option("--show-evidence", help="Show Bayes factors on the lab page.")
     ] = False,
@@ -38,7 +40,7 @@ def run(
     if show_evidence and not http:
         raise UsageError("--show-evidence is for the lab page. Add --http PORT.")
     from monitor.service.daemon import Daemon, ending_on_signals
-    from monitor.service.worker import Options
+    from monitor.service.source import Options
 
     daemon = Daemon(lambda: study_paths(studies), Options(state, settle, once))
     with ending_on_signals(daemon), ExitStack() as stack:
@@ -57,14 +59,18 @@ def run(
 def demo(
     keep: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Keep the study, its files and its record in a new DIR."),
+        typer.Option(metavar="DIR", help="Work in this new folder, not in a temporary one."),
     ] = None,
     pace: Annotated[
-        float, typer.Option(metavar="SECONDS", min=0, max=600, help="Time between infants.")
-    ] = 0.4,
+        float | None,
+        typer.Option(
+            metavar="SECONDS", min=0, max=600, help="Time between infants: 0.3, or 1.5 with --http."
+        ),
+    ] = None,
+    http: HttpOpt = None,
     seed: Annotated[int, typer.Option(help="Another seed gives other infants.")] = 1,
 ) -> None:
     """See the real daemon follow simulated infants, from first file to the stop message."""
     from monitor.service.demo import show
 
-    show(keep, pace, seed)
+    show(keep, (1.5 if http else 0.3) if pace is None else pace, seed, http)

@@ -39,7 +39,7 @@ def _view(path: Path, state: Path | None) -> tuple[dict[str, Any], str]:
 
     desk = open_desk(path, state)
     try:
-        view = build_view(desk.file, desk.state, len(desk.ledger.outbox.pending()))
+        view = build_view(desk.file, desk.state, desk.undelivered)
         view["forecast"] = forecast_view(desk.state)
         view["daemon"] = pulse(desk.directory)
         view["record"] = str(desk.directory)

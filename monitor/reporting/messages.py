@@ -34,6 +34,11 @@ class _News(NamedTuple):
     lines: list[str]
 
 
+def notice(study: str, subject: str) -> str:
+    """The title of anything but a stop. A study may be called STOP-signal, so it is not first."""
+    return f"seqmon: {clip(study, 60)}: {subject}"
+
+
 def compose(file: StudyFile, state: StudyState, events: list[Event], head: str) -> list[Letter]:
     """The letters for one transaction. `state` already includes its `events`."""
     if not file.notify or not state.plans:
@@ -104,13 +109,13 @@ def _stop(file: StudyFile, state: StudyState, blind: bool) -> _News:
 
 def _news(file: StudyFile, state: StudyState, events: list[Event], blind: bool) -> Iterator[_News]:
     """Everything but a stop. Blind or not, the same topics come in the same order."""
-    name, kinds = f"seqmon: {clip(file.study, 60)}", {event.kind: event for event in events}
+    name, kinds = file.study, {event.kind: event for event in events}
     if "look" in kinds and not state.stopped:
         look = look_view(state, state.looks[-1], blind)
         where, coming = _size(state, look["n"]), next_look(state.plan.stopping, state.examined)
         lines = [f"Continue testing. Look at {where}{_result(look, file.labels)}."]
         lines += [f"The next look is at {_size(state, coming)}."] if coming else []
-        yield _News(kinds["look"].seq, "look", f"{name}: continue ({where})", lines)
+        yield _News(kinds["look"].seq, "look", notice(name, f"continue ({where})"), lines)
     if "overrun" in kinds and "stopped" not in kinds:
         late = [state.participants[e.body["p"]].id for e in events if e.kind == "overrun"]
         lines = [
@@ -124,7 +129,7 @@ def _news(file: StudyFile, state: StudyState, events: list[Event], blind: bool) 
                 f"With the overrun ({len(people)} in total): "
                 f"{words.evidence(result, file.labels)}. This does not change the stop."
             )
-        yield _News(kinds["overrun"].seq, "overrun", f"{name} has already ended", lines)
+        yield _News(kinds["overrun"].seq, "overrun", notice(name, "has already ended"), lines)
     topics: dict[str, list[tuple[int, str]]] = {}
     for event in events:
         if alert := _alert(state, event, blind):
@@ -137,7 +142,7 @@ def _news(file: StudyFile, state: StudyState, events: list[Event], blind: bool) 
             "correction": "a correction after the stop",
             "fault": "news about the monitoring",
         }[topic]
-        yield _News(alerts[-1][0], topic, f"{name}: {title}", [text for _, text in alerts])
+        yield _News(alerts[-1][0], topic, notice(name, title), [text for _, text in alerts])
 
 
 def _near_max(file: StudyFile, state: StudyState, events: list[Event], within: int) -> list[_News]:
@@ -152,7 +157,7 @@ def _near_max(file: StudyFile, state: StudyState, events: list[Event], within: i
     earlier.order = [person for person in state.order if person.first_seq < events[0].seq]
     if earlier.order and maximum - reached(earlier) <= within:
         return []
-    title = f"seqmon: {clip(file.study, 60)}: {maximum - n} from the maximum"
+    title = notice(file.study, f"{maximum - n} from the maximum")
     text = (
         f"Continue testing. The study is at {_size(state, n)} and ends by {maximum} at the latest."
     )
@@ -219,7 +224,7 @@ def _alert(state: StudyState, event: Event, blind: bool = False) -> tuple[str, s
     return None
 
 
-def log_lines(state: StudyState, events: list[Event]) -> list[str]:
+def log_lines(file: StudyFile, state: StudyState, events: list[Event]) -> list[str]:
     """A line for each event worth logging. A blind study's lines hold no evidence."""
     lines = []
     looks = {look.seq: look for look in state.looks[-len(events) :]}
@@ -246,4 +251,4 @@ def log_lines(state: StudyState, events: list[Event]) -> list[str]:
             lines.append(f"{state.participants[body['p']].id} is overrun: the study has ended")
         elif event.kind == "plan_locked":
             lines.append(f"Plan locked, SHA-256 {body['sha256']}")
-    return [printable(line) for line in lines]
+    return [printable(advice(file, line)) for line in lines]

@@ -11,6 +11,7 @@ from monitor.errors import SeqmonError
 from monitor.ledger.outbox import Letter
 from monitor.ledger.store import Ledger
 from monitor.protocol.load import Recipient
+from monitor.reporting.messages import notice
 from monitor.service.channel import Channel, Undelivered
 from monitor.service.log import explain, log
 
@@ -24,7 +25,7 @@ LIMIT = 999  # characters; Teams cuts off the rest
 def wording(letters: list[Letter], blind: bool, study: str) -> tuple[str, str]:
     """Title and text of one message that stands for all of `letters`."""
     texts = [
-        (x.blind_title or study, x.blind_body or "See `seqmon status`.")
+        (x.blind_title or notice(study, "news"), x.blind_body or "See `seqmon status`.")
         if blind
         else (x.title, x.body)
         for x in letters
@@ -36,9 +37,11 @@ def wording(letters: list[Letter], blind: bool, study: str) -> tuple[str, str]:
     shown = texts[-6:]
     lines = [f"{len(texts) - len(shown)} earlier notices, then:"] if len(texts) > 6 else []
     for title, body in shown:
-        line, share = f"{title}: {' '.join(body.split())}", room // len(shown) - 1
+        text = body.rpartition("\n\nEvent ")[0] or body  # one footer serves them all
+        line = f"{title.removeprefix(notice(study, ''))}: {' '.join(text.split())}"
+        share = room // len(shown) - 1
         lines.append(line if len(line) <= share else line[: share - 3] + "...")
-    return f"{study}: {len(texts)} notices", "\n".join([*lines, footer])
+    return notice(study, f"{len(texts)} notices"), "\n".join([*lines, footer])
 
 
 class Round:
@@ -167,6 +170,11 @@ class Courier:
             round.end(flush=False)
         self.wake()
 
+    @property
+    def failing(self) -> bool:
+        """Whether any recipient's last try failed."""
+        return any(round.error for round in self.rounds.values())
+
     def wake(self) -> None:
         """There may be new letters."""
         for round in self.rounds.values():
@@ -176,7 +184,7 @@ class Courier:
         """Tell of a fault that the record cannot hold, a full disk for one."""
         for round in self.rounds.values():
             if "fault" in round.recipient.topics:
-                round.unstored.append((f"{self._study}: {title}", body[:LIMIT]))
+                round.unstored.append((notice(self._study, title), body[:LIMIT]))
         self.wake()
 
     def faults(self) -> dict[str, str | None]:

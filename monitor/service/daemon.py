@@ -13,9 +13,10 @@ from monitor.operations import Desk
 from monitor.protocol.load import StudyFile
 from monitor.service.channel import address_problems
 from monitor.service.log import explain, log
-from monitor.service.scan import UNREADABLE, Stamp, stamp_of
+from monitor.service.scan import Stamp, stamp_at
 from monitor.service.signs import tell_systemd
-from monitor.service.worker import Options, Worker
+from monitor.service.source import Options
+from monitor.service.worker import Worker
 
 STALLED_AFTER = 60.0  # seconds inside one call to a folder
 HUNG_AFTER = 900.0  # seconds without progress anywhere else
@@ -45,7 +46,7 @@ class Daemon:
                 files.append(self._options.load(path))
             except SeqmonError as error:
                 errors.append(error)
-                self._refused[path] = _stamp(path)
+                self._refused[path] = stamp_at(path)
         files = [file for file in files if not self._has_rival(file, files, errors)]
         problems = [address_problems(file) for file in files]
         errors += [UsageError("\n".join(found)) for found in problems if found]
@@ -74,7 +75,7 @@ class Daemon:
             if desk.state.study_file == os.path.abspath(file.path):
                 return False
         errors.append(_same_id(file, rivals[0].path))
-        self._refused[file.path] = _stamp(file.path)
+        self._refused[file.path] = stamp_at(file.path)
         return True
 
     def run(self) -> int:
@@ -97,16 +98,15 @@ class Daemon:
             worker.close(deadline, flush=not asked)
         if asked:
             return int(self._options.once)
-        failed = any(r.error for w in workers for r in w.courier.rounds.values())
-        failed |= any(worker.stalled for worker in workers) or not self._options.once
+        failed = not self._options.once or any(w.courier.failing or w.stalled for w in workers)
         return max(self._status, int(failed), *(worker.exit_status for worker in workers))
 
     def _supervise(self) -> list[Worker]:
         """Returns the workers that are worth waiting for."""
         alive, hung = [w for w in self.workers.values() if w.thread.is_alive()], False
         for worker in alive:
-            in_folder = worker.in_folder
-            idle = time.monotonic() - worker.stirred
+            in_folder = worker.progress.in_folder
+            idle = time.monotonic() - worker.progress.stirred
             if not in_folder:
                 hung |= idle > HUNG_AFTER
             elif idle > STALLED_AFTER and not worker.stalled:
@@ -122,24 +122,24 @@ class Daemon:
         """Start study files as they are added. A thread of its own: they may be on a share."""
         while not self.ending.wait(DISCOVER_EVERY):
             with suppress(SeqmonError, OSError):  # each worker reports its own file's absence
-                running = {worker.path for worker in self.workers.values()}
+                running = {worker.source.path for worker in self.workers.values()}
                 for path in self._find():
                     if path not in running and path.absolute() not in running:
                         self._adopt(path)
 
     def _adopt(self, path: Path) -> None:
-        stamp = _stamp(path)
+        stamp = stamp_at(path)
         if self._refused.get(path) == stamp:
             return
         try:
             file = self._options.load(path)
             known = self.workers.get(file.study.casefold())
-            if known and known.path.exists():
-                if known.path.samefile(path):
+            if known and known.source.path.exists():
+                if known.source.path.samefile(path):
                     return
-                raise _same_id(file, known.path)
+                raise _same_id(file, known.source.path)
             if known:
-                known.path = file.path  # the study file was renamed
+                known.source.path = file.path  # the study file was renamed
                 return
             worker = Worker(file, self._options)
         except Exception as error:
@@ -148,12 +148,6 @@ class Daemon:
             return
         worker.thread.start()
         self.workers = self.workers | {file.study.casefold(): worker}
-
-
-def _stamp(path: Path) -> Stamp:
-    with suppress(OSError):
-        return stamp_of(path.stat())
-    return UNREADABLE
 
 
 def _same_id(file: StudyFile, other: Path) -> UsageError:

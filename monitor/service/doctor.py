@@ -10,6 +10,7 @@ from typing import Literal
 from monitor.errors import SeqmonError
 from monitor.operations import Desk, record_dir
 from monitor.protocol.load import StudyFile
+from monitor.reporting.messages import notice
 from monitor.service.channel import Channel, Undelivered, heartbeat_url
 from monitor.service.folder import Folder
 from monitor.service.pulse import pulse
@@ -117,7 +118,7 @@ def _recipients(file: StudyFile, send: bool) -> Iterator[Finding]:
             channel = Channel(recipient)
             if send:
                 body = "`seqmon doctor` sent this to test delivery. Nothing has been decided."
-                channel.send(f"{file.study}: test message", body)
+                channel.send(notice(file.study, "test message"), body)
         except Undelivered as error:
             yield "FAILED", f"The test message to {name} was not delivered: {error}."
         except SeqmonError as error:

@@ -18,7 +18,6 @@ from monitor.study.arrivals import Arrival
 from monitor.text import fold
 
 STILL = 1.0  # seconds without change before a file is read
-GATHER = 0.4  # files that ripen this close together are one backlog, in natural order
 RETRY = 30.0  # seconds between tries at a file that could not be read
 
 
@@ -154,10 +153,3 @@ class Folder:
                 self._failed[path] = change._replace(ripe=now + RETRY)
             self.known.add(name)
             yield Arrival(self.site.site, name, data, change.since, error)
-
-
-def due_at(folders: list[Folder]) -> float:
-    """When to take the next batch of changes; infinity if there are none."""
-    times = [time for folder in folders for time in folder.ripening()]
-    limit = min(times, default=math.inf) + GATHER
-    return max((time for time in times if time <= limit), default=math.inf)

@@ -69,7 +69,7 @@ class Board:
         now, scanned = time.time(), last_scan(desk.directory)
         return view | {
             "at": now,
-            "undelivered": len(desk.ledger.outbox.pending()),
+            "undelivered": desk.undelivered,
             "labels": file.labels,
             "last_scan": scanned,
             "stale": scanned is None or now - scanned > 60 + 3 * file.scan_seconds,

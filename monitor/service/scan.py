@@ -27,6 +27,14 @@ def stamp_of(found: os.stat_result) -> Stamp:
     return found.st_size, found.st_mtime_ns, found.st_ctime_ns, inode
 
 
+def stamp_at(path: Path) -> Stamp:
+    """The stamp of the file at `path`, or UNREADABLE."""
+    try:
+        return stamp_of(path.stat())
+    except OSError:
+        return UNREADABLE
+
+
 def list_folder(root: Path, wanted: Callable[[str], bool], depth: float, skip: Path) -> Listing:
     """List `root` to `depth` levels of subfolders, never entering `skip`.
 

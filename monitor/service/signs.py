@@ -11,6 +11,7 @@ from monitor.errors import SeqmonError
 from monitor.ledger.outbox import Letter
 from monitor.operations import Desk
 from monitor.protocol.load import StudyFile
+from monitor.reporting.messages import notice
 from monitor.reporting.view import build_view
 from monitor.service.channel import heartbeat_url
 from monitor.service.log import log
@@ -79,15 +80,14 @@ def queue_digests(desk: Desk, now: float) -> bool:
     if not due:
         return False
     view = build_view(desk.file, desk.state)
-    people = [person["status"] for person in view["participants"]]
     held = sum(file["status"] == "held" for file in view["files"])
     counts = ", ".join(
-        f"{people.count(s)} {s}" for s in ("included", "waiting", "held", "excluded")
+        f"{n} {status}" for status, n in view["counts"].items() if status != "overrun"
     )
-    title = f"{desk.file.study}: seqmon is running; keep testing"
+    title = notice(desk.file.study, "running; keep testing")
     body = f"Participants: {counts}. Files held: {held}."
     if desk.state.faults:
-        title = f"{desk.file.study}: seqmon is running, with faults"
+        title = notice(desk.file.study, "running, with faults")
         body += f" Faults: {', '.join(desk.state.faults)}. See `seqmon status`."
     body += f"\nEvent {desk.state.seq}, record {desk.state.head[:16]}"
     with desk.ledger.transaction():
