@@ -1,33 +1,24 @@
 """The daemon on real folders, with its waits shortened."""
 
-import os
 import shutil
 import threading
 import time
 
 import pytest
 from daemons import CLEAR, Room, running, stops
-from lab import HEADER, STUDY, rows
+from hurried import WAITS
+from lab import STUDY
 from receivers import Webhook, until
 
 from monitor.errors import SeqmonError, UsageError
 from monitor.ledger.store import Ledger
-from monitor.service import courier, daemon, folder, signs, watch, worker
+from monitor.service import daemon, folder, watch, worker
 from monitor.service.pulse import pulse
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and open renames")
 
 
 @pytest.fixture(autouse=True)
 def hurried(monkeypatch):
-    for module, name, seconds in [
-        (worker, "STILL", 0.15),
-        (worker, "GRACE", 0.1),
-        (worker, "BREATH", 0.02),
-        (courier, "SPACING", 0.0),
-        (daemon, "DISCOVER_EVERY", 0.1),
-        (signs, "HEARTBEAT_EVERY", 0.0),
-    ]:
+    for module, name, seconds in WAITS:
         monkeypatch.setattr(module, name, seconds)
 
 
@@ -87,39 +78,6 @@ def test_a_rename_is_no_loss_and_a_vanished_file_still_counts(tmp_path):
     assert room.counted == ["p1", "p2"]
 
 
-@posix
-def test_a_lost_folder_is_told_once_and_so_is_its_return(tmp_path, hook):
-    room = Room(tmp_path, hook, heartbeat=f"http://127.0.0.1:{hook.port}/ping")
-    room.folder.rmdir()
-    with running(room.path) as live:
-        assert "cannot be read" in hook.wait(1)[0].body
-        settled(live)
-        assert (len(hook.messages), hook.pings) == (1, 0)
-        room.folder.mkdir()
-        room.add(1)
-        until(lambda: room.counted and hook.pings and not room.faults)
-        room.folder.rename(tmp_path / "away")
-        until(lambda: room.faults)
-        (tmp_path / "away").rename(room.folder)
-        until(lambda: not room.faults)
-        assert room.ask(lambda desk: desk.state.files[1].status) == "read"
-
-
-@posix
-def test_links_pipes_and_odd_names_are_held_while_the_rest_go_on(tmp_path):
-    room = Room(tmp_path, data=STUDY["data"] | {"files": "**/*.csv"}, max_file_mb=1)
-    room.add(1)
-    (room.folder / "dangling.csv").symlink_to("nowhere")
-    (room.folder / "loop.csv").symlink_to("loop.csv")
-    (room.folder / "circle").symlink_to(".")
-    os.mkfifo(room.folder / "pipe.csv")
-    (room.folder / "big.csv").write_bytes(b"x" * 1_000_001)
-    assert room.once() == 0
-    held = room.ask(lambda d: {f.path for f in d.state.files.values() if f.status == "held"})
-    assert held == {"dangling.csv", "loop.csv", "pipe.csv", "big.csv"}
-    assert room.counted == ["p1"]
-
-
 def test_sites_have_their_own_ids_files_columns_and_units(tmp_path):
     far = {"files": "*.txt", "columns": {"time": "ms"}, "factor": 0.001}
     places = [{"site": "near", "path": "toy"}, {"site": "far", "path": "far"}]
@@ -139,24 +97,6 @@ def test_the_state_folder_is_never_scanned(tmp_path):
     assert room.ask(lambda desk: list(desk.state.by_path)) == [("", "p1.csv")]
 
 
-def test_a_stalled_share_holds_up_no_other_study(tmp_path, hook, monkeypatch):
-    slow, quick = Room(tmp_path, hook, study="slow"), Room(tmp_path, hook, study="quick")
-    answers, list_folder = threading.Event(), folder.list_folder
-
-    def stalling(root, *rest):
-        if root.name == "slow":
-            answers.wait(30)
-        return list_folder(root, *rest)
-
-    monkeypatch.setattr(folder, "list_folder", stalling)
-    monkeypatch.setattr(daemon, "STALLED_AFTER", 0.4)
-    quick.add(*CLEAR)
-    with running(tmp_path):
-        until(lambda: stops(hook) and any("not answered" in m.body for m in hook.messages))
-        answers.set()
-        until(lambda: not slow.faults)
-
-
 def test_a_full_disk_is_told_from_memory_and_loses_nobody(tmp_path, hook, monkeypatch):
     room = Room(tmp_path, hook)
 
@@ -174,32 +114,6 @@ def test_a_full_disk_is_told_from_memory_and_loses_nobody(tmp_path, hook, monkey
         until(lambda: stops(hook) and any("resumed" in m.title for m in hook.messages))
 
 
-def test_a_clock_jump_finishes_nobody(tmp_path, monkeypatch):
-    room = Room(tmp_path, settle_seconds=600)
-    with running(room.path) as live:
-        settled(live)
-        (room.folder / "p1.csv").write_text(HEADER + rows("p1", 1))
-        os.utime(room.folder / "p1.csv", (0, 0))  # as a sync tool might
-        until(lambda: room.ask(lambda desk: desk.state.participants))
-        wall = time.time
-        monkeypatch.setattr(time, "time", lambda: wall() + 86_400)
-        settled(live)
-        assert room.counted == []
-
-
-def test_study_files_are_picked_up_and_a_broken_one_runs_on(tmp_path, hook):
-    first = Room(tmp_path, hook, study="first")
-    with running(tmp_path) as live:
-        settled(live)
-        first.path.write_text("study: [")
-        second = Room(tmp_path, study="second")
-        first.add(1)
-        second.add(1)
-        until(lambda: first.counted and second.counted and "study file" in first.faults)
-        first.edit()
-        until(lambda: not first.faults)
-
-
 def test_a_copied_study_file_is_refused_and_the_original_runs(tmp_path):
     room = Room(tmp_path)
     shutil.copy(room.path, tmp_path / "copy.yaml")
@@ -208,15 +122,6 @@ def test_a_copied_study_file_is_refused_and_the_original_runs(tmp_path):
     room.once()
     with running(tmp_path) as live:
         assert [file.path.name for file in live.files()] == ["toy.yaml"]
-
-
-def test_a_damaged_record_is_left_untouched_and_told_once(tmp_path, hook):
-    room = Room(tmp_path, hook)
-    room.record.mkdir(parents=True)
-    (room.record / "record.sqlite").write_bytes(b"rubbish" * 999)
-    assert (room.once(), room.once()) == (1, 1)
-    assert (room.record / "record.sqlite").read_bytes() == b"rubbish" * 999
-    assert [message.title for message in hook.messages] == ["seqmon: toy: not being monitored"]
 
 
 def test_watchdog_pings_stop_when_a_study_hangs(tmp_path, monkeypatch):

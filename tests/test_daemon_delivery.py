@@ -7,12 +7,11 @@ import subprocess
 
 import pytest
 import requests
-from daemons import CLEAR, Room, running, stops
+from daemons import CLEAR, Room, stops
 from receivers import MailServer, Webhook, free_port, until
 
 from monitor.errors import UsageError
 from monitor.protocol.load import Recipient
-from monitor.service import courier
 from monitor.service.channel import Channel, Undelivered
 
 
@@ -25,24 +24,6 @@ def test_mail_and_webhook_get_the_stop_once_across_restarts(tmp_path):
     assert "BF10" in stops(mail)[0].body
     assert room.owed == []
     assert (room.record / "report.html").exists()
-
-
-def test_a_mail_server_that_is_down_delays_nobody_and_is_tried_again(tmp_path, monkeypatch):
-    for name in ("FIRST_RETRY", "LONGEST_RETRY", "LASTING", "SPACING"):
-        monkeypatch.setattr(courier, name, 0.1)
-    monkeypatch.setattr("monitor.service.worker.GRACE", 0)
-    mail = MailServer()
-    with Webhook() as hook:
-        room = Room(tmp_path, mail, hook)
-        room.add(*CLEAR)
-        assert room.once() == 1
-        assert len(stops(hook)) == 1
-        with running(room.path):
-            until(lambda: "delivery to r0" in room.faults)
-            with mail:
-                until(lambda: not room.faults and not room.owed)
-    assert mail.messages[0] == stops(mail)[0]
-    assert len(stops(mail)) == len(stops(hook)) == 1
 
 
 def test_a_burst_is_one_digest_after_the_stop_and_blinding_is_as_of_sending(tmp_path):
@@ -60,6 +41,26 @@ def test_a_burst_is_one_digest_after_the_stop_and_blinding_is_as_of_sending(tmp_
     stop, digest = hook.messages
     assert stop.title.startswith("STOP") and "BF10" not in stop.title + stop.body
     assert len(digest.body) < 1000 and not digest.title.startswith("STOP")
+
+
+def test_a_renamed_recipient_gets_the_stop_and_nothing_stays_owed(tmp_path):
+    with Webhook() as hook:
+        room, hook.status = Room(tmp_path, hook), 500
+        room.add(*CLEAR)
+        assert (room.once(), room.ask(lambda desk: desk.undelivered)) == (1, 1)
+        hook.status = 200
+        room.edit(notify=[{"name": "renamed", "url": hook.url}])
+        assert (room.once(), room.ask(lambda desk: desk.undelivered)) == (0, 0)
+    assert len(stops(hook)) == 1
+
+
+def test_no_title_but_a_stop_begins_with_stop_whatever_the_study_is_called(tmp_path):
+    with Webhook() as hook:
+        notify = [{"name": "pi", "url": hook.url, "digest": "daily"}]
+        room = Room(tmp_path, study="STOP-signal", notify=notify)
+        (room.folder / "bad.csv").write_text("other,columns\n1,2\n")
+        room.once()
+    assert "bad.csv" in "".join(message.body for message in hook.messages) and not stops(hook)
 
 
 def test_the_daily_digest_comes_once_a_day(tmp_path):
