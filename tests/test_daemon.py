@@ -62,6 +62,24 @@ def test_scans_find_files_without_any_events_and_read_each_once(tmp_path, monkey
     assert len(reads) == 1
 
 
+def test_without_events_new_files_are_seen_at_once_and_edits_of_old_ones_soon(tmp_path):
+    room = Room(tmp_path)
+    room.add(0)
+    time.sleep(0.05)
+    room.add(*range(30), start=2)
+    place = folder.Folder(room.file.folders[0], room.file.plan.data, set(), room.record, 0)
+
+    def changes():
+        place.scan(thorough=False)
+        return [arrival.path for arrival in place.take(float("inf"), 1, lambda: None)]
+
+    assert len(changes()) == 31
+    room.add(1.5, 2.5, start=31)
+    assert changes() == ["p31.csv", "p32.csv"]
+    room.add(1.5)
+    assert [path for _ in range(6) for path in changes()] == ["p1.csv"]
+
+
 def test_a_rename_is_no_loss_and_a_vanished_file_still_counts(tmp_path):
     room = Room(tmp_path)
     room.add(1, 2)

@@ -3,6 +3,7 @@
 import math
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -19,6 +20,10 @@ from monitor.text import fold
 
 STILL = 1.0  # seconds without change before a file is read
 RETRY = 30.0  # seconds between tries at a file that could not be read
+# A scan lists every name, but asking a file whether it changed costs a round trip on a share. So
+# only the newest are asked each time. On Windows the listing has the answers already.
+NEWEST = sys.maxsize if os.name == "nt" else 20
+THOROUGH_EVERY = 6  # scans
 
 
 class Change(NamedTuple):
@@ -39,6 +44,8 @@ class Folder:
         self.pending: dict[str, Change] = {}
         self._state, self._still = state, still
         self._listed: dict[str, Stamp] | None = None
+        self._quiet: dict[str, Stamp] = {}
+        self._scans = 0
         self._closed: tuple[str, ...] = ()
         self._failed: dict[str, Change] = {}
         self._gone: dict[str, float] = {}
@@ -50,11 +57,13 @@ class Folder:
         patterns = [*data.files, roster or ""]
         self.depth = max(math.inf if "**" in p else p.count("/") + p.count("\\") for p in patterns)
 
-    def scan(self) -> None:
+    def scan(self, *, thorough: bool = True) -> None:
         """List the folder and note what differs from the last listing."""
-        root = self.site.path
+        root, self._scans = self.site.path, self._scans + 1
+        thorough |= self._scans % THOROUGH_EVERY == 0 or self.identity is None
+        quiet = {} if thorough else self._quiet
         try:
-            listing = list_folder(root, self._wanted, self.depth, self._state)
+            listing = list_folder(root, self._wanted, self.depth, self._state, quiet)
         except OSError as error:
             self.identity, self._closed = None, ("",)
             self.problem = (
@@ -95,6 +104,7 @@ class Folder:
     def _changed(self, path: str, stamp: Stamp, since: float) -> None:
         self.pending[path] = Change(stamp, since, since + self._still)
         self._failed.pop(path, None)
+        self._quiet.pop(path, None)
 
     def _compare(self, files: dict[str, Stamp], now: float) -> None:
         before, wall = self._listed, time.time()
@@ -111,6 +121,8 @@ class Folder:
         due = 0.0 if before is None else now + self._still
         self._gone = {path: self._gone.get(path, due) for path in self.known - files.keys()}
         self._listed = files
+        by_age = sorted(files, key=lambda path: files[path][2])
+        self._quiet = {path: files[path] for path in by_age[:-NEWEST]}
         if self._wanted.cache_info().currsize > 2 * len(files) + 10_000:
             self._wanted.cache_clear()
 

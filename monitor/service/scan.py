@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -35,14 +35,18 @@ def stamp_at(path: Path) -> Stamp:
         return UNREADABLE
 
 
-def list_folder(root: Path, wanted: Callable[[str], bool], depth: float, skip: Path) -> Listing:
+def list_folder(
+    root: Path, wanted: Callable[[str], bool], depth: float, skip: Path, quiet: Mapping[str, Stamp]
+) -> Listing:
     """List `root` to `depth` levels of subfolders, never entering `skip`.
 
+    A file in `quiet` is taken to have that stamp still, unless another has taken its place.
     Raises OSError if `root` itself cannot be listed: a dead share is not an empty folder.
     """
     top = os.stat(root)
     listing = Listing(identity=(top.st_dev, top.st_ino))
-    visited, todo = {os.path.realpath(root)}, [("", os.fspath(root))]
+    visited = {os.path.realpath(root), os.path.realpath(skip)} if depth else set()
+    todo = [("", os.fspath(root))]
     while todo:
         prefix, folder = todo.pop()
         try:
@@ -57,6 +61,9 @@ def list_folder(root: Path, wanted: Callable[[str], bool], depth: float, skip: P
         descend = prefix.count("/") < depth
         for entry in entries:
             path = prefix + entry.name
+            if (stamp := quiet.get(path)) and stamp[3] == entry.inode():
+                listing.files[path] = stamp
+                continue
             is_wanted = wanted(path)
             if not (is_wanted or descend):
                 continue
@@ -72,7 +79,7 @@ def list_folder(root: Path, wanted: Callable[[str], bool], depth: float, skip: P
                     listing.files[path] = stamp_of(info)
             elif descend and not entry.name.startswith(".") and entry.name != "lost+found":
                 real = os.path.realpath(entry.path)
-                if real not in visited and real != os.path.realpath(skip):
+                if real not in visited:
                     visited.add(real)
                     todo.append((path + "/", entry.path))
     return listing

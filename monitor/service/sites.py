@@ -90,7 +90,7 @@ class Sites:
             touched = watch.touched() if watch else None
             with self._progress.outside():
                 if whole or touched is None or not folder.glance(touched):
-                    folder.scan()
+                    folder.scan(thorough=touched != set())
                 if watch and folder.identity:
                     watch.follow(folder.identity, folder.depth > 0)
                 elif watch:
