@@ -1,4 +1,4 @@
-"""The daemon: catching up, one more participant, time to the stop message, and idling."""
+"""Start-up, catching up, one more participant, time to the stop message, and idling."""
 
 import os
 import random
@@ -75,6 +75,14 @@ def daemon(path):
 
 def row(work, ours, peer="", ratio=""):
     print(f"| {work} | {ours} | {peer} | {ratio} |", file=sys.__stdout__, flush=True)
+
+
+def starting(root):
+    path = study(root, "start", 40)
+    timed(*SEQMON, "run", path, "--once")
+    for work, words in (("--help", []), ("status", [path])):
+        seconds = statistics.median(timed(*SEQMON, work, *words) for _ in range(11))
+        row(f"`{work}`" + ", n = 40, with its forecast" * bool(words), f"{seconds:.2f} s")
 
 
 def catching_up(root):
@@ -166,8 +174,9 @@ def idling(root):
 
 
 if __name__ == "__main__":
+    print("| Work | seqmon | Against | Ratio |\n|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        for part in (catching_up, one_more, latency, idling):
+        for part in (starting, catching_up, one_more, latency, idling):
             chosen = part.__name__ in sys.argv[1:] or len(sys.argv) == 1
             if chosen and (part is not idling or sys.platform == "linux"):
                 part(Path(scratch))

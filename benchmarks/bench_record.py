@@ -1,8 +1,4 @@
-"""Whole-process times of the commands that change or audit a record of 2,000 participants.
-
-The peer is the limit of one second for a decision, and for `verify` and `export` ten times their
-time at 200 participants, which is what linear growth would take at most.
-"""
+"""Whole-process times of the commands that change or audit a record, at two sizes."""
 
 import random
 import subprocess
@@ -38,30 +34,31 @@ def timings(root: Path, n: int) -> dict[str, float]:
     (root / "in").mkdir(parents=True)
     (root / "big.yaml").write_text(STUDY.format(max_n=5000), encoding="utf-8")
     for i in range(n):
-        rows = [f"kid{i},{kind},{chance.gauss(10, 2):.3f}\n" for kind in ["new", "old"] * 24]
+        rows = [f"kid{i},{kind},{chance.gauss(10, 1):.3f}\n" for kind in ["new", "old"] * 24]
         (root / "in" / f"kid{i}.csv").write_text("id,type,time\n" + "".join(rows), encoding="utf-8")
+    times = {"register": seqmon(root, "register")}
     seqmon(root, "run", "--once", "--settle", "0")
     (root / "in" / "late.csv").write_text("id,type,time\nx,new,9\nx,old,8\n", encoding="utf-8")
     seqmon(root, "run", "--once")
     (root / "big.yaml").write_text(STUDY.format(max_n=6000), encoding="utf-8")
-    times = {}
     decisions = ["exclude kid7", "include kid7", "accept x", "amend", "unblind", "close", "resume"]
     for words in map(str.split, decisions):
         times[words[0]] = seqmon(root, *words, "--reason", "benchmark")
     for audit in ("verify", "export -o a.zip", "export --raw -o b.zip", "backup -o copy"):
         times[audit.split(" -o")[0]] = seqmon(root, *audit.split())
     times["erase"] = seqmon(root, "erase", "kid8", "--reason", "benchmark")
+    logged = STUDY.format(max_n=6000).replace("type}", "type, transform: ln}")
+    (root / "big.yaml").write_text(logged, encoding="utf-8")
+    times["amend, rescoring"] = seqmon(root, "amend", "--reason", "benchmark")
     return times
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         small, large = (timings(Path(folder, str(n)), n) for n in (200, 2000))
+    print("| Command | n = 200 | n = 2,000 |\n|---|---|---|")
     for work, seconds in large.items():
-        linear = work.startswith(("verify", "export"))
-        peer, name = (10 * small[work], "10 x n = 200") if linear else (1.0, "limit")
-        row = f"`{work}`, n = 2,000", f"{seconds:.2f} s", f"{peer:.2f} s ({name})"
-        print("|", " | ".join(row), f"| {peer / seconds:.1f}x |")
+        print(f"| `{work}` | {small[work]:.2f} s | {seconds:.2f} s |")
 
 
 if __name__ == "__main__":

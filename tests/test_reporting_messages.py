@@ -105,3 +105,11 @@ def test_status_draws_the_looks_between_the_boundaries_and_says_what_waits(tmp_p
     top, bottom = (next(i for i, x in enumerate(lines) if f"- {h}" in x) for h in ("H1", "H0"))
     assert "".join(lines[top + 1 : bottom]).count("o") == 3
     assert "seqmon accept toy.yaml late" in " ".join(" ".join(lines).split())
+
+
+def test_a_stop_says_how_many_are_held_and_so_not_counted(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("typo.csv", "typo,new,1O\ntypo,old,10\n")
+    lab.add(2.0, 2.2, 1.9, 2.1)
+    stop = next(letter for letter in lab.letters if letter.topic == "stop")
+    assert "held or unfinished: 1 participant." in stop.body

@@ -101,6 +101,10 @@ def _stop(file: StudyFile, state: StudyState, blind: bool) -> _News:
     ]
     if late := sum(person.overrun and person.counts for person in state.order):
         lines.append(f"Overrun: {plural(late, 'later participant')}, kept and reported apart.")
+    people = state.participants.values()
+    open_ = sum(p.status in ("held", "waiting") and bool(p.rows) and not p.counts for p in people)
+    if open_ and not blind:
+        lines.append(f"Not counted, being held or unfinished: {plural(open_, 'participant')}.")
     if stop["backlog"] and not blind:
         lines.append("The stop fell inside a backlog, taken in order of file name and row.")
     title = f"STOP {clip(file.study, 60)}: {words.finding(stop)} ({size(stop['n'], unit)})"

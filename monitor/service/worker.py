@@ -77,6 +77,8 @@ class Worker:
         folders = ", ".join(str(site.path) for site in self.file.folders)
         verb = "reading" if self.options.once else "watching"
         log(self.file.study, f"{verb} {folders}; the record is in {self.directory}")
+        if not (self.file.notify or self.options.once):
+            log(self.file.study, "`notify` is empty, so nobody will be sent the stop")
         self.courier.address(self.file.notify)
         while not self.ending.is_set():
             self._wake.clear()
