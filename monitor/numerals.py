@@ -26,6 +26,13 @@ _TO_ASCII = {0x2212: "-"} | {ord(c) + 0xFEE0: c for c in "0123456789+-."}
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\-]")
 AMBIGUOUS = re.compile(r"[+\-\u2212]?[1-9\uff11-\uff19]\d{0,2}([.,])\d{3}")
 _TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
+# PsychoPy's lists of one item or none, and the ="007" that keeps Excel from changing a cell.
+_WRAPPED = re.compile(r"""\[(?:'([^']*)'|"([^"]*)"|([-+.eE0-9]*))\]|="([^"]*)\"""")
+
+
+def _unwrapped(text: str) -> str:
+    found = _WRAPPED.fullmatch(text)
+    return "".join(found.groups("")) if found else text
 
 
 def number(text: str, mark: str = ".") -> float:
@@ -40,8 +47,10 @@ def number(text: str, mark: str = ".") -> float:
 
 @lru_cache(maxsize=4096)
 def label_key(label: str) -> str | float:
-    """Case and outer space do not matter, and `1`, `1.0`, `1,0` and `TRUE` are one label."""
-    text = fold(label)
+    """`Old`, `old.` and `['old']` are one label, and so are `1`, `1.0`, `1,0` and `TRUE`."""
+    text = _unwrapped(fold(label))
+    if text.endswith(".") and text[-2:-1].isalpha():
+        text = text[:-1]
     for mark in ".,":
         if (value := number(text, mark)) == value:
             return value
@@ -88,7 +97,9 @@ class Marks:
         uses = {decimal for shown, decimal in roles if shown == symbol}
         if len(uses) == 1:
             return uses.pop()
-        return True if point_is_usual and not roles else None
+        # 1.234 among whole numbers such as 850 may well be in the same unit as they are.
+        hundreds = any(len(cell) == 3 and cell.isdecimal() for cell in column)
+        return True if point_is_usual and not roles and not hundreds else None
 
 
 def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dict[int, str]]:
@@ -101,7 +112,7 @@ def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dic
         except ValueError:
             pass  # "-" or "1.2.3": take the values one by one
     numbers, doubts = [], {}
-    for position, value in enumerate(values):
+    for position, value in enumerate(map(_unwrapped, values)):
         if either := AMBIGUOUS.fullmatch(value):
             symbol = either[1]
             if symbol not in decimal:

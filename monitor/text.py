@@ -1,8 +1,13 @@
 """Bytes to text, and the form in which names and ids are compared."""
 
+import string
 import unicodedata
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# What nobody can see in a pasted cell, and the full-width forms of East Asian keyboards.
+_PLAIN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"), "") | {
+    ord(c) + 0xFEE0: c for c in string.ascii_letters + string.digits
+}
 
 
 def encoding_of(data: bytes) -> str | None:
@@ -14,5 +19,7 @@ def encoding_of(data: bytes) -> str | None:
 
 
 def fold(text: str) -> str:
-    """The key of a name or id: case and surrounding space do not matter."""
-    return unicodedata.normalize("NFC", text).strip().casefold()
+    """The key of a name or id: case, outer space and the kind of inner space do not matter."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    return " ".join(text.split()).casefold()

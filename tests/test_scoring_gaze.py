@@ -65,6 +65,32 @@ def test_a_last_trial_counts_as_filled_once_its_window_is_over():
     assert (short.rows, whole.rows, whole.extends(short)) == (1, 2, True)
 
 
+@pytest.mark.parametrize("options", [{}, {"window": [0, "none"]}, {"time": None, "onset": None}])
+def test_with_no_end_to_go_by_a_last_trial_must_be_as_long_as_the_others(options):
+    files = ["LLRR LLRR LLR", "LLRR LLRR LLRR", "LR LLRR LLRRL", "LLRR"]
+    assert [read(rows(trials.split()), **options)[0].rows for trials in files] == [2, 3, 2, 0]
+
+
+def test_a_last_trial_whose_kept_samples_are_still_to_come_is_not_filled():
+    gaze = {"trial": "n", "time": "t", "onset": "first", "x": "x", "y": "y", "areas": AREAS}
+    gaze["window"] = [0, 40]
+    plan = make_plan(SINGLE, value=None, condition=None, gaze=gaze, drop={"aoi": "o"})
+    for last, filled in (("oo", 1), ("ooLR", 2), ("oooo", 2)):
+        text = "\n".join(["id,n,t,x,y,side,aoi", *rows(["ooLR", last])])
+        assert read_file(plan, "", "g.csv", text.encode()).readings[0].rows == filled
+
+
+def test_a_trial_shown_again_later_on_the_clock_is_held():
+    lines = [f"p,{n},{20 * i},100,100,left,L" for i, n in enumerate("aaabbbaaa")]
+    assert "shown before" in read(lines, window=[0, 60])[0].problem
+    by_time = [
+        line
+        for pair in zip(*(rows(["LLLR", "LR__"])[i : i + 4] for i in (0, 4)), strict=True)
+        for line in pair
+    ]
+    assert read(by_time)[0].scores[0].value == (0.75 + 0.5) / 2
+
+
 def test_scores_do_not_depend_on_who_shares_the_file_nor_on_its_size():
     rng = random.Random(2)
     trials = [

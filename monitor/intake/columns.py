@@ -11,6 +11,8 @@ from monitor.errors import SeqmonError
 from monitor.numerals import Marks, parse_numbers
 from monitor.text import fold
 
+MAX_CELLS = 20_000_000  # where a small file can stand for a huge table: workbooks, JSON, logs
+
 
 class Unreadable(SeqmonError):
     """A file cannot be read with certainty. If `unfinished`, it may only be half written."""
@@ -91,6 +93,7 @@ class Table:
     faults: dict[int, str] = field(default_factory=dict)  # position -> why its cells are in doubt
     unfinished: bool = False  # the last row's fault may only be that it is still being written
     notes: list[str] = field(default_factory=list)  # rows passed over, in words
+    others: dict[str, "Table"] = field(default_factory=dict)  # unread worksheets like it, by title
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -5,10 +5,12 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from math import isnan
 
 from monitor.intake.columns import Needs, Table, Unreadable
 from monitor.intake.header import Header, find_header, is_complete
-from monitor.intake.rows import tabulate
+from monitor.intake.rows import Sieve, tabulate
+from monitor.numerals import number
 
 HEAD = 1 << 18  # the header is sought in this many characters
 _NO_SEPARATOR = "\x1f"
@@ -61,20 +63,20 @@ def read_delimited(text: str, needs: Needs) -> Table:
             raise Unreadable("there is no header row. Put the column names above the data.")
         if "\n" not in text and "\r" not in text:
             raise Unreadable("the file ends within its first row.", unfinished=True)
-    open_ended = text[-1] not in "\r\n"
-    rows: list[list[str]] | None = None
-    faults: dict[int, str] = {}
+    sieve, rows = Sieve(header, needs, separator), None
     with suppress(csv.Error):
         rows = list(records(lines_of(text), separator, strict=True))
-    if rows is None:
-        rows, faults = _with_stray_quotes(list(lines_of(text)), separator, header)
-    return tabulate(header, rows[header.position + 1 :], needs, separator, faults, open_ended)
+    line_ends = text.count("\n") + text.count("\r") - text.count("\r\n")
+    open_ended = text[-1] not in "\r\n"
+    if rows is None or len(rows) < line_ends + open_ended:
+        rows, sieve.faults = _with_odd_quotes(list(lines_of(text)), separator, header)
+    return tabulate(sieve, rows[header.position + 1 :], open_ended)
 
 
-def _with_stray_quotes(
+def _with_odd_quotes(
     lines: list[str], separator: str, header: Header
 ) -> tuple[list[list[str]], dict[int, str]]:
-    """Records of text that breaks the rules of quoting. A stray quote never swallows a row."""
+    """Records of text whose quotes are stray or span lines. A stray one never swallows a row."""
     position = 0
 
     def counted() -> Iterator[str]:
@@ -85,21 +87,37 @@ def _with_stray_quotes(
 
     above = records(counted(), separator)
     rows = [next(above, []) for _ in range(header.position + 1)]  # as the header was found
-    faults = {}
+    faults, width = {}, len(header.cells)
+    reached = 0  # the lines before this one were inside a stray quote, and are taken one by one
     while position < len(lines):
         start = position
-        try:
-            rows.append(next(records(counted(), separator, strict=True)))
-            continue
-        except csv.Error:
-            line = lines[start].rstrip("\r\n")
+        if start + 1 >= reached:
+            with suppress(csv.Error):
+                row = next(records(counted(), separator, strict=True))
+                if not _are_rows(lines[start:position], separator, width):
+                    rows.append(row)
+                    continue
+            reached = position
+        line = lines[start].rstrip("\r\n")
         row = next(records([line + "\n"], separator))
-        if row[-1].endswith("\n"):  # still inside the quotes at the end of the line
+        if row and row[-1].endswith("\n"):  # still inside the quotes at the end of the line
             fault = f"row {len(rows) + 1} opens a quote that is not closed. Close or remove it."
-            if position == len(lines) > start + 1:
+            to_the_end = position == len(lines) > start + 1
+            if to_the_end and not _are_rows(lines[start : start + 9], separator, width):
                 raise Unreadable(fault, unfinished=True)
             faults[len(rows) - header.position - 1] = fault
             row = [cell.strip('"') for cell in line.split(separator)]
         rows.append(row)
         position = start + 1
     return rows, faults
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether these are several rows of the table, and not one with line breaks in a cell."""
+    if len(lines) < 2:
+        return False
+    rows = [line.split(separator) for line in lines if line.strip()]
+    return all(len(row) == width for row in rows) and any(
+        sum(not isnan(number(cell.strip())) for cell in column) > 1
+        for column in zip(*rows, strict=True)
+    )

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from monitor.intake.columns import Column, Needs, Table, Unreadable
+from monitor.intake.columns import MAX_CELLS, Column, Needs, Table, Unreadable
 from monitor.intake.header import locate
+from monitor.intake.labels import quoted
 from monitor.numerals import Marks, unambiguous
 from monitor.text import fold
 
@@ -16,31 +17,57 @@ MAX_DEPTH = 50
 _TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} deep. Save one flat object per trial."
 _BETWEEN = re.compile(r"[\s,]*")
 _REST_OF_TOKEN = re.compile(r"[\w.+\-\\]*\s*")
+LIST_NAME = "json_list"  # a column that says which list a trial came from
+Cells = dict[str, str]
 
 
-def _table(rows: Sequence[Mapping[str, str]], numbers: Sequence[int], needs: Needs) -> Table:
-    if not rows:
-        raise Unreadable("the file has no trials yet.", unfinished=True)
-    names = tuple(dict.fromkeys(key for row in rows for key in row))
-    marks = Marks(needs.decimal)
-    columns = {
-        key: Column.of(names[at].strip(), [row.get(names[at], "") for row in rows], marks)
-        for key, at in locate(names, needs).items()
-    }
-    return Table([name.strip() for name in names], columns, np.array(numbers, np.intp))
+class _Keys:
+    """The keys seen so far. Rows keep only the cells that the plan reads."""
+
+    def __init__(self, needs: Needs) -> None:
+        self.needs, self.needed = needs, frozenset(map(fold, needs.columns))
+        self.is_wanted: dict[str, bool] = {}
+        self._wanted = self.needed | set(map(fold, needs.optional))
+        self._width = 0
+
+    def wants(self, key: str) -> bool:
+        """Note a key, and say whether its cells are kept."""
+        if key not in self.is_wanted:
+            everything = self.needs.all_columns or not self.needed
+            self.is_wanted[key] = wanted = everything or fold(key) in self._wanted
+            self._width += wanted
+        return self.is_wanted[key]
+
+    def allow(self, rows: int) -> None:
+        """Refuse a table that would be out of all proportion to the file."""
+        if rows * self._width > MAX_CELLS:
+            raise Unreadable("the file makes a table of too many cells. Save the trials as CSV.")
+
+    def table(self, rows: Sequence[Cells], numbers: Sequence[int]) -> Table:
+        """The table of these rows."""
+        if not rows:
+            raise Unreadable("the file has no trials yet.", unfinished=True)
+        self.allow(len(rows))
+        keys, marks = list(self.is_wanted), Marks(self.needs.decimal)
+        names = tuple(_cell(key).strip() for key in keys)
+        columns = {
+            name: Column.of(names[at], [row.get(keys[at], "") for row in rows], marks)
+            for name, at in locate(names, self.needs).items()
+        }
+        return Table(list(names), columns, np.array(numbers, np.intp))
 
 
 def read_json(text: str, needs: Needs) -> Table:
     """A row for each object; nested keys are joined with dots. Rows are numbered from 1."""
-    needed = {fold(name) for name in needs.columns}
+    keys = _Keys(needs)
     try:
-        rows = [row for value in _values(text, needs, needed) for row in _rows(value, needed, 0)]
+        rows = _rows(list(_values(text, needs, keys.needed)), keys, keys.needed, -1)
     except RecursionError:
         raise Unreadable(_TOO_DEEP) from None
-    return _table(rows, range(1, len(rows) + 1), needs)
+    return keys.table(rows, range(1, len(rows) + 1))
 
 
-def _values(text: str, needs: Needs, needed: set[str]) -> Iterator[Any]:
+def _values(text: str, needs: Needs, needed: frozenset[str]) -> Iterator[Any]:
     """Each top-level value in turn, with its numbers left as text."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -73,35 +100,64 @@ def _values(text: str, needs: Needs, needed: set[str]) -> Iterator[Any]:
         yield value
 
 
-def _rows(value: Any, needed: set[str], depth: int) -> list[dict[str, str]]:
+def _rows(value: Any, keys: _Keys, needed: frozenset[str], depth: int) -> list[Cells]:
     """The trials in a value. An object round a list of trials lends them its other keys."""
     if depth > MAX_DEPTH:
         raise Unreadable(_TOO_DEEP)
     if isinstance(value, list):
-        return [row for item in value for row in _rows(item, needed, depth + 1)]
+        rows = []
+        for item in value:
+            rows += _rows(item, keys, needed, depth + 1)
+            keys.allow(len(rows))
+        return rows
     if not isinstance(value, dict):
         raise Unreadable("the JSON is not a list of objects. Save one object per trial.")
-    lists = {k: v for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
-    own = _flat({k: v for k, v in value.items() if k not in lists}, "", depth)
-    lacking = needed - set(map(fold, own)) if lists else set()
-    if lacking or (not needed and depth == 0):
-        for items in sorted(lists.values(), key=len, reverse=True):
-            inner = _rows([i for i in items if isinstance(i, dict)], lacking, depth + 1)
-            if not needed or any(fold(key) in lacking for row in inner for key in row):
-                return [own | row for row in inner]
-    return [own]
+    own: Cells = {}
+    lists: dict[str, list[Any]] = {}
+    for key, item in _flat(value, "", depth):
+        if isinstance(item, list) and item and isinstance(item[0], dict):
+            lists[key] = [each for each in item if isinstance(each, dict)]
+        elif keys.wants(key):
+            own[key] = _cell(item)
+    if not lists:
+        return [own]
+    if lacking := needed - {*map(fold, own), LIST_NAME}:
+        trials = _trials(lists, keys, lacking, depth)
+    elif not needed and depth == 0:
+        trials = _rows(max(lists.values(), key=len), keys, needed, depth + 1)
+    else:
+        trials = []
+    keys.allow(len(trials))
+    return [own | row for row in trials] or [own]
 
 
-def _flat(value: dict[str, Any], prefix: str, depth: int) -> dict[str, str]:
+def _trials(
+    lists: dict[str, list[Any]], keys: _Keys, lacking: frozenset[str], depth: int
+) -> list[Cells]:
+    """The rows of the list that has most of the lacking keys. Of several, the plan must choose."""
+    rows = {name: _rows(items, keys, lacking, depth + 1) for name, items in lists.items()}
+    found = {name: len(lacking & set(map(fold, set().union(*rows[name])))) for name in rows}
+    most = max(1, *found.values())
+    names = [name for name in rows if found[name] == most]
+    if LIST_NAME in keys.needed and keys.wants(LIST_NAME):
+        return [{LIST_NAME: _cell(name)} | row for name in names for row in rows[name]]
+    if len(names) > 1:
+        raise Unreadable(
+            f"there are {len(names)} lists of trials, such as {quoted(names[0])} and "
+            f"{quoted(names[1])}. Choose with `keep: {{{LIST_NAME}: [NAME, ...]}}` or, if each is "
+            f"a participant, `participant: {LIST_NAME}`."
+        )
+    return rows[names[0]] if names else []
+
+
+def _flat(value: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
     if depth > MAX_DEPTH:
         raise Unreadable(_TOO_DEEP)
-    cells = {}
     for key, item in value.items():
         if isinstance(item, dict):
-            cells.update(_flat(item, f"{prefix}{key}.", depth + 1))
+            yield from _flat(item, f"{prefix}{key}.", depth + 1)
         else:
-            cells[_cell(prefix + key)] = _cell(item)
-    return cells
+            yield prefix + key, item
 
 
 def _cell(item: Any) -> str:
@@ -116,8 +172,10 @@ def read_eprime(text: str, needs: Needs) -> Table:
     """A row for each innermost frame, with the keys of the header and of the frames round it.
 
     Inner frames come before their parent. The innermost of two like keys wins; `Key[Block]`
-    names that of one level, as E-DataAid does.
+    names that of one level, as E-DataAid does. An outer frame that holds the measurement is a row
+    too, so that it counts once however many frames are inside it.
     """
+    keys, measured = _Keys(needs), frozenset(map(fold, needs.values))
     levels: list[str] = []
     by_level = any(name.endswith("]") for name in needs.columns)
     rows: list[dict[str, str]] = []
@@ -133,17 +191,18 @@ def read_eprime(text: str, needs: Needs) -> Table:
                 raise Unreadable(f"the frame at line {start} has no end. Copy the log again.")
             frame, start = {}, line_number
         elif line == "*** Header End ***" and frame is not None:
-            header, frame, orphans = frame, None, []
+            header = {key: value for key, value in frame.items() if keys.wants(key)}
+            frame, orphans = None, []
         elif line == "*** LogFrame End ***" and frame is not None:
             if by_level and 0 < level <= len(levels):
                 frame |= {f"{key}[{levels[level - 1]}]": value for key, value in frame.items()}
+            frame = {key: value for key, value in frame.items() if keys.wants(key)}
             first = len(rows)
+            keys.allow(first)
             while orphans and orphans[-1][0] > level:
                 first = orphans.pop()[1]
-            for row in rows[first:]:
-                row.update({key: value for key, value in frame.items() if key not in row})
-            if first == len(rows):
-                rows.append(header | frame)
+            if (own := _enclose(rows[first:], frame, measured)) is not None:
+                rows.append(header | own)
                 numbers.append(start)
             orphans.append((level, first))
             frame = None
@@ -161,7 +220,20 @@ def read_eprime(text: str, needs: Needs) -> Table:
             "If the run crashed, delete the lines after the last '*** LogFrame End ***'.",
             unfinished=True,
         )
-    table = _table(rows, numbers, needs)
+    table = keys.table(rows, numbers)
     if level != 1:
         table.notes.append("the log has no closing frame: the run was aborted or is still going")
     return table
+
+
+def _enclose(inner: list[Cells], frame: Cells, measured: frozenset[str]) -> Cells | None:
+    """Lend a frame's keys to the rows inside it. Returns its own row, if it makes one."""
+    if not inner:
+        return frame
+    own, lent = None, frame
+    if measured and measured <= set(map(fold, frame)):
+        own = dict(set(inner[0].items()).intersection(*(row.items() for row in inner))) | frame
+        lent = {key: value for key, value in frame.items() if fold(key) not in measured}
+    for row in inner:
+        row.update(lent | row)
+    return own

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from monitor.numerals import label_key
 
 Key = str | float
-_MISSING = ("", "NA", "N/A", "NaN", "None", "null", "undefined", "-", ".")
+MISSING = ("", "NA", "N/A", "NaN", "None", "null", "undefined", "-", ".")
 
 
 def missing_keys(more: Iterable[str] = ()) -> frozenset[Key]:
     """The usual marks of a missing value, and a plan's own."""
-    return frozenset(map(label_key, (*_MISSING, *more)))
+    return frozenset(map(label_key, (*MISSING, *more)))
 
 
 def quoted(text: str) -> str:

@@ -18,12 +18,13 @@ from numpy.typing import NDArray
 from monitor.intake.columns import Column, Needs, Table
 from monitor.intake.delimited import HEAD, find_layout, lines_of, records
 from monitor.intake.header import keys_of
+from monitor.intake.labels import MISSING
 from monitor.intake.programs import is_habit, is_qualtrics
-from monitor.intake.rows import FOOTER_ROWS, Sieve, marks_of
+from monitor.intake.rows import Sieve
 from monitor.numerals import Marks
 
 _CHUNK = 1 << 18  # stays in the processor's cache
-_MISSING = ["", "NA", "N/A", "NaN", "nan", "None", "null", "undefined", "-", "."]
+_MISSING = [*MISSING, "nan"]
 _LONG_NUMBER = re.compile(r"[0-9.,]{17}|[0-9][eE]")  # beyond what pandas' quick parser gets exactly
 _ALWAYS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACT: Any = {} if _ALWAYS_EXACT else {"float_precision": "round_trip"}
@@ -110,11 +111,12 @@ def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) ->
     elif sieve.named <= usual < width:
         uneven = np.flatnonzero((widths != usual) & (widths != width)).tolist()
     irregular = {position: row(position) for position in uneven}
-    tail = {position: row(position) for position in range(max(0, total - FOOTER_ROWS), total)}
     blank = np.flatnonzero(np.diff(bounds) <= widths + 1).tolist()
-    for position, cells in (irregular | tail | {p: row(p) for p in (0, *blank)}).items():
+    for position, cells in (
+        irregular | {p: row(p) for p in (0, min(1, total - 1), *blank)}
+    ).items():
         sieve.pass_over(position, cells)
-    sieve.trim_footer(tail)
+    sieve.trim_footer(row, total)
     open_row = None if data.endswith((b"\n", b"\r")) else total - 1
     sieve.fit(irregular, total, open_row, spare)
 
@@ -123,14 +125,17 @@ def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) ->
         count -= 1
     if not count:
         return None
-    marks = marks_of(sample, sieve.needs, separator)
+    marks = sieve.marks(sample)
+    if not sieve.needs.numeric:  # nobody writes means among gaze samples
+        sieve.watch_counter(next(filter(any, sample), ()))
     columns = _parse(data, int(bounds[0]), count, sieve, sample, marks)
     if any(len(c.codes if isinstance(c, _Coded) else c) != count for c in columns.values()):
         return None
-    if isinstance(key := columns[sieve.key], _Coded):
-        odd = [i for i, cell in enumerate(key.texts) if cell and sieve.is_odd(cell)]
-        for position in np.flatnonzero(np.isin(key.codes, odd)).tolist() if odd else ():
-            sieve.pass_over(position, row(position))
+    for at, is_odd in sieve.watched.items():
+        if isinstance(key := columns[at], _Coded):
+            odd = [i for i, cell in enumerate(key.texts) if cell and is_odd(cell)]
+            for position in np.flatnonzero(np.isin(key.codes, odd)).tolist() if odd else ():
+                sieve.pass_over(position, row(position))
     gone = [position for position in sieve.skipped if position < count]
     made = {
         name: _column(sieve.header.cells[at].strip(), columns[at], gone, marks)
@@ -160,8 +165,9 @@ def _outline(data: bytes, separator: int) -> tuple[Positions, Positions] | None:
                 return None  # a quote in the middle of a cell
             spans = np.diff(quotes, prepend=0, append=len(chunk))
             outside = np.repeat(np.arange(len(spans)) % 2 == inside, spans)
+            if (breaks > outside).any():
+                return None  # a line break in a cell, or two stray quotes
             cuts &= outside
-            breaks &= outside
             inside = (inside + len(quotes)) % 2
         at = np.flatnonzero(breaks)
         # A line break is never a separator, so it may as well be counted with the next line.
@@ -217,7 +223,7 @@ def _parse(
         return {at: np.asarray(frame[at], kind) for at, kind in types.items()}
 
     # Text is read as fixed-width bytes, since pandas' categories would merge 007 with 7.
-    places = {sieve.key, *sieve.places.values()}
+    places = {*sieve.watched, *sieve.places.values()}
     columns = read({at: None if at in numeric else _text_type(sample, at) for at in places})
     if again := [at for at, column in columns.items() if not _is_intact(column, at in numeric)]:
         columns |= read(dict.fromkeys(again, "O"))

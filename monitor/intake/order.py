@@ -11,17 +11,22 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _DATE = re.compile(r"(\d+|[a-z]{3,})[-/._, ]+(\d+|[a-z]{3,})[-/._, ]+(\d+)(?:[t_, ]+(.+))?")
 # 14:05, 2:05:30 pm, 14:05:30.250+01:00, and PsychoPy's 14h05.30.250 and 1405
 _TIME = re.compile(
-    r"(\d{1,2})[:h.-]?(\d\d)(?:[:.-]?(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:z|utc|([+-]\d\d):?(\d\d))?"
+    r"(\d{1,2})[:h.-]?(\d\d)(?:[:.-]?(\d\d(?:\.\d+)?))? ?([ap]m)? ?"
+    r"(?:z|utc|gmt)?(?:([+-]\d\d):?(\d\d))?"
 )
 _DAY = 86400.0
+_EPOCH = date(1899, 12, 30)  # of spreadsheets, which turn a date into a number if unformatted
+# What may stand round a date, as in JavaScript's "Mon Jan 15 2024 10:00:00 GMT+0100 (CET)".
+_TRIMMINGS = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |(?<=\d)(?:st|nd|rd|th)\b| \(.*")
 
 
 @lru_cache(maxsize=1024)
 def order_key(text: str, date_order: str | None) -> float:
-    """A number as itself; a date or time in seconds. Raises ValueError with the fix."""
+    """A number as itself; a date or time in days. Raises ValueError with the fix."""
     key = label_key(text)
     if isinstance(key, float):
         return key
+    key = _TRIMMINGS.sub("", key)
     found = _DATE.fullmatch(key)
     seconds = _seconds(key if found is None else found[4] or "0:00")
     days = _days(found.groups()[:3], date_order) if found else {0}
@@ -34,7 +39,7 @@ def order_key(text: str, date_order: str | None) -> float:
         raise ValueError(
             f"{quoted(text)} could be more than one date. Set data.date_order to dmy, mdy or ymd."
         )
-    return days.pop() * _DAY + seconds
+    return days.pop() + seconds / _DAY
 
 
 def _days(parts: tuple[str, ...], date_order: str | None) -> set[int]:
@@ -52,7 +57,9 @@ def _days(parts: tuple[str, ...], date_order: str | None) -> set[int]:
         try:
             number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
             if len(year) in (2, 4):
-                days.add(date(int(year) + 2000 * (len(year) == 2), number, int(day)).toordinal())
+                days.add(
+                    (date(int(year) + 2000 * (len(year) == 2), number, int(day)) - _EPOCH).days
+                )
         except (ValueError, OverflowError):
             continue
     return days

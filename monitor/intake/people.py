@@ -1,6 +1,7 @@
 """Whose rows are whose, and what they say about a participant besides the values."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from hashlib import blake2b
 
 import numpy as np
@@ -12,6 +13,8 @@ from monitor.intake.sheet import Doubt, Index, Mask, Sheet, run_starts
 from monitor.intake.sources import Labeller
 from monitor.numerals import label_key
 from monitor.text import fold
+
+_ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,5})?[eE]\+[0-9]{2}")
 
 
 class People:
@@ -26,6 +29,12 @@ class People:
             self.ids = [str(row + 1) for row in range(len(sheet.table))]
         else:
             self.owners = self._identify()
+        for person, id in enumerate(self.ids):
+            if _ROUNDED.fullmatch(id):
+                self.problems[person] = (
+                    f"{sheet.path}: a spreadsheet has rounded this id, so it may stand for several "
+                    "participants. Go back to the original file."
+                )
 
     def _identify(self) -> Index:
         codes, written, labels = self.source.read(self.sheet)
@@ -139,6 +148,15 @@ class People:
                         f"earlier row of this participant has {quoted(found[owner])}, and they "
                         "can have only one. Correct it; if these are two people, give each an id.",
                     )
+        return found
+
+    def having(self, source: Labeller, texts: Container[str]) -> dict[int, list[str]]:
+        """Which of these labels, as written, each participant's rows have."""
+        codes, written, _ = source.read(self.sheet)
+        chosen = np.array([bool(text) and text in texts for text in written])[codes]
+        found: dict[int, list[str]] = {}
+        for owner, code, _ in self._pairs(codes, chosen):
+            found.setdefault(owner, []).append(written[code])
         return found
 
     def order(self, name: str, date_order: str | None) -> dict[int, float]:

@@ -8,23 +8,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from monitor.intake import programs
 from monitor.intake.columns import Column, Needs, Table, Unreadable
+from monitor.intake.footers import SHORT_SUMMARY, SUMMARY, Footer, Row
 from monitor.intake.header import Header, keys_of, locate
-from monitor.intake.programs import habit_trials, is_habit, is_qualtrics, qualtrics_extras
-from monitor.numerals import Marks, number
+from monitor.numerals import Marks
 from monitor.text import fold
 
-Row = Sequence[str]
-
-_WORDS = (
-    "means?|averages?|avg|totals?|subtotal|sum|median|count|st\\.? ?dev|std|standard deviation|"
-    "summary|overall|end of file|all recordings|mittelwert|durchschnitt|summe|gesamt|"
-    "gesamtergebnis|moyenne|somme|promedio|totale|totaal|gemiddelde"
-)
-_SUMMARY = re.compile(rf"(?:.* )?(?:{_WORDS})[:.]?|(?:{_WORDS}):? ?[ (=].*")
-# These could be someone's name or initials, so they count only below a gap or a sure label.
-_SHORT_SUMMARY = re.compile(r"(?:m|n|sd|se|sem|min|max|minimum|maximum|var|variance)[:.]?")
 _UNIT = re.compile(r"|-|%|ms|msec|s|sec|seconds|px|mm|cm|units?|[(\[][^\d()\[\]]{1,15}[)\]]")
+_COUNTER = re.compile(r"(?:trial|item|durchgang|essai|ensayo)[ _.]?(?:#|n[or]?|num|number|index)?")
 FOOTER_ROWS = 30
 
 
@@ -47,7 +39,16 @@ class Sieve:
         self.needed = [self.places[key] for key in keys_of(self.needs.columns)]
         self.id = self.places.get(fold(self.needs.id)) if self.needs.id else None
         self.key = self.id if self.id is not None else min(self.needed, default=0)
-        self.is_odd = _oddity(self.keys, self.id is not None)
+        self.counter: int | None = None
+        # By column, a quick test of a cell: might its row be something other than data?
+        self.watched = {self.key: _oddity(self.keys, self.id is not None)}
+
+    def watch_counter(self, first: Row) -> None:
+        """If the first row shows a column of trial numbers, "Mean" there marks a summary."""
+        for at in _counters(self.keys):
+            if at not in self.needed and at < len(first) and first[at].strip(" -").isdecimal():
+                self.counter, self.watched[at] = at, _is_summary
+                break
 
     def row_number(self, position: int) -> int:
         """The number a spreadsheet shows."""
@@ -61,10 +62,17 @@ class Sieve:
             self.skipped[position] = "a comment"
         elif position == 0 and all(_UNIT.fullmatch(fold(cell)) for cell in row):
             self.skipped[position] = "units"
+        elif self.counter is not None and _is_summary("".join(row[self.counter :][:1])):
+            self.skipped[position] = "a summary"
+        elif fold(row[0]) == "end of file":
+            self.skipped[position] = "an end mark"
+        elif fold(row[0]).startswith(programs.IMPORT_ID):
+            above = [0] if position == 1 else []  # the questions' wording
+            self.skipped.update(dict.fromkeys([*above, position], "a Qualtrics header"))
         elif self.key < len(row) and (label := fold(row[self.key])):
             if label in self.keys:
                 self._repeated_header(position, [fold(cell) for cell in row])
-            elif self.id is not None and _SUMMARY.fullmatch(label):
+            elif self.id is not None and SUMMARY.fullmatch(label):
                 self.skipped[position] = "a summary"
 
     def _repeated_header(self, position: int, keys: list[str]) -> None:
@@ -78,48 +86,21 @@ class Sieve:
                 )
             self.skipped[position] = "a repeated header"
 
-    def trim_footer(self, tail: Mapping[int, Row]) -> None:
-        """Skip the summaries and remarks that end the table, given its last rows."""
-        block: list[tuple[int, str]] = []
-        for position in sorted(tail, reverse=True):
-            kind = self.skipped.get(position)
-            kind = self._footer_kind(position, tail) if kind is None else kind
+    def trim_footer(self, row: Callable[[int], Row], total: int) -> None:
+        """Skip the summaries and remarks that end a table of `total` rows."""
+        while self.skipped.get(total - 1) == "":
+            total -= 1
+        tail = {position: row(position) for position in range(max(0, total - FOOTER_ROWS), total)}
+        worded = self.keys[0] not in keys_of(self.needs.values) and len(self.keys) > 1
+        footer = Footer(tail, self.skipped, self.id, self.needed, self.named, worded)
+        for position, kind in list(footer.rows()):
             if kind is None:
-                break
-            block.append((position, kind))
-        below = False
-        for position, kind in reversed(block):
-            if kind != "perhaps" or below:
-                self.skipped[position] = "a summary" if kind == "perhaps" else kind
-                below = True
-
-    def _footer_kind(self, position: int, tail: Mapping[int, Row]) -> str | None:
-        row = tail[position]
-        at = next((i for i, cell in enumerate(row) if cell.strip()), None)
-        if at is None:
-            return ""
-        label = fold(row[at])
-        alone = len(self.keys) > 1 and at == 0 and not "".join(row[1:]).strip()
-        if alone and " " in label and self.keys[0] not in keys_of(self.needs.values):
-            spliced = any(label.count(s) >= self.named - 1 for s in ",;\t")  # another separator
-            return None if spliced else "a remark"
-        sure = _SUMMARY.fullmatch(label)
-        if not sure and not _SHORT_SUMMARY.fullmatch(label):
-            return None
-        if at != self.id and not alone:
-            others = [fold(r[at]) for p, r in tail.items() if p != position and at < len(r)]
-            if label in others or (self.id is not None and "".join(row[self.id :][:1]).strip()):
-                return None
-            # In a column of words that the plan reads, "total" may be a condition.
-            worded = not any(number(cell) == number(cell) for cell in others)
-            if (
-                self.id is None
-                and at in self.needed
-                and worded
-                and position - 1 not in self.skipped
-            ):
-                return None
-        return "a summary" if sure else "perhaps"
+                self.faults[position] = (
+                    f"row {self.row_number(position)} may be a summary or a participant. Write "
+                    "Mean or Total for a summary, or remove the empty row above a participant."
+                )
+            else:
+                self.skipped[position] = kind
 
     def fit(
         self, uneven: Mapping[int, Row], total: int, open_row: int | None, trailing: int = 0
@@ -160,6 +141,14 @@ class Sieve:
                     f"cell{'s' * (len(row) != 1)} but the header has {width}. {fix}",
                 )
 
+    def marks(self, rows: Sequence[Row]) -> Marks:
+        """What the first rows say about the decimal mark."""
+
+        def cells() -> Iterable[str]:
+            return {cell for row in rows[:500] for cell in row}
+
+        return Marks(self.needs.decimal, self.separator or ",", cells)
+
     def table(self, columns: dict[str, Column], total: int, open_row: int | None) -> Table:
         """The table of these columns, from which the skipped rows are already gone."""
         first = self.row_number(0)
@@ -180,64 +169,53 @@ class Sieve:
 
 @lru_cache(maxsize=64)
 def _oddity(keys: tuple[str, ...], is_id: bool) -> Callable[[str], bool]:
-    """A quick test of a row's key cell: might the row be something other than data?"""
     names = {"", *keys}
 
     def is_odd(cell: str) -> bool:
         label = fold(cell)
-        return label in names or label[0] == "#" or (is_id and bool(_SUMMARY.fullmatch(label)))
+        return label in names or label[0] in "#{" or (is_id and bool(SUMMARY.fullmatch(label)))
 
     return is_odd
 
 
-def tabulate(
-    header: Header,
-    body: list[list[str]],
-    needs: Needs,
-    separator: str | None = None,
-    faults: Mapping[int, str] | None = None,
-    open_ended: bool = False,
-) -> Table:
-    """The table whose records follow this header. `open_ended`: the last has no line end."""
-    sieve = Sieve(header, needs, separator, faults=dict(faults or {}))
-    width, key = len(header.cells), sieve.key
-    if is_habit(sieve.keys):
-        body = habit_trials(body, width)
-    elif is_qualtrics(sieve.keys):
-        sieve.skipped.update(qualtrics_extras(sieve.keys, body))
-    total = len(body)
+@lru_cache(maxsize=64)
+def _counters(keys: tuple[str, ...]) -> list[int]:
+    return [at for at, key in enumerate(keys) if _COUNTER.fullmatch(key)]
+
+
+def _is_summary(cell: str) -> bool:
+    return not cell.isdecimal() and any(p.fullmatch(fold(cell)) for p in (SUMMARY, SHORT_SUMMARY))
+
+
+def tabulate(sieve: Sieve, body: list[list[str]], open_ended: bool = False) -> Table:
+    """The table whose records follow the sieve's header. `open_ended`: the last has no line end."""
+    header = sieve.header
+    width, total = len(header.cells), len(body)
+    if programs.is_habit(sieve.keys):
+        body = programs.habit_trials(body, width)
+        sieve.skipped.update(programs.habit_looks(sieve.keys, body))
+    elif programs.is_qualtrics(sieve.keys):
+        sieve.skipped.update(programs.qualtrics_extras(sieve.keys, body))
     open_row = total - 1 if open_ended else None
+    sieve.watch_counter(next(filter(any, body), ()))
     uneven = {p: row for p, row in enumerate(body) if len(row) != width}
     even = body
     if uneven:
-        reach = max(sieve.places.values(), default=0) + 1
+        reach = max([*sieve.places.values(), *sieve.watched]) + 1
         even = [row if len(row) >= reach else row + [""] * (reach - len(row)) for row in body]
-    odd = set(filter(sieve.is_odd, {row[key] for row in even}))
-    if body and _UNIT.fullmatch(fold(even[0][key])):
-        odd.add(even[0][key])
-    if odd or uneven:
-        for position, row in enumerate(even):
-            if row[key] in odd or position in uneven:
-                sieve.pass_over(position, body[position])
-    end = total
-    while end - 1 in sieve.skipped and not sieve.skipped[end - 1]:
-        end -= 1
-    sieve.trim_footer({p: body[p] for p in range(max(0, end - FOOTER_ROWS), end)})
+    suspects = {*uneven, *range(min(2, total))}
+    for at, is_odd in sieve.watched.items():
+        if odd := set(filter(is_odd, {row[at] for row in even})):
+            suspects.update(p for p, row in enumerate(even) if row[at] in odd)
+    for position in sorted(suspects - sieve.skipped.keys()):
+        sieve.pass_over(position, body[position])
+    sieve.trim_footer(body.__getitem__, total)
     sieve.fit(uneven, total, open_row)
     if sieve.skipped:
         even = [row for p, row in enumerate(even) if p not in sieve.skipped]
-    marks = marks_of(even, needs, separator)
+    marks = sieve.marks(even)
     columns = {
         name: Column.of(header.cells[at].strip(), [row[at] for row in even], marks)
         for name, at in sieve.places.items()
     }
     return sieve.table(columns, total, open_row)
-
-
-def marks_of(rows: Sequence[Row], needs: Needs, separator: str | None) -> Marks:
-    """What the first rows say about the decimal mark."""
-
-    def cells() -> Iterable[str]:
-        return {cell for row in rows[:500] for cell in row}
-
-    return Marks(needs.decimal, separator or ",", cells)

@@ -13,6 +13,7 @@ from monitor.protocol.gaze import Area, Gaze
 from monitor.text import fold
 
 _GAP = 1.75  # usual sample intervals; a longer pause means that samples are absent
+_ALIKE = 0.98  # trials of one length differ by a sample or two
 _SLACK = 1e-9  # so that times in seconds meet an edge as the same times in ms do
 
 
@@ -121,12 +122,33 @@ class Samples:
     def _onsets(self, name: str, time: Floats) -> Floats:
         """Each trial's time zero, which may be written in only one of its rows."""
         if fold(name) == "first":
+            self._doubt_repeats(self.gaze.time or "")
             return np.asarray(time[self.starts], np.float64)
         onsets = self._numbers(name)
         earliest: Floats = np.fmin.reduceat(onsets, self.starts)
         later = onsets > np.repeat(earliest, self.lengths)
         self._doubt(later, name, "this trial has two onsets. Keep one.")
         return earliest
+
+    def _doubt_repeats(self, name: str) -> None:
+        """A trial that comes back after another has had its turn on the clock was shown twice."""
+        time, named = self.sheet.numbers(name).values, self._run_trial >= 0
+        runs, trials = self._runs[named], self._run_trial[named]
+        order = np.argsort(trials, kind="stable")
+        again = (np.diff(trials[order]) == 0) & (np.diff(order) > 1)
+        if not again.any():
+            return
+        before, after = order[:-1][again], order[1:][again]
+        began, ended = (f.reduceat(time, self._runs)[named] for f in (np.fmin, np.fmax))
+        other = after - 1
+        between = (ended[before] <= began[other]) & (ended[other] <= began[after])
+        between &= (began[other] < ended[other]) & (trials[other] != trials[after])
+        between &= self._owners[runs[other]] == self._owners[runs[after]]
+        repeated = np.zeros(len(self._runs), np.bool_)
+        repeated[named.nonzero()[0][after[between]]] = True
+        rows = np.repeat(repeated, np.diff(self._runs, append=len(time)))
+        text = "this trial was shown before. Add a column that tells the two apart to gaze.trial."
+        self._doubt(rows[self.rows], self.gaze.trial[0], text)
 
     def lost(self) -> Mask:
         """The samples at which the tracker did not know the gaze."""
@@ -202,17 +224,26 @@ class Samples:
         return places
 
     def whole(self) -> Mask:
-        """The first row of every trial, but not of a last one that stops short of the window."""
-        trials, first = np.unique(self._run_trial, return_index=True)
-        unfinished = [-1]
+        """The first row of every trial, but not of a last one that may still be going on."""
+        named = self._run_trial >= 0
+        runs, sizes = self._runs[named], np.diff(self._runs, append=len(self._owners))[named]
+        trials, first, serials = np.unique(
+            self._run_trial[named], return_index=True, return_inverse=True
+        )
+        owners, sizes = self._owners[runs[first]], np.bincount(serials, sizes)
+        ended = {}  # by trial: whether its samples reach the end of the window
         if self.gaze.window and (end := self.gaze.window[1]) is not None:
-            short = ~(self.time[self.starts + self.lengths - 1] + _GAP * self.step >= end)
-            named = self._run_trial >= 0
-            owners = self._owners[self._runs[named]].tolist()
-            last = dict(zip(owners, self._run_trial[named].tolist(), strict=True))
-            unfinished += set(last.values()).intersection(self._trials[short].tolist())
+            reached = self.time[self.starts + self.lengths - 1] + _GAP * self.step >= end
+            ended = dict(zip(self._trials.tolist(), reached.tolist(), strict=True))
         whole = np.zeros(len(self._owners), np.bool_)
-        whole[self._runs[first[~np.isin(trials, unfinished)]]] = True
+        whole[runs[first]] = True
+        lasts = dict(zip(self._owners[runs].tolist(), serials.tolist(), strict=True))
+        for begin, stop in pairwise([*run_starts(owners).tolist(), len(owners)]):
+            last = lasts[int(owners[begin])]
+            # With no window to go by, only earlier trials that are all alike tell its length.
+            earlier = np.delete(sizes[begin:stop], last - begin)
+            as_long = len(earlier) > 0 and sizes[last] >= earlier.min() >= _ALIKE * earlier.max()
+            whole[runs[first[last]]] = ended.get(int(trials[last]), as_long)
         return whole
 
 

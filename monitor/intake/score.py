@@ -1,6 +1,7 @@
 """A file's bytes to each participant's scores, or to the reason why there are none."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import pairwise
 
@@ -11,11 +12,13 @@ from monitor.intake.people import People
 from monitor.intake.reading import FileReading, Reading, mark_of
 from monitor.intake.recipe import Recipe, recipe_for
 from monitor.intake.sheet import Index, Sheet, run_starts
+from monitor.intake.sources import Labeller
 from monitor.intake.summaries import give_scores
-from monitor.intake.table import Unreadable, read_table
+from monitor.intake.table import Table, Unreadable, read_table
 from monitor.intake.trials import Found
 from monitor.numerals import label_key
 from monitor.protocol.schema import Plan
+from monitor.text import fold
 
 
 def read_file(plan: Plan, site: str, path: str, data: bytes) -> FileReading:
@@ -23,15 +26,42 @@ def read_file(plan: Plan, site: str, path: str, data: bytes) -> FileReading:
     recipe = recipe_for(plan, site)
     try:
         table = read_table(data, path, recipe.needs)
-        if not len(table):
-            return FileReading(notes=table.notes)
-        with np.errstate(all="ignore"):
-            return _score(plan, recipe, Sheet(table, path, recipe.missing, recipe.renamed))
+        content = _score(plan, recipe, table, path)
     except Unreadable as failure:
         return FileReading(problem=failure.reason, unfinished=failure.unfinished)
+    if table.others and plan.data.participant.column:
+        _hold_elsewhere(plan, recipe, table, path, content)
+    return content
 
 
-def _score(plan: Plan, recipe: Recipe, sheet: Sheet) -> FileReading:
+def _hold_elsewhere(
+    plan: Plan, recipe: Recipe, table: Table, path: str, content: FileReading
+) -> None:
+    """Hold those whose data are only on a worksheet that is not read, so that nobody is lost."""
+    readings = {fold(reading.id): reading for reading in content.readings}
+    for title, other in table.others.items():
+        reason = (
+            f"{path}: their rows are on sheet {title!r}, but only the first sheet with the columns "
+            "is read. Move the rows there, or name the sheet that counts in data.sheet."
+        )
+        with suppress(Unreadable):
+            for found in filter(_has_data, _score(plan, recipe, other, path).readings):
+                here = readings.get(fold(found.id))
+                if here is None or not _has_data(here):
+                    nothing = (None,) * len(plan.analyses)
+                    readings[fold(found.id)] = Reading(found.id, 0, nothing, problem=reason)
+    content.readings = list(readings.values())
+
+
+def _has_data(reading: Reading) -> bool:
+    return bool(reading.rows or reading.problem or any(reading.scores))
+
+
+@np.errstate(all="ignore")
+def _score(plan: Plan, recipe: Recipe, table: Table, path: str) -> FileReading:
+    if not len(table):
+        return FileReading(notes=table.notes)
+    sheet = Sheet(table, path, recipe.missing, recipe.renamed)
     people, data = People(sheet, recipe.participant), recipe.data
     owners, count = people.owners, len(people.ids)
     unfinished = people.hold_faults()
@@ -54,7 +84,7 @@ def _score(plan: Plan, recipe: Recipe, sheet: Sheet) -> FileReading:
         for each, measure in zip(found, recipe.measures, strict=True)
     ]
 
-    content = FileReading(notes=sheet.table.notes)
+    content = FileReading(notes=table.notes)
     for person, trace in enumerate(_traces(found, owners, count)):
         reading = Reading(
             people.ids[person],
@@ -75,12 +105,25 @@ def _score(plan: Plan, recipe: Recipe, sheet: Sheet) -> FileReading:
             if data.parts > 1:  # what one part lacks, another may have
                 reading.trials, reading.problem = trials, None
         content.readings.append(reading)
+    if first.ignored and (condition := recipe.measures[recipe.first].condition):
+        _name_ignored(content.readings, people, condition, first.ignored)
     for title, each in zip(recipe.titles, found, strict=True):
         prefix = f"{title}: " if len(found) > 1 else ""
         for total, counts in ((content.tally, each.tally), (content.ignored_labels, each.ignored)):
             for name, n in counts.items():
                 total[prefix + name] = n
     return content
+
+
+def _name_ignored(
+    readings: list[Reading], people: People, condition: Labeller, ignored: dict[str, int]
+) -> None:
+    """Too few trials may come of a misspelt label, so the reason names those not in use."""
+    if any(reading.shortfall for reading in readings):
+        for person, labels in people.having(condition, ignored).items():
+            if shortfall := readings[person].shortfall:
+                listed = ", ".join(map(quoted, labels[:5]))
+                readings[person].shortfall = f"{shortfall} Not in the contrast: {listed}."
 
 
 def _by_person(found: Found, owners: Index, count: int, width: int) -> list[list[list[float]]]:

@@ -6,20 +6,21 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import Any
+from math import isnan
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
-from monitor.intake.columns import Needs, Table, Unreadable
+from monitor.intake.columns import MAX_CELLS, Needs, Table, Unreadable
 from monitor.intake.header import SEARCHED_ROWS, find_header, is_complete
-from monitor.intake.rows import tabulate
-from monitor.numerals import unambiguous
+from monitor.intake.rows import Sieve, tabulate
+from monitor.numerals import number, unambiguous
 from monitor.text import fold
 
 MAX_UNPACKED_MB = 200
-MAX_CELLS = 20_000_000
 _SAVE_AS = "Save it as .xlsx or CSV."
 # openpyxl's streaming reader gives both of these as empty cells.
 _UNCALCULATED = re.compile(
@@ -27,8 +28,20 @@ _UNCALCULATED = re.compile(
     rb"<f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>"
 )
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
+# A statistic of the cell's own column; `ref` says to which cells beside it it was copied.
+_STATISTIC = re.compile(
+    rb'<c r="(([A-Z]+)[0-9]+)"[^<>]*><f(?:[^<>]* ref="([A-Z0-9:]+)")?[^<>]*>(?:_xlfn\.)?'
+    rb"(?:SUBTOTAL\([0-9]+,\w+\[|(?:AVERAGE|SUM|MEDIAN|STDEV|VAR|COUNT|MIN|MAX|SUBTOTAL)[A-Z.]*\("
+    rb"(?:[^<()]*,)?\$?\2\$?[0-9]+:\$?\2\$?[0-9]+[,)])"
+)
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions it skips
+
+
+class _Grid(NamedTuple):
+    title: str
+    rows: list[list[str]]
+    statistics: dict[int, set[int]]  # row -> the cells that sum up their column, both from 0
 
 
 def read_workbook(data: bytes, needs: Needs) -> Table:
@@ -37,9 +50,7 @@ def read_workbook(data: bytes, needs: Needs) -> Table:
         _check_archive(data)
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         try:
-            sheet = _choose(book.worksheets, needs)
-            rows = list(_rows(sheet, needs))
-            _restore(sheet, rows)
+            first, *others = (_grid(sheet, needs) for sheet in _choose(book.worksheets, needs))
         finally:
             book.close()
     except Unreadable:
@@ -48,13 +59,28 @@ def read_workbook(data: bytes, needs: Needs) -> Table:
         raise Unreadable(
             "the workbook is damaged or only partly saved. Save or copy it again.", unfinished=True
         ) from None
-    header = find_header(rows, needs)
-    if not header.named:
-        raise Unreadable(f"sheet {sheet.title!r} is empty.", unfinished=True)
-    table = tabulate(header, rows[header.position + 1 :], needs)
+    table = _table(first, needs)
+    for grid in others:
+        with suppress(Unreadable):
+            table.others[grid.title] = _table(grid, needs)
     if len(book.worksheets) > 1:
-        table.notes.append(f"read from sheet {sheet.title!r}")
+        unread = f", and not from {len(others)} more with the same columns" if others else ""
+        table.notes.append(f"read from sheet {first.title!r}{unread}")
     return table
+
+
+def _table(grid: _Grid, needs: Needs) -> Table:
+    header = find_header(grid.rows, needs)
+    if not header.named:
+        raise Unreadable(f"sheet {grid.title!r} is empty.", unfinished=True)
+    sieve, top = Sieve(header, needs, None), header.position + 1
+    measured = {sieve.places[fold(name)] for name in needs.values}
+    for row, statistics in grid.statistics.items():
+        numbers = {at for at, cell in enumerate(grid.rows[row]) if not isnan(number(cell))}
+        sums_up = not measured or not measured.isdisjoint(statistics)
+        if row >= top and sums_up and numbers - {sieve.id} <= statistics:
+            sieve.skipped[row - top] = "a summary"
+    return tabulate(sieve, grid.rows[top:])
 
 
 def _check_archive(data: bytes) -> None:
@@ -69,7 +95,8 @@ def _check_archive(data: bytes) -> None:
         )
 
 
-def _choose(sheets: list[Any], needs: Needs) -> Any:
+def _choose(sheets: list[Any], needs: Needs) -> list[Any]:
+    """The sheet to read, followed by the visible ones that could as well have been meant."""
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs state them wrongly
     if needs.sheet is not None:
@@ -80,16 +107,18 @@ def _choose(sheets: list[Any], needs: Needs) -> Any:
             raise Unreadable(
                 f"there is no sheet {needs.sheet!r}, only {titles}. Correct data.sheet."
             )
-        return chosen
+        return [chosen]
     if len(sheets) == 1:
-        return sheets[0]
-    nearest = []
+        return sheets
+    fitting, nearest = list[Any](), []
     for sheet in sorted(sheets, key=lambda sheet: sheet.sheet_state != "visible"):
+        if fitting and not (needs.columns and sheet.sheet_state == "visible"):
+            break
         header = find_header(islice(_rows(sheet, needs), SEARCHED_ROWS), needs)
         if is_complete(header, needs) and (needs.columns or header.named > 1):
-            return sheet
+            fitting.append(sheet)
         nearest.append((header.merit, sheet))
-    return max(nearest, key=lambda pair: pair[0])[1]
+    return fitting or [max(nearest, key=lambda pair: pair[0])[1]]
 
 
 def _rows(sheet: Any, needs: Needs) -> Iterator[list[str]]:
@@ -115,8 +144,9 @@ def _text(cell: Any, needs: Needs) -> str:
     return str(value)
 
 
-def _restore(sheet: Any, rows: list[list[str]]) -> None:
-    """Mark formulas that have no stored result, and repeat labels down cells merged vertically."""
+def _grid(sheet: Any, needs: Needs) -> _Grid:
+    """The cells, with formulas that have no result marked and merged labels repeated downwards."""
+    rows = list(_rows(sheet, needs))
 
     def put(row: int, column: int, text: str) -> None:
         cells = rows[row - 1]
@@ -134,3 +164,9 @@ def _restore(sheet: Any, rows: list[list[str]]) -> None:
             label = rows[top - 1][left - 1]
             for row in range(top + 1, min(bottom, len(rows)) + 1):
                 put(row, left, label)
+    statistics: dict[int, set[int]] = {}
+    for cell, _, copies in _STATISTIC.findall(xml):
+        left, top, right, _ = range_boundaries((copies or cell).decode())
+        if top <= len(rows):
+            statistics.setdefault(top - 1, set()).update(range(left - 1, right))
+    return _Grid(sheet.title, rows, statistics)
