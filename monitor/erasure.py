@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
+from monitor.errors import SeqmonError
 from monitor.operations import Desk
 from monitor.study import traces
 from monitor.study.arrivals import read, rows_key
 from monitor.study.draft import Draft
 from monitor.study.events import Event
-from monitor.study.files import site_label
+from monitor.study.files import command, site_label
 from monitor.study.mentions import Replacer, mentions
 from monitor.study.state import File, Participant, StudyState, salted
 from monitor.study.traces import Traces
@@ -27,7 +28,7 @@ class Erasure:
 
     events: list[Event]
     files: list[str]  # theirs alone: forgotten by the record, still in the lab's folder
-    shared: list[str]  # now stored without their rows
+    shared: list[str]  # stored without their rows, which the lab's copy still has
     looks: list[int]  # n of each look that they were in
     remains: list[str]  # where the id has to stay, in words
 
@@ -37,6 +38,7 @@ def erase(desk: Desk, id: str, reason: str) -> Erasure:
     signature, ledger = desk.signed(reason), desk.ledger
     with desk.transaction() as draft:
         state, person, history = draft.state, desk.find(id), ledger.events()
+        _refuse_shared_id(state, person)
         found = traces.find(state, history, person)
         clean = _cleaner(state, found)
         own, shared = ([state.files[f] for f in sorted(s)] for s in (found.own, found.shared))
@@ -54,7 +56,7 @@ def erase(desk: Desk, id: str, reason: str) -> Erasure:
         result = Erasure(
             draft.events,
             [file.name for file in own if not file.erased and file.status != "missing"],
-            [file.name for file in shared],
+            [f.name for f in shared if f.serial in person.rows and f.status != "missing"],
             _looks_of(history, person),
             _remains(state, person, found),
         )
@@ -66,6 +68,18 @@ def erase(desk: Desk, id: str, reason: str) -> Erasure:
     ledger.outbox.scrub(clean)  # this transaction's own letters were worded from the old state
     ledger.vacuum()
     return result
+
+
+def _refuse_shared_id(state: StudyState, person: Participant) -> None:
+    """Another child who was given the same id would be erased with them, for good."""
+    if person.clashes:
+        names = ", ".join(state.files[serial].name for serial in person.rows)
+        raise SeqmonError(
+            f"Nothing was erased: {person.id} is in different files ({names}), which may be "
+            "different participants'. First run "
+            f"{command('accept', person.id, '--file', 'PATH', '--as', 'NEW_ID')} for anyone "
+            f"else's file, or {command('exclude', '--file', 'PATH')} for a second file of theirs."
+        )
 
 
 def _store(draft: Draft, kept: dict[int, bytes | None]) -> None:

@@ -229,6 +229,9 @@ def _scores_accepted(state: StudyState, event: Event, body: _Json, detail: _Json
 @_on("standing")
 def _standing(state: StudyState, event: Event, body: _Json, detail: _Json) -> None:
     person = state.participants[body["p"]]
+    if person.erased:
+        state.passed_over[person.serial] = event.at
+        return
     placing = body["counts"], body["group"], body["cell"]
     if person.rank is not None and placing != (person.counts, person.group, person.cell):
         _correct(state, person)

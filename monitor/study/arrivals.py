@@ -7,10 +7,17 @@ from typing import NamedTuple
 from monitor.intake.reading import FileReading
 from monitor.study import files
 from monitor.study.draft import Draft
+from monitor.study.events import Event
+from monitor.study.slips import hold_misspelt
 from monitor.study.state import File, StudyState
 from monitor.text import fold
 
 Stored = Callable[[int], bytes | None]
+_DAY = 86400.0
+_REUSED = (
+    "A file with this erased participant's id was saved after the erasure, and is passed over. "
+    "If it is another participant's, give them a new id, in the file and in its name."
+)
 
 
 class Arrival(NamedTuple):
@@ -43,8 +50,8 @@ def ingest(
         known = state.files.get(state.by_path.get((site, path), 0))
         if roster and fold(path) == fold(roster.file):
             _take_roster(draft, arrival)
-        elif state.is_erased("path_digests", files.site_label(site) + path):
-            continue
+        elif erasure := state.erasure("path_digests", files.site_label(site) + path):
+            _pass_over(draft, erasure, arrival.since)
         elif known and _unchanged(known, digest, arrival.error):
             files.restore(draft, known)
         elif arrival.data is None:
@@ -57,6 +64,16 @@ def ingest(
                 _read_copies(draft, known, stored)
     if not state.doubted:
         reread(draft, [state.files[serial] for serial in sorted(state.unread)], stored)
+
+
+def _pass_over(draft: Draft, erasure: Event, since: float) -> None:
+    """Labs give a withdrawn child's id to the replacement, who must not be lost in silence."""
+    serial = erasure.body["p"]
+    told = draft.state.passed_over.get(serial)
+    if since > (told + _DAY if told else erasure.at):
+        body = {"p": serial, "status": "excluded", "counts": False, "group": None, "cell": None}
+        body |= {"alert": True, "clashes": [], "void": False}
+        draft.emit("standing", body, {"reason": _REUSED})
 
 
 def _read_copies(draft: Draft, original: File, stored: Stored) -> None:
@@ -103,6 +120,7 @@ def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileRead
     from monitor.intake.score import read_file
 
     content = read_file(state.plan, site, path, data)
+    hold_misspelt(state.plan, site, path, data, content)
     if not state.erasures:
         return content, []
     file = state.files.get(state.by_path.get((site, path), 0))
@@ -112,7 +130,7 @@ def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileRead
         # After `accept --as`, the id in this file stands for someone else.
         other = state.participants.get(state.aliases.get((serial, fold(id)), 0))
         keys = [] if other and not other.erased else [fold(label + id), rows_key(serial, id)]
-        if any(state.is_erased("id_digest", key) for key in keys):
+        if any(state.erasure("id_digest", key) for key in keys):
             erased.append(id)
     content.readings = [r for r in content.readings if r.id not in erased]
     return content, erased
@@ -137,6 +155,9 @@ def take_bytes(
     state = draft.state
     content, erased = (FileReading(), []) if state.doubted else read(state, site, path, data)
     if erased and not content.readings:
+        erasure = state.erasure("id_digest", fold(files.site_label(site) + erased[0]))
+        if erasure and store:
+            _pass_over(draft, erasure, since)
         return
     # What cannot be read might hold an erased participant's rows.
     clean = not erased and not (state.erasures and not content.readings)

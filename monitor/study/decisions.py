@@ -7,6 +7,7 @@ from monitor.errors import SeqmonError
 from monitor.study.draft import Draft
 from monitor.study.looks import reached
 from monitor.study.review import admit
+from monitor.study.slips import alike
 from monitor.study.standing import Verdict, combined, distinct, exclusion, live_rows, placed
 from monitor.study.state import File, Participant, Rows, StudyState
 from monitor.text import fold
@@ -18,7 +19,8 @@ def find(state: StudyState, id: str) -> Participant:
     """The participant with this id."""
     if fold(id) in state.by_key:
         return state.participants[state.by_key[fold(id)]]
-    near = get_close_matches(fold(id), state.by_key, n=1)
+    near = [key for key in state.by_key if alike(key, id)]
+    near = near or get_close_matches(fold(id), state.by_key, n=1)
     hint = f" Did you mean {state.participants[state.by_key[near[0]]].id}?" if near else ""
     raise SeqmonError(f"There is no participant {id!r}.{hint} `seqmon status` lists the ids.")
 
@@ -128,7 +130,7 @@ def _split(
 ) -> Participant:
     state, key = draft.state, fold(new_id)
     taken = state.participants.get(state.by_key.get(key, 0))
-    if not key or state.is_erased("id_digest", key) or (taken and (taken.rows or taken.accepted)):
+    if not key or state.erasure("id_digest", key) or (taken and (taken.rows or taken.accepted)):
         raise SeqmonError(f"The id {new_id!r} is empty or taken. Choose another for --as.")
     if person.accepted and person.accepted == combined(state.plan, take):
         raise SeqmonError(f"These rows already count as {person.id}, and would count twice.")

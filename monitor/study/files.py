@@ -1,10 +1,12 @@
 """What it means when a file arrives, changes, is copied, is renamed or vanishes."""
 
+import re
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from monitor.intake.reading import FileReading, Reading, RosterRow
 from monitor.study.draft import Draft
+from monitor.study.slips import alike
 from monitor.study.state import File, StudyState
 from monitor.text import fold
 
@@ -119,6 +121,7 @@ def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
 def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool) -> None:
     state, left = draft.state, dict(file.members)
     version = file.versions[-1] if file.versions else 0
+    newcomers = [reading for reading in readings if fold(reading.id) not in left]
     for reading in readings:
         source = fold(reading.id)
         left.pop(source, None)
@@ -135,8 +138,16 @@ def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool
         draft.emit("rows_read", {"p": person.serial, "f": file.serial, "version": version}, detail)
     for serial in left.values():
         reading = state.participants[serial].rows[file.serial].reading
-        lost = fresh and not (reading.problem or reading.shortfall)
+        lost = fresh and not (reading.problem or reading.shortfall or _renamed(reading, newcomers))
         draft.emit("rows_gone", {"p": serial, "f": file.serial, "lost": lost})
+
+
+def _renamed(reading: Reading, newcomers: list[Reading]) -> bool:
+    """Whether only the id was corrected. A few rows can be alike by chance."""
+    return any(
+        new.mark == reading.mark and (reading.rows >= 4 or alike(new.id, reading.id))
+        for new in newcomers
+    )
 
 
 def forget(draft: Draft, file: File, reason: str) -> None:
@@ -158,11 +169,8 @@ def lose(draft: Draft, file: File) -> None:
     people = [state.participants[serial] for serial in file.members.values()]
     reason = "The file is no longer in the folder."
     if any(person.counts for person in people):
-        who = people[0].id if len(people) == 1 else "ID"
-        reason += (
-            " Its data still count. To leave a participant out, run "
-            f"`seqmon exclude STUDY {who} --reason TEXT`."
-        )
+        leave_out = command("exclude", people[0].id if len(people) == 1 else "ID")
+        reason += f" Its data still count. To leave a participant out, run {leave_out}."
     set_standing(draft, file, "missing", reason, alert=bool(people))
 
 
@@ -214,7 +222,7 @@ def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow]) -> None:
     """Record each line of a site's roster that was added, changed or removed."""
     state, label, listed = draft.state, site_label(site), set()
     for row in rows.values():
-        if state.is_erased("id_digest", fold(label + row.id)):
+        if state.erasure("id_digest", fold(label + row.id)):
             continue
         person = draft.participant(label + row.id)
         listed.add(person.serial)
@@ -223,6 +231,12 @@ def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow]) -> None:
     for person in state.participants.values():
         if person.roster and person.serial not in listed and person.id.startswith(label):
             draft.emit("roster_row", {"p": person.serial}, {"row": None})
+
+
+def command(verb: str, *arguments: str) -> str:
+    """A decision as it is typed, in quotes that both Unix shells and Windows understand."""
+    words = (x if re.fullmatch(r"[\w./:+-]+", x) else f'"{x}"' for x in arguments)
+    return f"`seqmon {verb} STUDY {' '.join(words)} --reason TEXT`"
 
 
 def duration(seconds: float) -> str:

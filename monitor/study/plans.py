@@ -45,6 +45,11 @@ def amend(
         )
     if plan.sha256 == state.plans[-1].sha256 and (not resume or state.stops[-1].look):
         raise SeqmonError("The study file has the plan that is in force. Edit it first.")
+    if state.blind and not plan.blind:
+        raise SeqmonError(
+            "The edited plan has lost `blind: true`, so amending would show the evidence. Put it "
+            "back or, if that is meant, run `seqmon unblind` first."
+        )
     last = state.looks[-1].n if state.looks else 0
     if state.looks and plan.stopping.unit != state.plan.stopping.unit:
         raise SeqmonError("stopping.unit cannot change once a look has been taken.")
@@ -58,11 +63,13 @@ def amend(
     # A new schedule must not reach back to sample sizes that have been passed.
     floor = min(reached(state), plan.stopping.max_n or reached(state))
     kind, had = "study_resumed" if resume else "plan_amended", len(counted(state))
+    same_ids = plan.data.participant == state.plan.data.participant
     _adopt(draft, kind, plan, {"text": text, "floor": floor}, signature, stored)
     if had and not counted(state):
+        ids = "" if same_ids else "It must give them the ids that they have now. "
         raise SeqmonError(
             f"None of the {had} counted participants can be scored under the edited plan, so "
-            "nothing was changed. `seqmon check` shows how it reads the files."
+            f"nothing was changed. {ids}`seqmon check` shows how it reads the files."
         )
 
 

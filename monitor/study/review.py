@@ -20,7 +20,7 @@ class Reviewer:
         self.cohort = Cohort(state)
         self._people: dict[int, float] = {}
         self._files: dict[int, float] = {}
-        self._suspects: set[int] = set()  # held for a reason that others' fates can lift
+        self._suspects: set[int] = set()  # whose standing others' fates can change
 
     def has_work(self, now: float) -> bool:
         """Whether a review could change anything."""
@@ -54,7 +54,8 @@ class Reviewer:
             verdict = assessor.assess(person)
             _note(self._people, serial, verdict.due)
             self._suspects.discard(serial)
-            if verdict.status == "held" and not person.accepted:
+            unlisted = verdict.status == "waiting" and state.plan.data.roster and not person.roster
+            if (verdict.status == "held" or unlisted) and not person.accepted:
                 self._suspects.add(serial)
             if not verdict.take:
                 set_standing(draft, person, verdict)

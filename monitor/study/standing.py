@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from monitor.intake.reading import Reading
 from monitor.numerals import label_key
 from monitor.protocol.schema import Plan
-from monitor.study.files import duration
+from monitor.study.files import command, duration
+from monitor.study.slips import skeleton
 from monitor.study.state import Participant, Rows, StudyState
 from monitor.text import fold
+
+_UNLISTED = 7 * 86400.0  # long enough to check a video, after which a line was probably forgotten
 
 
 @dataclass(slots=True)
@@ -48,7 +52,28 @@ class Assessor:
             kept.group, kept.cell = person.group, person.cell
             return kept
         reading = verdict.reading or person.accepted
+        if verdict.take and plan.data.roster and not (person.roster or person.counts):
+            return self._unlisted(person, verdict.take, plan.data.roster.file)
         return placed(plan, person, reading, verdict) if reading else verdict
+
+    def _unlisted(self, person: Participant, live: dict[int, Rows], roster: str) -> Verdict:
+        if other := self._expected.get(skeleton(person.id)):
+            reason = (
+                f"{roster} has {other}, but no {person.id}. If they are the same, correct the id "
+                f"there or in {self._names(list(live))}; if not, add a line."
+            )
+            return Verdict("held", reason, alert=True)
+        due = max(rows.since for rows in live.values()) + _UNLISTED
+        if self.now < due:
+            return Verdict("waiting", f"Waits until listed in {roster}.", due=due)
+        reason = f"Still waits until listed in {roster}. Add a line, or run {_exclude(person)}."
+        return Verdict("waiting", reason, alert=True)
+
+    @cached_property
+    def _expected(self) -> dict[tuple[str, ...], str]:
+        """The ids on the roster that have no data."""
+        people = self.state.participants.values()
+        return {skeleton(p.id): p.id for p in people if p.roster and not (p.rows or p.accepted)}
 
     def _new(self, person: Participant) -> Verdict:
         state, data = self.state, self.state.plan.data
@@ -73,13 +98,18 @@ class Assessor:
             wait = f"Counts once their rows are unchanged for {duration(self.settle)}."
             return Verdict("waiting", f"{so_far}{wait} {hurry}", due=due)
         if reading.shortfall:
-            return Verdict("excluded", reading.shortfall)
+            return Verdict("excluded", reading.shortfall, alert=True)
         return Verdict("included", counts=True, take=live, reading=reading)
 
     def _absent(self, person: Participant) -> Verdict:
-        names = self._names(list(person.rows))
-        if person.rows:
-            return Verdict("waiting", f"Waits until {names} is in the folder and can be read.")
+        if wanted := [serial for serial in person.rows if not self.state.files[serial].aside]:
+            reason = (
+                f"Waits until {self._names(wanted)} is in the folder and can be read. If it was a "
+                f"test run, run {_exclude(person)}."
+            )
+            return Verdict("waiting", reason)
+        if person.rows and not person.roster:
+            return Verdict("excluded", "Their file is set aside.")
         if person.lost_from:
             reason = (
                 f"Their rows disappeared from {self._names([person.lost_from])} before they "
@@ -129,8 +159,8 @@ class Assessor:
         reason = (
             f"The id {person.id} is in different files: {self._names(files)}. "
             + ("The first goes on counting. " if counts else "")
-            + f"Choose one with {_accept(person, ' --file PATH')}; if it is another participant, "
-            "add `--as NEW_ID`."
+            + f"Choose one with {_accept(person, '--file', 'PATH')}; if it is another "
+            "participant, add `--as NEW_ID`."
         )
         held = files[len(person.sources) :] if counts else files
         status = "included" if counts else "held"
@@ -141,8 +171,8 @@ class Assessor:
         if not trials or reading.rows < 2 * trials:
             return None
         return (
-            f"There are at least twice the {trials} rows of one participant, so the id may have "
-            f"been reused. Give each their own id in the file, or run {_accept(person)}."
+            f"There are at least twice as many rows as one participant's {trials}, so the id may "
+            f"have been reused. Give each their own id in the file, or run {_accept(person)}."
         )
 
     def _twin(self, person: Participant, live: dict[int, Rows], reading: Reading) -> str | None:
@@ -154,9 +184,9 @@ class Assessor:
             if reading.whole_row and self._is_shifted(serial):
                 return (
                     f"Earlier rows of {file.name} were changed, moved or deleted, and rows are the "
-                    "only ids. Put them back, or run `seqmon accept STUDY --file PATH`."
+                    f"only ids. Put them back, or run {command('accept', '--file', file.name)}."
                 )
-            if state.is_erased("content_digests", file.sha256 or ""):
+            if state.erasure("content_digests", file.sha256 or ""):
                 return (
                     f"{file.name} has the same content as the file of an erased participant. If "
                     f"it is theirs, erase {person.id} too; if not, run {_accept(person)}."
@@ -276,9 +306,9 @@ def _same(a: Reading, b: Reading) -> bool:
     return (a.scores, a.group, a.cell, a.whole_row) == (b.scores, b.group, b.cell, b.whole_row)
 
 
-def _accept(person: Participant, more: str = "") -> str:
-    return f"`seqmon accept STUDY {person.id}{more} --reason TEXT`"
+def _accept(person: Participant, *more: str) -> str:
+    return command("accept", person.id, *more)
 
 
 def _exclude(person: Participant) -> str:
-    return f"`seqmon exclude STUDY {person.id} --reason TEXT`"
+    return command("exclude", person.id)

@@ -150,6 +150,7 @@ class StudyState:
     decisions: list[Event] = field(default_factory=list)  # everything a person decided
     faults: dict[str, str] = field(default_factory=dict)
     erasures: list[Event] = field(default_factory=list)
+    passed_over: dict[int, float] = field(default_factory=dict)  # erased id -> when last announced
     # Work owed, noted by the fold so that no step has to visit every participant.
     to_review: set[int] = field(default_factory=set)
     files_to_review: set[int] = field(default_factory=set)
@@ -171,9 +172,10 @@ class StudyState:
         """The next look is at a scheduled n above this."""
         return max(self.looks[-1].n if self.looks else 0, self.floor - 1)
 
-    def is_erased(self, field_name: str, text: str) -> bool:
-        """Whether a key ("id_digest"), "path_digests" or "content_digests" entry was erased."""
-        return any(salted(e.body["salt"], text) in e.body[field_name] for e in self.erasures)
+    def erasure(self, field_name: str, text: str) -> Event | None:
+        """The event that erased a key ("id_digest"), "path_digests" or "content_digests" entry."""
+        found = (e for e in self.erasures if salted(e.body["salt"], text) in e.body[field_name])
+        return next(found, None)
 
     def file_standing(self, file: File) -> tuple[str, str | None]:
         """A file's status and reason, with those of its participants taken into account."""
