@@ -75,7 +75,7 @@ def test_all_faults_come_at_once_with_line_key_and_fix():
         ('"*.csv"', "*.csv", "quotes"),
         ('"*.csv"', "\u201c*.csv\u201d", "curly"),
         ('"*.csv"', "../x.csv", "inside"),
-        ("  step: 8", "\tstep: 8", "line 16: has a tab"),
+        ("  step: 8", "\tstep: 8", "line 16, step: has a tab"),
         ("  step: 8", "step: 8\nx:", "indented under `stopping`"),
         ("step: 8", "step: 8\n  step: 1", "also on line 16"),
         ("step: 8", "step:", "has no value"),

@@ -17,6 +17,12 @@ Problem = tuple[Location, str]
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
+class Bare(str):
+    """A value typed without quotes, in which a comma or a dash may not be meant as text."""
+
+    __slots__ = ()
+
+
 class Problems(ValueError):
     """Faults between keys, each located relative to the section that found it."""
 
@@ -64,7 +70,14 @@ def _none(value: object) -> object:
 
 
 def _many(value: object) -> object:
-    return value if isinstance(value, list | tuple | frozenset | set) else [value]
+    """`a, b` would be one value that matches nothing, so it is refused."""
+    items = value if isinstance(value, list | tuple | frozenset | set) else [value]
+    if any(isinstance(item, Bare) and re.search(r"[^,;][,;]", item) for item in items):
+        raise ValueError(
+            "needs brackets and commas around several values: [a, b]. If it is one value, put it "
+            "in quotes."
+        )
+    return items
 
 
 def _word(value: object) -> object:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
 
 from monitor.protocol.base import (
+    Bare,
     Count,
     Labels,
     Many,
@@ -25,6 +26,9 @@ from monitor.protocol.base import (
 )
 from monitor.protocol.formula import parse_formula
 from monitor.protocol.gaze import Gaze
+from monitor.protocol.syntax import LIMITS
+
+_SPAN = re.compile(r"([\d.]{1,9}) *(?:[-:\u2013]|to) *([\d.]{1,9})")
 
 
 def _inside(path: str) -> str:
@@ -34,8 +38,14 @@ def _inside(path: str) -> str:
     return path
 
 
+def _glob(pattern: object) -> object:
+    if isinstance(pattern, Bare) and re.fullmatch(r"\.\w+|csv|tsv|txt|xlsx?|json", pattern):
+        raise ValueError(f'would match no file. Write "*.{pattern.lstrip(".")}".')
+    return pattern
+
+
 Inside = Annotated[Text, AfterValidator(_inside)]
-Globs = Annotated[tuple[Inside, ...], Many]
+Globs = Annotated[tuple[Annotated[Inside, BeforeValidator(_glob)], ...], Many]
 
 
 class Source(Section):
@@ -93,7 +103,21 @@ class Rule(Section):
     @model_validator(mode="before")
     @classmethod
     def _short(cls, value: Any) -> Any:
-        return value if isinstance(value, dict | Rule) else {"values": value}
+        if isinstance(value, dict | Rule):
+            return value
+        # Taken as text, these would match no number, and the rule would silently do nothing.
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, str) and re.match(r"([<>≤≥]=?|!?==?) *[-+.]?\d", item):
+                raise ValueError(
+                    f"{item[:40]!r} would be taken as text. {LIMITS} If the cells hold this very "
+                    'text, write {values: "..."}.'
+                )
+            if isinstance(item, Bare) and (span := _SPAN.fullmatch(item)):
+                raise ValueError(
+                    f"{item!r} would be taken as text. Write {{min: {span[1]}, max: {span[2]}}} "
+                    "or, if the cells hold this very text, put it in quotes."
+                )
+        return {"values": value}
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -5,18 +5,11 @@ from typing import Any
 
 import yaml
 
-from monitor.protocol.base import Location, Problem
+from monitor.protocol.base import Bare, Location, Problem
+from monitor.protocol.syntax import BACKSLASH, CURLY, QUOTE, NotYaml, explain
 
 _MAX_DEPTH = 20
-_QUOTE = 'Put quotes around a value that begins with * & ! % @ or holds { } or ": ", as in "*.csv".'
-
-
-class NotYaml(Exception):
-    """The text cannot be parsed. The message never quotes the text, which may hold a password."""
-
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
-        self.line = line
+_PATHS = ("folder", "path", "state", "files", "ignore", "file", "filename", "pattern")
 
 
 class Document:
@@ -38,29 +31,33 @@ class Document:
 
     def _convert(self, node: yaml.Node, where: Location) -> Any:
         if isinstance(node, yaml.ScalarNode):
-            if _blank(node):
-                self.problems.append((where, "has no value. Give one, or remove the key."))
-            elif not node.style and node.value[0] in "\u201c\u201d\u201e\u2018\u2019":
-                self.problems.append((where, 'is in curly quotes. Use straight ones: "...".'))
-            elif re.search("[\ud800-\udfff]", node.value):
-                self.problems.append((where, "has an escape that is not a character."))
-            return node.value
+            if fault := _fault(node, where):
+                self.problems.append((where, fault))
+            return node.value if node.style else Bare(node.value)
         if isinstance(node, yaml.SequenceNode):
             for index, item in enumerate(node.value):
                 self.lines[*where, index] = item.start_mark.line + 1
             return [self._convert(item, (*where, i)) for i, item in enumerate(node.value)]
         assert isinstance(node, yaml.MappingNode)
-        values = {}
+        values: dict[str, Any] = {}
         for name, value in node.value:
             line = name.start_mark.line + 1
             if not isinstance(name, yaml.ScalarNode):
-                raise NotYaml(line, f"a key must be a word. {_QUOTE}")
+                raise NotYaml(line, f"a key must be a word. {QUOTE}")
             here = (*where, name.value)
             if name.value in values:
                 self.problems.append((here, f"is also on line {self.lines[here]}. Keep one."))
             self.lines[here] = line
-            if node.flow_style and _blank(value) and name.value.isdigit():
-                self.problems.append((here, "follows a comma. Write decimals with a point: 0.5."))
+            if fault := _fault(name, where):
+                self.problems.append((here, fault))
+            if node.flow_style and _blank(value) and ":" in name.value:
+                self.problems.append((where, "needs a space after each colon."))
+            elif node.flow_style and _blank(value) and values:
+                # The comma that was meant to be inside the value before has ended it.
+                fix = "For several values, use brackets: [a, b]."
+                if name.value.isdigit():
+                    fix = f"Write decimals with a point: 0.5. {fix}"
+                self.problems.append(((*where, list(values)[-1]), f"has a comma. {fix}"))
             elif where or not _blank(value):  # a section may be commented out below its heading
                 values[name.value] = self._convert(value, here)
         return values
@@ -78,6 +75,18 @@ class Document:
         return "\n\n".join(piece.rstrip() for piece in pieces) + "\n"
 
 
+def _fault(node: yaml.ScalarNode, where: Location) -> str | None:
+    if _blank(node):
+        return "has no value. Give one, indent the lines that belong to it, or remove the key."
+    if not node.style and node.value[0] in CURLY:
+        return 'is in curly quotes. Use straight ones: "...".'
+    if re.search("[\ud800-\udfff]", node.value):
+        return "has an escape that is not a character."
+    # In "data\new", YAML takes \n for a line break.
+    escaped = node.style == '"' and re.search("[\x01-\x1f\x85\u2028\u2029]", node.value)
+    return BACKSLASH if escaped and any(step in _PATHS for step in where[-2:]) else None
+
+
 def _blank(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.value and not node.style
 
@@ -90,7 +99,7 @@ def _compose(text: str) -> yaml.Node | None:
         _screen(text)
         node: yaml.Node | None = yaml.compose(text, Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        raise _explain(error, text) from None
+        raise explain(error, text) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise NotYaml(line, "has a control character. Save the file as plain text.") from None
@@ -109,31 +118,5 @@ def _screen(text: str) -> None:
         if depth > _MAX_DEPTH:
             raise NotYaml(line, "is nested too deeply for a study file.")
         if getattr(event, "anchor", None) or getattr(event, "tag", None):
-            message = f"YAML aliases and tags are not allowed: write the value out. {_QUOTE}"
+            message = f"YAML aliases and tags are not allowed: write the value out. {QUOTE}"
             raise NotYaml(line, message)
-
-
-def _explain(error: yaml.MarkedYAMLError, text: str) -> NotYaml:
-    problem, context = error.problem or "", error.context or ""
-    unclosed = any(word in context for word in ("flow", "quoted", "simple key"))
-    mark = (unclosed and error.context_mark) or error.problem_mark
-    if "'`'" in problem:
-        message = "has a backtick. Remove Markdown fences, and put quotes around a formula."
-    elif "'\\t'" in problem:
-        message = "has a tab. Use spaces."
-    elif "escape" in problem:
-        message = "has a backslash in double quotes. Use single quotes, or / in a path."
-    elif "document" in context:
-        message = "begins a second document. Keep one study in each file."
-    elif "simple key" in context:
-        message = "expected `key: value`, with a space after the colon."
-    elif unclosed:
-        message = f"a bracket or quote opened here is not closed properly. {_QUOTE}"
-    elif "block" in context or "not allowed here" in problem:
-        message = (
-            "does not line up with the keys around it, or a colon here or just above lacks its "
-            f"space. {_QUOTE}"
-        )
-    else:
-        message = f"is not valid YAML. {_QUOTE}"
-    return NotYaml(min(mark.line + 1, len(text.splitlines())) if mark else 1, message)

@@ -1,6 +1,8 @@
 """A study file, read and checked. All its faults are reported at once."""
 
 import os
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar, get_args
@@ -9,10 +11,11 @@ from pydantic import BaseModel, ValidationError
 
 from monitor.errors import UsageError
 from monitor.protocol import wording
-from monitor.protocol.base import Problem
-from monitor.protocol.document import Document, NotYaml
+from monitor.protocol.base import Location, Problem, nearest
+from monitor.protocol.document import Document
 from monitor.protocol.schema import Plan
 from monitor.protocol.settings import Notify, Scheme, Settings, Topic
+from monitor.protocol.syntax import NotYaml
 from monitor.text import encoding_of, fold
 
 PLAN_KEYS = ("data", "analysis", "stopping", "blind")
@@ -89,13 +92,17 @@ def load_study(path: Path | str) -> StudyFile:
 
 def parse_study(text: str, path: Path) -> StudyFile:
     """The study that `text` describes, were it saved at `path`."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        document = Document(text.replace("\r\n", "\n").replace("\r", "\n"))
+        document = Document(text)
     except NotYaml as error:
-        raise UsageError(f"{path} line {error.line}: {error}") from None
+        name = wording.key_of_line([*text.splitlines(), ""][error.line - 1])
+        raise UsageError(f"{path} line {error.line}{name and f', {name}'}: {error}") from None
     values, found = document.values, list(document.problems)
     settings = _validated(Settings, {k: v for k, v in values.items() if k not in PLAN_KEYS}, found)
     plan = _validated(Plan, {k: v for k, v in values.items() if k in PLAN_KEYS}, found)
+    if settings:
+        found += _path_problems(settings)
     if plan and settings:
         found += _site_problems(plan, settings, path)
     if found or not (plan and settings):
@@ -132,6 +139,19 @@ def _beside(study_file: Path, written: str) -> Path:
     return Path(os.path.abspath(study_file.parent / os.path.expanduser(written)))
 
 
+def _path_problems(settings: Settings) -> Iterator[Problem]:
+    """Paths that would be taken for an oddly named folder beside the study file."""
+    paths: dict[Location, str] = {("state",): settings.state or ""}
+    paths.update((("folder", index), f.path) for index, f in enumerate(settings.folder))
+    for where, written in paths.items():
+        if re.match(r"\w\w+://", written):
+            yield where, "is an address. Connect or sync it, and give its path on this computer."
+        elif re.match(r"\$[{A-Z]|%\w+%", written):
+            yield where, "cannot hold a variable. Write the path out; ~ is your home folder."
+        elif os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", written):
+            yield where, "is a Windows path. Give the folder's path on this computer."
+
+
 def _recipient(entry: Notify) -> Recipient:
     usual = {"overrun"} if entry.blind else DEFAULT_TOPICS
     topics = {"stop", *(usual if entry.events is None else entry.events)}
@@ -158,7 +178,10 @@ def _site_problems(plan: Plan, settings: Settings, path: Path) -> list[Problem]:
 def _report(path: Path, document: Document, found: list[Problem]) -> str:
     """One line for each faulty key, in the order of the file."""
     written, faults = document.lines, dict[str, tuple[int, str]]()
+    misspelt = {nearest(str(where[0]), PLAN_KEYS) for where in written if len(where) == 1}
     for where, text in found:
+        if where and where not in written and where[0] in misspelt and where[:1] not in written:
+            continue  # `Data` is unknown, and there is no need to add that `data` is missing
         # A single value that stands for a list of one has no index in the file.
         place: tuple[str | int, ...] = ()
         for step in where:

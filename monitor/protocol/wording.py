@@ -11,8 +11,15 @@ from pydantic_core import ErrorDetails
 from monitor.protocol.base import Location, Problem, Problems, nearest
 from monitor.protocol.schema import Plan
 from monitor.protocol.settings import Settings
+from monitor.text import fold
 
 _SECRET = ("notify", "heartbeat")
+_EXAMPLES = {
+    "boundaries": "{h0: 1/5, h1: 5}",
+    "prior": "{family: cauchy, scale: medium}",
+    "roster": "{file: roster.xlsx, id: child}",
+    "notify": '{name: pi, url: "${PI_MAIL}"}',
+}
 _WANTED = {
     "int_parsing": "a whole number",
     "int_type": "a whole number",
@@ -72,7 +79,7 @@ def unknown_key(where: Location) -> str:
             return f"belongs {place}."
     if ":" in name and name.partition(":")[0] in keys:
         return f"needs a space after `{name.partition(':')[0]}:`."
-    if meant := nearest(name, keys):
+    if meant := nearest(name, keys) or nearest(fold(name).replace("o", "0"), keys):
         return f"unknown key. Did you mean `{meant}`?"
     return f"unknown key. The keys here are {', '.join(keys)}."
 
@@ -108,13 +115,30 @@ def _sentence(detail: ErrorDetails) -> str:
     if kind in ("too_short", "string_too_short"):
         return "is empty. Give a value."
     if kind == "model_type":
-        return f"must be keys with values. The keys here are {', '.join(_keys_at(where))}."
+        name = next((step for step in reversed(where) if isinstance(step, str)), "")
+        example = f", as in {_EXAMPLES[name]}" if name in _EXAMPLES else ""
+        return f"must be keys with values{example}. The keys here are {', '.join(_keys_at(where))}."
     if kind not in _WANTED:
         return f"{detail['msg']}."
     wanted = _WANTED[kind].format(**detail.get("ctx", {}))
     if not isinstance(found, str) or where[0] in _SECRET or "://" in found:
         return f"must be {wanted}."
     return f"must be {wanted}, not {found[:40]!r}."
+
+
+def key_of_line(line: str) -> str:
+    """The key with which a line begins, if it is one of the schema's and so no secret."""
+    name = line.lstrip(" \t-").partition(":")[0]
+    sections: list[type[BaseModel]] = [Settings, Plan]
+    seen = set[type[BaseModel]]()
+    while sections:
+        keys = keys_of(section := sections.pop())
+        if name in keys:
+            return name
+        seen.add(section)
+        inner = (section_of(field.annotation) for field in keys.values())
+        sections += [found for found in inner if found and found not in seen]
+    return ""
 
 
 def key_path(where: Location, written: dict[Location, int]) -> str:
