@@ -45,7 +45,8 @@ def test_each_template_is_valid_without_a_sample(tmp_path, template):
 )
 def test_the_proposed_file_reads_its_own_sample(tmp_path, template, text):
     (tmp_path / "s1.csv").write_text(text)
-    init(tmp_path / "s.yaml", template, tmp_path / "s1.csv", yes=True)
+    contrast = "new,old" if template is Template.LOOKING_TIME else None
+    init(tmp_path / "s.yaml", template, tmp_path / "s1.csv", contrast=contrast, yes=True)
     readings(tmp_path / "s.yaml", tmp_path / "s1.csv")
 
 
@@ -61,6 +62,26 @@ def test_init_neither_overwrites_nor_invents(tmp_path):
     init(tmp_path / "s.yaml", yes=True)
     with pytest.raises(UsageError, match="exists"):
         init(tmp_path / "s.yaml", yes=True)
+
+
+def test_a_one_sided_template_never_guesses_its_direction(tmp_path):
+    (sample := tmp_path / "s1.csv").write_text("type,look\nexpected,4\nunexpected,7\n")
+    arguments = tmp_path / "study.yaml", Template.LOOKING_TIME, sample
+    with pytest.raises(UsageError, match="where A is expected to draw longer looks"):
+        init(*arguments, yes=True)
+    with pytest.raises(UsageError, match="no condition 'unexpcted'"):
+        init(*arguments, contrast="unexpcted,expected", yes=True)
+    init(*arguments, contrast="Unexpected,expected", yes=True)
+    study = load_study(arguments[0])
+    assert study.plan.analyses[0].contrast == ("Unexpected", "expected")
+    assert study.study == tmp_path.name
+
+
+def test_a_t_test_of_words_is_not_written(tmp_path):
+    (sample := tmp_path / "s1.csv").write_text("id,group,choice\na,x,helper\nb,y,hinderer\n")
+    with pytest.raises(UsageError, match="choice holds words"):
+        init(tmp_path / "s.yaml", Template.TWO_GROUPS, sample, value="choice", yes=True)
+    assert not (tmp_path / "s.yaml").exists()
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")

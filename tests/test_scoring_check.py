@@ -1,7 +1,7 @@
 """`seqmon check`."""
 
 import yaml
-from lab import HEADER, STUDY, rows
+from lab import HEADER, STUDY, Lab, rows
 from typer.testing import CliRunner
 
 from monitor.cli.main import build_app
@@ -36,6 +36,23 @@ def test_whatever_the_daemon_would_hold_fails_the_check(tmp_path):
     files = {"a.csv": HEADER + rows("p1", 1), "b.csv": HEADER + rows("p1", 2), "c.csv": "id,tpye\n"}
     status, text = check(tmp_path, files)
     assert status == 1 and "different files: a.csv, b.csv" in text and "c.csv\n  held" in text
+
+
+def test_reused_ids_point_to_file_names_and_commands_can_be_pasted(tmp_path):
+    files = {f"s{n}.csv": HEADER + rows(f"child {n % 3}", n) for n in range(6)}
+    _, text = check(tmp_path, files)
+    assert 'accept toy.yaml "child 1" --file PATH' in text and "{filename:" in text
+
+
+def test_an_edit_of_a_locked_plan_is_shown_as_not_in_force(tmp_path):
+    lab = Lab(tmp_path, stopping={"max_n": 8})
+    lab.desk.register()
+    lab.desk.ledger.close()
+    _, text = check(tmp_path, exclude=["pilot*"])
+    assert (
+        "only after `seqmon amend toy.yaml --reason TEXT`:\n"
+        "  data.exclude: not set to [pilot*]\n  stopping.max_n: 8 to 10\n"
+    ) in text
 
 
 def test_the_roster_is_joined(tmp_path):

@@ -2,18 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.common import StudyArg, load
+from monitor.cli.common import StateOpt, StudyArg, load
 
 if TYPE_CHECKING:
     from monitor.intake.reading import FileReading
+    from monitor.protocol.load import StudyFile
     from monitor.study.rehearsal import Rehearsal
     from monitor.study.state import File
 
 _SHOWN = 20  # files with nothing to remark, and ids in a line
+_REUSED = (
+    "Several ids are in more than one file. If the file names tell participants apart, write "
+    '`participant: {filename: "subject-{id}.csv"}`, say. If each participant has several files, '
+    "set `parts`, or leave some out with `ignore`."
+)
 
 
 def check(
@@ -21,23 +29,26 @@ def check(
     everything: Annotated[
         bool, typer.Option("--all", help="List every file and id, however many there are.")
     ] = False,
+    state: StateOpt = None,
 ) -> None:
     """Say the rule in words and how each file would be read. Stores nothing, shows no evidence."""
     file = load(study)
 
     from monitor.planning.advice import advise
     from monitor.protocol.describe import describe
+    from monitor.reporting.view import advice
     from monitor.reporting.words import printable
     from monitor.service.folder import Folder
     from monitor.study.rehearsal import Rehearsal
 
     def say(*lines: str) -> None:
         for line in lines:
-            print(printable(line))
+            print(printable(advice(file, line)))
 
     say(f"{file.study}: the study file is valid.", "", *describe(file.plan).splitlines())
-    if advice := advise(file.plan):
-        say("", *advice)
+    for paragraph in (_edits(file, state), advise(file.plan)):
+        if paragraph:
+            say("", *paragraph)
     rehearsal = Rehearsal(file.plan)
     for site in file.folders:
         folder = Folder(site, file.plan.data, set(), file.state or file.path, 0)
@@ -58,6 +69,26 @@ def check(
         raise typer.Exit(1)
 
 
+def _edits(file: "StudyFile", state: Path | None) -> list[str]:
+    """How the study file differs from a locked plan, which is the one that the daemon applies."""
+    from monitor.errors import SeqmonError
+    from monitor.ledger.store import RECORD
+    from monitor.operations import Desk, record_dir
+    from monitor.protocol.changes import changes
+
+    if not (record_dir(file, state) / RECORD).exists():
+        return []
+    try:
+        desk = Desk(file, state)
+    except SeqmonError as error:
+        return [f"Note: {error}"]
+    with closing(desk.ledger):
+        edits = changes(desk.state.plan, file.plan) if desk.state.locked is not None else []
+    verb = "resume" if desk.state.stopped else "amend"
+    lead = f"The plan is locked. These edits apply only after `seqmon {verb} STUDY --reason TEXT`:"
+    return [lead, *(f"  {edit}" for edit in edits)] if edits else []
+
+
 def _report(rehearsal: "Rehearsal", limit: int | None) -> Iterator[str]:
     from monitor.reporting.words import plural
 
@@ -76,6 +107,10 @@ def _report(rehearsal: "Rehearsal", limit: int | None) -> Iterator[str]:
     ignored = sum((Counter(c.ignored_labels) for c in rehearsal.contents.values()), Counter[str]())
     if ignored and len(rehearsal.contents) > 1:
         yield from ("", f"Labels ignored in all files together: {_labels(ignored, limit)}")
+    if absent := [p.id for p in state.participants.values() if p.roster and not p.rows]:
+        yield from ("", f"On the roster, but in no file: {_listed(absent, limit)}")
+    if sum(bool(verdict.clashes) for verdict in rehearsal.verdicts.values()) > 2:
+        yield from ("", _REUSED)
     for fault in rehearsal.faults:
         yield from ("", f"Held: {fault}")
     if rehearsal.contents:

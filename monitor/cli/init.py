@@ -12,6 +12,7 @@ import typer
 
 from monitor.cli.templates import Answers, Template, render
 from monitor.errors import UsageError
+from monitor.numerals import label_key
 
 if TYPE_CHECKING:
     from monitor.cli.sample import Sample
@@ -38,7 +39,9 @@ def init(
     folder: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where files arrive. Default: the sample's.")
     ] = None,
-    study: Annotated[str | None, typer.Option(help="The id. Default: the file's name.")] = None,
+    study: Annotated[
+        str | None, typer.Option(help="The id. Default: the file's name, or its folder's.")
+    ] = None,
     participant: Annotated[
         str | None, typer.Option(help="The column of ids, or `filename`, or `row`.")
     ] = None,
@@ -71,7 +74,7 @@ def init(
         typed = _ask("A sample data file (Enter for none)", "", _file)
         sample = Path(typed) if typed else None
     template = template or Template.T_TEST
-    answers = Answers(study or re.sub(r"\W+", "-", path.stem).strip("-")[:80] or "study")
+    answers = Answers(study or _study_id(path))
     if sample:
         answers.suffix, folder = sample.suffix, folder or sample.parent
     if folder:
@@ -100,6 +103,12 @@ def _target(path: Path, force: bool) -> Path:
     if path.exists() and not force:
         raise UsageError(f"{path} exists. Choose another name, or replace it with --force.")
     return path
+
+
+def _study_id(path: Path) -> str:
+    """The id names the record, so each folder's study.yaml needs its own."""
+    name = path.resolve().parent.name if path.stem == "study" else path.stem
+    return re.sub(r"\W+", "-", name)[:80].strip("-") or "study"
 
 
 def _relative(folder: Path, start: Path) -> str:
@@ -158,15 +167,22 @@ class _Interview:
         if self.asking:
             return _ask(_QUESTIONS[flag], proposal, accept)
         if proposal is None:
-            listing = self.sample.listing() if self.sample and flag != "contrast" else ""
-            raise UsageError(
-                f"The sample does not show the {flag}. Give --{flag}. {listing}".strip()
-            )
+            listing = self.sample.listing() if self.sample else ""
+            raise UsageError(f"The sample does not show the {flag}. Give --{flag}. {listing}")
         self.answers.notes.append(f"{'Proposed' if self.sample else 'Edit'} {flag}: {proposal}")
         return accept(proposal)
 
     def _column(self, name: str) -> str:
         return self.sample.column(name) if self.sample else name
+
+    def _measure(self, name: str) -> str:
+        name = self._column(name)
+        if self.sample and self.template is not Template.CHOICES and self.sample.only_words(name):
+            raise UsageError(
+                f"{name} holds words, and a t test needs numbers. Choose another column, code the "
+                "words as 1 and 0, or use --template choices to test one group against chance."
+            )
+        return name
 
     def _id(self, name: str) -> str:
         return name if name in ("filename", "row") else self._column(name)
@@ -182,7 +198,7 @@ class _Interview:
         answers.participant = self._settle("participant", participant, proposal, self._id)
         taken = [answers.participant]
         proposal = (sample.choice if choices else sample.value)(taken) if sample else answers.value
-        answers.value = self._settle("value", value, proposal, self._column)
+        answers.value = self._settle("value", value, proposal, self._measure)
         if not choices:
             between, proposal = self.template is Template.TWO_GROUPS, answers.condition
             if sample:
@@ -204,10 +220,31 @@ class _Interview:
         if self.template is Template.CHOICES and binary and given is None:
             answers.contrast = ()
             return
-        proposal = ",".join(labels[:2]) if len(labels) > 1 else None
-        answers.contrast = self._settle("contrast", given, proposal, _pair)
+        found = f"The sample's {column} holds {', '.join(map(repr, labels[:8]))}."
+        # A one-sided test the wrong way round stops for H0, and no sample shows the prediction.
+        one_sided = self.template is Template.LOOKING_TIME and self.sample
+        proposal = ",".join(labels[:2]) if len(labels) > 1 and not one_sided else None
+        if given is None and proposal is None:
+            if not self.asking:
+                first = "expected to draw longer looks" if one_sided else "expected to be higher"
+                raise UsageError(f"{found} Give --contrast A,B, where A is {first}.")
+            typer.echo(found)
+        answers.contrast = self._settle("contrast", given, proposal, self._labels(labels))
         if self.sample:
             answers.notes.append(
-                f"The sample's {column} holds {', '.join(map(repr, labels[:8]))}. Check the "
-                "contrast's labels, and their order, which is the direction of the effect."
+                f"{found} Check the contrast's labels, and their order, which is the direction "
+                "of the effect."
             )
+
+    def _labels(self, labels: list[str]) -> Callable[[str], tuple[str, ...]]:
+        """A finished participant has both conditions, though only one group or choice."""
+
+        def accept(text: str) -> tuple[str, ...]:
+            within = self.sample and self.template in (Template.T_TEST, Template.LOOKING_TIME)
+            for label in (pair := _pair(text)):
+                if within and len(labels) > 1 and label_key(label) not in map(label_key, labels):
+                    known = ", ".join(map(repr, labels[:8]))
+                    raise UsageError(f"The sample has no condition {label!r}. It has {known}.")
+            return pair
+
+        return accept

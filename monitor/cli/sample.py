@@ -128,6 +128,10 @@ class Sample:
         rows = Counter(self._table[participant].codes[filled].tolist())
         return Counter(rows.values()).most_common(1)[0][0]
 
+    def only_words(self, value: str) -> bool:
+        """Whether a column has labels and not one number."""
+        return bool(self.words(value)) and bool(np.isnan(self._table[value].numbers()).all())
+
     def words(self, value: str) -> list[str]:
         """What stands in a column of numbers and is not one."""
         column = self._table[value]

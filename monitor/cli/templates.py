@@ -71,6 +71,7 @@ def _data(template: Template, answers: Answers) -> list[str]:
         '  # exclude: ["pilot*"]  # ids that never count',
         "  # missing: [NC]  # your own marks for a missing value",
         "  # keep: {phase: test}  # rows to use; `drop:` likewise",
+        "  # roster: {file: roster.xlsx, id: child, exclude: why}  # a sheet of participants",
         f"  value: {_quoted(answers.value)}",
     ]
     if template is Template.LOOKING_TIME:
