@@ -149,7 +149,13 @@ def _summary(given: dict[str, Any], models: list[Model]) -> Summary:
         sd = given["se"] * math.sqrt(sizes.size)
     elif "sd2" in given and sizes.df > 0:
         sd = math.sqrt(((n - 1) * sd**2 + (sizes.n2 - 1) * given["sd2"] ** 2) / sizes.df)
-    return Summary(n, given["mean"] - given.get("mean2", 0), sd, n2)
+    mean = given["mean"] - given.get("mean2", 0)
+    if any(m.prior.family.startswith("csibra") and abs(mean - m.null) > 3 for m in models):
+        raise UsageError(
+            f"A mean of {mean:g} is not a difference of log10 looking times, which the csibra "
+            "models need. Take log10 of each time before you subtract."
+        )
+    return Summary(n, mean, sd, n2)
 
 
 def _result(
@@ -200,7 +206,8 @@ def _print_results(found: dict[str, Any], results: list[dict[str, Any]]) -> None
             row["Posterior odds"] = format_bf(result["ln_posterior_odds"])
         row["Evidence"] = result["label"].replace(" evidence for", " for")
         mean, low, high = _alike(after["mean"], *after["hdi"])
-        row["Posterior mean [95% HDI]"] = f"{after['parameter']} {mean} [{low}, {high}]"
+        interval = "(fixed by the prior)" if len(set(after["hdi"])) == 1 else f"[{low}, {high}]"
+        row["Posterior mean [95% HDI]"] = f"{after['parameter']} {mean} {interval}"
         rows.append(row)
     lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

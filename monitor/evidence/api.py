@@ -1,6 +1,7 @@
 """Bayes factors from summary statistics: numbers give a float, arrays give an array."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -119,10 +120,11 @@ def _evaluate(
     if errors not in ("raise", "nan"):
         raise EvidenceError(f'`errors` is "raise" or "nan", not {errors!r}.')
     if errors == "raise" and all(isinstance(value, int | float) for value in values):
-        return compute.one_ln_bf10(model, summarise(*values))
+        with suppress(OverflowError):  # an integer beyond floating point is refused below
+            return compute.one_ln_bf10(model, summarise(*values))
     try:
         arrays = np.broadcast_arrays(*(np.asarray(value, dtype=np.float64) for value in values))
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise EvidenceError(f"Give numbers, or arrays whose shapes match: {error}") from None
     with np.errstate(all="ignore"):
         found = compute.ln_bf10(model, summarise(*(array.ravel() for array in arrays)))

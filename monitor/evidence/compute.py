@@ -101,7 +101,7 @@ def _route(model: Model) -> tuple[_Route, int]:
     """How to compute this model's Bayes factor, and for how many cases at a time."""
     prior = model.prior
     if isinstance(prior, CsibraFixed | CsibraVariable | Beta):
-        return _closed_form, 1 << 16
+        return _closed_form, 256 if isinstance(prior, Beta) and model.side else 1 << 16
     if isinstance(prior, Point):
         return _point, 2048
     # A prior centred on the untested side is all edge, which suits the adaptive route better.

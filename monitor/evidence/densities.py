@@ -6,7 +6,7 @@ This is the general route: it gives every posterior, and each Bayes factor with 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,11 +23,13 @@ from monitor.evidence.priors import (
     Uniform,
 )
 from monitor.evidence.quadrature import Floats, Integral, LnIntegrand, Rows, integrate
+from monitor.evidence.tails import each, ln_half_beta, ln_normal_cdf, ln_t_cdf
 
 _LN_2 = math.log(2)
 _LN_ROOT_2PI = math.log(2 * math.pi) / 2
 _AROUND_DATA = np.array([-7, -4.5, -2.8, -1.4, 0, 1.4, 2.8, 4.5, 7])
 _AROUND_PRIOR = np.array([-3, -1, 0, 1, 3])
+_AROUND_PEAK = np.array([-20, -8, -4, -2, 0, 2, 4, 8, 20])
 _TAILS = np.array([-1e5, -1e3, -100, -20, -5, 5, 20, 100, 1e3, 1e5])
 
 
@@ -81,8 +83,8 @@ def likelihood_of(model: Model, data: Summary) -> Likelihood:
 
 def _standardised(t: Floats, df: Floats, root: Floats) -> Likelihood:
     def ln_ratio(rows: Rows, effect: Floats) -> Floats:
-        rows = rows if len(t) > 1 else rows[:1]  # one row of data broadcasts
-        return ln_normal_bf10(t[rows], df[rows], effect * root[rows], 0.0)
+        at: Any = rows if len(t) > 1 else 0  # scalars are quicker than broadcast arrays
+        return ln_normal_bf10(t[at], df[at], effect * root[at], 0.0)
 
     return Likelihood(ln_ratio, t / root, np.sqrt(1 + t * t / (2 * df)) / root)
 
@@ -166,7 +168,7 @@ def density_of(model: Model) -> Density:
         )
     if isinstance(prior, StretchedBeta):
         power = 2 / prior.kappa
-        ln_mass = _ln_beta(0.5, power / 2) - abs(side) * _LN_2
+        ln_mass = ln_half_beta(power / 2) - abs(side) * _LN_2
         return Density(
             lambda z: -power * ln_cosh(z) - ln_mass,
             *(0.0, min(1.0, power**-0.5), lower, upper, "fisher"),
@@ -177,19 +179,13 @@ def density_of(model: Model) -> Density:
     return Density(_bell(prior, side), prior.location, prior.scale, lower, upper)
 
 
-def _ln_beta(a: float, b: float) -> float:
-    from scipy.special import betaln
-
-    return float(betaln(a, b))
-
-
 def _bell(prior: Cauchy | Normal | StudentT, side: int) -> Callable[[Floats], Floats]:
     ln_mass = ln_side_mass(prior, side) + math.log(prior.scale)
     location, scale = prior.location, prior.scale
     if isinstance(prior, Normal):
         return lambda x: -(((x - location) / scale) ** 2) / 2 - _LN_ROOT_2PI - ln_mass
     df = prior.df
-    ln_mass += math.log(math.pi) if df == 1 else _ln_beta(0.5, df / 2) + math.log(df) / 2
+    ln_mass += ln_half_beta(df / 2) + math.log(df) / 2
     return lambda x: -(df + 1) / 2 * np.log1p(((x - location) / scale) ** 2 / df) - ln_mass
 
 
@@ -197,30 +193,30 @@ def ln_side_mass(prior: Cauchy | Normal | StudentT, side: int) -> float:
     """ln of the prior's mass on the tested side of 0, never found as 1 minus the other side's."""
     if not side or not prior.location:
         return -abs(side) * _LN_2
-    from scipy.special import log_ndtr, stdtr
-
-    distance = side * prior.location / prior.scale
+    distance = np.array([side * prior.location / prior.scale])
     if isinstance(prior, Normal):
-        return float(log_ndtr(distance))
-    if not (mass := float(stdtr(prior.df, distance))) > 1e-300:
+        return float(ln_normal_cdf(distance)[0])
+    if prior.df < 1:
+        from scipy.special import stdtr
+
+        return math.log(stdtr(prior.df, distance[0]))
+    if (ln_mass := float(ln_t_cdf(np.array([prior.df]), distance)[0])) < -690:
         raise EvidenceError(f"The prior, {prior.describe()}, has no mass on the tested side.")
-    return math.log(mass)
+    return ln_mass
 
 
 def ln_beta_integral(a: Floats, b: Floats, null: float, side: int) -> Floats:
     """ln ∫ p^(a−1) (1 − p)^(b−1) dp over the tested side of `null`."""
-    from scipy.special import betainc, betaincc, betaln
-
-    result: Floats = betaln(a, b)
     if not side:
-        return result
-    mass = (betaincc if side > 0 else betainc)(a, b, null)
-    far = ~(mass > 1e-200)
-    result += np.log(np.where(far, 1.0, mass))
-    if far.any():
-        # The tail underflows. On the logit scale it is concave and falls steadily from the null.
-        a, b = a[far], b[far]
-        decay = side / abs(a * (1 - null) - b * null)
-        breaks = np.sort(_logit(null) + decay[:, None] * np.array([0, 3, 10, 40]))
-        result[far] = integrate(lambda rows, x: _ln_powers(x, a[rows], b[rows]), breaks).ln_total
-    return result
+        return each(math.lgamma, a) + each(math.lgamma, b) - each(math.lgamma, a + b)
+    # On the logit scale it is concave, so its peak on this side is the mode or else the null.
+    edge = _logit(null)
+    peak = edge + side * np.maximum(side * (np.log(a / b) - edge), 0)
+    p = np.exp(-np.logaddexp(0, -peak))
+    width = 1 / (abs(a - (a + b) * p) + np.sqrt((a + b) * p * (1 - p)) + 1)
+    out = peak + side * (40 * width + 40 / (b if side > 0 else a))
+    breaks = np.column_stack(
+        [np.full(len(a), edge), peak[:, None] + np.outer(width, _AROUND_PEAK), out]
+    )
+    breaks = np.sort(np.maximum(breaks, edge) if side > 0 else np.minimum(breaks, edge))
+    return integrate(lambda rows, x: _ln_powers(x, a[rows], b[rows]), breaks).ln_total

@@ -32,6 +32,8 @@ def label(ln_bf10: float, scheme: str = DEFAULT_SCHEME) -> str:
     """The evidence in words, such as "moderate evidence for H1"."""
     if scheme not in SCHEMES:
         raise EvidenceError(f"There are no labels {scheme!r}. Use {', '.join(SCHEMES)}.")
+    if math.isnan(ln_bf10):
+        return "no Bayes factor"
     for threshold, word in SCHEMES[scheme]:
         if abs(ln_bf10) > math.log(threshold) + 1e-12:
             return f"{word} evidence for {'H1' if ln_bf10 > 0 else 'H0'}"

@@ -13,6 +13,7 @@ import numpy as np
 
 from monitor.evidence.priors import Cauchy, StudentT
 from monitor.evidence.quadrature import Floats, ln_sum
+from monitor.evidence.tails import each, ln_normal_cdf, ln_t_cdf
 
 MOST_DF = 100  # above it the grid in ln g would be needlessly fine
 _DEPTH = 19  # grids end where the integrand has fallen by this many natural logs
@@ -46,18 +47,23 @@ def ln_normal_bf10(
 
     nodes, step = _chi_grid(min(int(k.min()), 400), positive)
     # Nodes go on the first axis, where sums are quickest.
-    ln_x = np.multiply.outer(nodes, width)
-    shift = np.expm1(ln_x)
-    shift *= mode
-    terms = k * ln_x - (precision * gap + precision / 2 * shift) * shift
+    terms = np.multiply.outer(nodes, width)  # ln(X / mode)
+    shift = np.expm1(terms)
     if positive:
-        from scipy.special import log_ndtr
-
-        terms += log_ndtr(intercept + slope * mode + slope * shift)
+        shift *= mode
+        terms *= k
+        terms -= (precision * gap + precision / 2 * shift) * shift
+        terms += ln_normal_cdf(intercept + slope * mode + slope * shift)
         ln_total = ln_sum(np.moveaxis(terms, 0, -1))
-    else:  # the largest term is 0
+    else:
+        # Here precision × gap × mode is k, and the largest term is 0. All is done in place,
+        # because fresh memory costs more than the arithmetic.
+        terms -= shift
+        terms *= k
+        shift *= mode * np.sqrt(precision / 2)
+        terms -= np.square(shift, out=shift)
         ln_total = np.log(np.exp(terms, out=terms).sum(axis=0))
-    peak = np.array(list(map(_ln_chi_peak, k.ravel().tolist()))).reshape(k.shape)
+    peak = each(_ln_chi_peak, k)
     at_mode = k * np.log(mode / np.sqrt(k)) + (k - precision * gap * gap) / 2 + peak
     closed = mean * mean * b / (1 + variance * b) + np.log1p(variance)
     result: Floats = ln_total + np.log(step * width) + at_mode - closed / 2
@@ -119,20 +125,11 @@ def ln_centred_bf10(
     ratio, reach = t * t / df, float(((1 + t * t) / size).max())
     g, ln_weights = _variances(prior, reach, order=0.5 if side else 1)
     terms = _centred_terms(g, ln_weights, ratio[:, None], df[:, None], size[:, None])
-    far = np.zeros(len(t), dtype=np.bool_)
-    if side:
-        from scipy.special import stdtr
-
-        # Given g, the posterior mass on the tested side is a t tail.
+    if side:  # given g, the posterior mass on the tested side is a t tail
         k, variance = df[:, None] + 1, size[:, None] * g
         shrunk = k * variance / ((t * t + df)[:, None] + variance * df[:, None])
-        mass = stdtr(k, side * t[:, None] * np.sqrt(shrunk))
-        far = ~(mass[:, -1] > 1e-280)
-        terms += np.log(np.maximum(mass, 1e-280))
-    found = ln_sum(terms) + (df + 1) / 2 * np.log1p(ratio)
-    if far.any():  # the tail underflows
-        found[far] = ln_mixture_bf10(prior, t[far], df[far], size[far], side)
-    return found
+        terms += ln_t_cdf(k, side * t[:, None] * np.sqrt(shrunk))
+    return ln_sum(terms) + (df + 1) / 2 * np.log1p(ratio)
 
 
 def one_ln_centred_bf10(prior: Cauchy | StudentT, t: float, df: float, size: float) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from monitor.evidence.priors import (
@@ -14,6 +15,7 @@ from monitor.evidence.priors import (
     Normal,
     Prior,
     StretchedBeta,
+    number,
 )
 
 __all__ = ["TESTS", "EvidenceError", "Model", "Summary", "Tally"]
@@ -110,6 +112,8 @@ class Tally:
 
     def add(self, value: float, second: float | None = None, group: int = 0) -> None:
         """Count one score. `second` is a correlation's other value; `group` is 0 or 1."""
+        if group not in (0, 1):
+            raise EvidenceError(f"The group is 0 or 1, not {group!r}.")
         step = self._groups[group].add(value)
         if second is not None:
             self._second.add(second)
@@ -154,8 +158,8 @@ class Model:
             raise EvidenceError(
                 f"The alternative is two-sided, greater or less, not {self.alternative!r}."
             )
-        if not math.isfinite(self.null):
-            raise EvidenceError(f"`against` must be a number, not {self.against}.")
+        if self.against is not None:
+            object.__setattr__(self, "against", number("`against`", self.against))
         if self.test == "binomial" and not 0 < self.null < 1:
             raise EvidenceError(f"`against` must lie between 0 and 1, not {self.null:g}.")
         if self.test == "correlation" and self.null:
@@ -228,6 +232,9 @@ class Model:
 
     def check(self, summary: Summary) -> None:
         """Raise EvidenceError, with the reason, unless `summary` has a Bayes factor."""
+        for value in vars(summary).values():
+            if value is not None and not isinstance(value, int | float | Real):
+                raise EvidenceError(f"Give a Summary of single numbers here, not {value!r}.")
         if (summary.n2 is not None) != (self.test == "two-sample"):
             raise EvidenceError("A second group size goes with a two-sample test, and only there.")
         sizes = (summary.n,) if summary.n2 is None else (summary.n, summary.n2)

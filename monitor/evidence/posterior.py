@@ -8,7 +8,7 @@ import numpy as np
 from monitor.evidence import densities
 from monitor.evidence.compute import columns
 from monitor.evidence.model import Model, Summary
-from monitor.evidence.priors import CsibraFixed, EvidenceError, Point
+from monitor.evidence.priors import EvidenceError
 from monitor.evidence.quadrature import Floats, Integral, interpolation
 
 _STEPS = np.linspace(0, 1, 128, endpoint=False)  # across one panel
@@ -46,8 +46,7 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
         raise EvidenceError(f"An interval's mass must be from 0.01 to 0.9999, not {mass:g}.")
     model.check(summary)
     name = parameter_of(model)
-    if isinstance(model.prior, Point | CsibraFixed):
-        at = model.prior.location if isinstance(model.prior, Point) else model.prior.mean
+    if (at := model.prior.point) is not None:
         return Posterior(np.array([at]), np.ones(1), np.ones(1), at, at, (at, at), name)
 
     likelihood = densities.likelihood_of(model, columns(summary)[0])
@@ -58,31 +57,36 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
         # Simpson's rule on each step of the grid gives the distribution function and the mean.
         both, ln_density = _fine(integral)
         density, (value, ln_slope) = np.exp(ln_density), _natural(both, prior)
-        steps = _simpson(both, density)
-        below = np.concatenate([[0], steps]).cumsum()
-        mean = float(_simpson(both, density * value).sum() / below[-1])
+        widths = both[2::2] - both[:-2:2]
+        below = np.concatenate([[0], widths * _simpson(density)]).cumsum()
+        mean = float(widths @ _simpson(density * value) / below[-1])
         below /= below[-1]
         if not math.isfinite(mean):
             raise EvidenceError("The posterior is too narrow, or too far out, to compute.")
-        x, density, value, ln_slope = both[::2], density[::2], value[::2], ln_slope[::2]
-        curve = value, below, ln_density[::2] - ln_slope
+        curve = value[::2], below, (ln_density - ln_slope)[::2]
         median, hdi = _quantile(0.5, *curve), _shortest(*curve, mass)
 
-        # For drawing: drop the far tails, then widen evenly to show H0 and the prior around it.
-        first, last = below.searchsorted([2e-4, 1 - 2e-4]).tolist()
-        body = slice(max(first - 1, 0), last + 1)
-        x = x[body]
-        low, high = min(x[0], null), max(x[-1], null)
-        margin = np.concatenate([low + (high - low) * _MARGIN, [null]])
-        margin = margin.clip(prior.lower, prior.upper)
-        margin = margin[(margin < x[0]) | (margin > x[-1])]
-        outer = np.exp(np.interp(margin, both, ln_density, -np.inf, -np.inf))
-        shown = np.concatenate([x, margin])
-        grid, order = np.unique(_natural(shown, prior)[0], return_index=True)
-        shown, height = shown[order], np.concatenate([density[body], outer])[order]
-        ln_slope = _natural(shown, prior)[1].clip(-300)
-        heights = height * np.exp(-ln_slope), np.exp(prior.ln_density(shown) - ln_slope)
-    return Posterior(grid, *heights, mean, median, hdi, name)
+        grid, *heights = _drawing(both, ln_density, below, prior, null)
+    return Posterior(grid, heights[0], heights[1], mean, median, hdi, name)
+
+
+def _drawing(
+    x: Floats, ln_density: Floats, below: Floats, prior: densities.Density, null: float
+) -> tuple[Floats, Floats, Floats]:
+    """Grid, posterior and prior: less the far tails, then widened to show H0 and its surround."""
+    first, last = below.searchsorted([2e-4, 1 - 2e-4]).tolist()
+    body = x[2 * max(first - 1, 0) : 2 * last + 1 : 2]
+    start, end = float(body[0]), float(body[-1])
+    low, high = min(start, null), max(end, null)
+    margin = np.concatenate([low + (high - low) * _MARGIN, [null]]).clip(prior.lower, prior.upper)
+    margin.sort()
+    shown = np.concatenate([margin[margin < start], body, margin[margin > end]])
+    grid, ln_slope = _natural(shown, prior)
+    ln_slope = np.maximum(ln_slope, -300)
+    after = np.exp(np.interp(shown, x, ln_density, -np.inf, -np.inf) - ln_slope)
+    before = np.exp(prior.ln_density(shown) - ln_slope)
+    distinct = np.concatenate([[True], grid[1:] > grid[:-1]])
+    return grid[distinct], after[distinct], before[distinct]
 
 
 def _fine(integral: Integral) -> tuple[Floats, Floats]:
@@ -98,8 +102,9 @@ def _fine(integral: Integral) -> tuple[Floats, Floats]:
     return np.concatenate([x, high[-1]]), np.concatenate([between.ravel(), known[-1, -1:]])
 
 
-def _simpson(x: Floats, y: Floats) -> Floats:
-    return (x[2::2] - x[:-2:2]) * (y[:-2:2] + 4 * y[1::2] + y[2::2]) / 6
+def _simpson(y: Floats) -> Floats:
+    """Six times the mean height of each pair of steps."""
+    return y[:-2:2] + 4 * y[1::2] + y[2::2]
 
 
 def _natural(x: Floats, prior: densities.Density) -> tuple[Floats, Floats]:
@@ -108,7 +113,7 @@ def _natural(x: Floats, prior: densities.Density) -> tuple[Floats, Floats]:
         return np.exp(-np.logaddexp(0, -x)), -2 * densities.ln_cosh(x / 2) - math.log(4)
     if prior.scale == "fisher":
         return np.tanh(x), -2 * densities.ln_cosh(x)
-    return x, np.zeros_like(x)
+    return x, np.zeros(len(x))
 
 
 def _quantile(share: float, value: Floats, below: Floats, ln_height: Floats) -> float:

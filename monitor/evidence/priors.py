@@ -1,6 +1,7 @@
 """What H1 predicts: the prior families, as frozen values that check their own parameters."""
 
 import math
+from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields
 from typing import Any, ClassVar, Literal
 
@@ -31,19 +32,22 @@ class Prior:
         for field in fields(self):
             if field.type is not float:
                 continue
-            value = getattr(self, field.name)
-            number = _number(field.name, value)
-            if field.name in self._positive and number <= 0:
-                raise EvidenceError(f"The prior's {field.name} must be above 0, not {number:g}.")
-            if number and not _SMALLEST <= abs(number) <= _LARGEST:
-                raise EvidenceError(
-                    f"The prior's {field.name} ({number:g}) is too extreme to compute with."
-                )
-            object.__setattr__(self, field.name, number)
+            name = f"The prior's {field.name}"
+            value = number(name, getattr(self, field.name))
+            if field.name in self._positive and value <= 0:
+                raise EvidenceError(f"{name} must be above 0, not {value:g}.")
+            if value and not _SMALLEST <= abs(value) <= _LARGEST:
+                raise EvidenceError(f"{name} ({value:g}) is too extreme to compute with.")
+            object.__setattr__(self, field.name, value)
 
     @property
     def direction(self) -> Direction | None:
         """The direction that the prior itself predicts; None if `alternative` must say."""
+        return None
+
+    @property
+    def point(self) -> float | None:
+        """The one effect that H1 allows, if there is only one."""
         return None
 
     def describe(self) -> str:
@@ -51,14 +55,12 @@ class Prior:
         raise NotImplementedError
 
 
-def _number(name: str, value: Any) -> float:
-    try:
-        number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not math.isfinite(number):
-        raise EvidenceError(f"The prior's {name} must be a number, not {value!r}.")
-    return number
+def number(name: str, value: Any) -> float:
+    """`value` as a finite float. Raises EvidenceError, naming it, if it is anything else."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and math.isfinite(found := float(value)):
+            return found
+    raise EvidenceError(f"{name} must be a number, not {value!r}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,6 +178,10 @@ class Point(EffectPrior):
     def direction(self) -> Direction:
         return _sign(self.location)
 
+    @property
+    def point(self) -> float:
+        return self.location
+
     def describe(self) -> str:
         return self._words("point", f"at {self.location:g}")
 
@@ -197,6 +203,10 @@ class CsibraFixed(Prior):
     @property
     def direction(self) -> Direction:
         return _sign(self.mean)
+
+    @property
+    def point(self) -> float:
+        return self.mean
 
     def describe(self) -> str:
         return f"Csibra et al.'s fixed effect (mean {self.mean:g}, SD {self.sd:g})"
@@ -237,6 +247,11 @@ class Beta(Prior):
     b: float
     family = "beta"
     _positive = ("a", "b")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.a + self.b > 1e8:  # beyond it, rounding in ln Γ shows in the Bayes factor
+            raise EvidenceError("The prior's a and b are too large to compute with.")
 
     def describe(self) -> str:
         return f"beta (a {self.a:g}, b {self.b:g})"
@@ -297,6 +312,11 @@ def parse_prior(text: str) -> Prior:
         name, named, value = (piece.strip() for piece in part.rpartition("="))
         if not named:
             name = names[place] if place < len(names) else ""
+            if name == "location" and place:  # most people would write the location first
+                raise EvidenceError(
+                    f"In the prior {text!r}, name the location, as in normal:0.1,location=0.35: "
+                    "the first number is the scale."
+                )
         if name not in names or name in params:
             raise EvidenceError(f"Cannot read the prior {text!r}. It takes {', '.join(names)}.")
         params[name] = {"true": True, "false": False}.get(value, value)

@@ -91,4 +91,6 @@ def integrate(ln_f: LnIntegrand, breaks: Floats) -> Integral:
             break
         breaks = panels[rough, :1] * (1 - _QUARTERS) + panels[rough, 1:2] * _QUARTERS
         owners, rows, panels = rows[rough], rows[~rough], panels[~rough]
+    else:  # a peak too narrow to be found in its panel: no number is better than a wrong one
+        total[owners] = np.nan
     return Integral(ln_scale + np.log(total), *found)

@@ -43,15 +43,22 @@ class Robustness:
     holds: tuple[float, float] | None
 
     def describe(self) -> str:
-        """The range over which the decision holds, as a sentence."""
+        """The range over which the boundary is crossed, as a sentence."""
         if self.holds is None or self.outcome is None:
-            return f"No boundary is crossed at the prior's own {self.parameter}, {self.scale:.3g}."
-        low, high = self.holds
-        if low == 0:
-            span = "of any size" if high == math.inf else f"up to {high:.3g}"
+            own = _digits(self.scale)
+            return f"No boundary is crossed at the prior's own {self.parameter}, {own}."
+        low, high = map(_digits, self.holds)
+        if self.holds[0] == 0:
+            span = "of any size tried" if self.holds[1] == math.inf else f"up to {high}"
         else:
-            span = f"from {low:.3g} " + ("upwards" if high == math.inf else f"to {high:.3g}")
-        return f"The decision for {self.outcome.upper()} holds for a prior {self.parameter} {span}."
+            span = f"from {low} " + ("upwards" if self.holds[1] == math.inf else f"to {high}")
+        return (
+            f"The {self.outcome.upper()} boundary is crossed for a prior {self.parameter} {span}."
+        )
+
+
+def _digits(value: float) -> str:
+    return f"{float(f'{value:.3g}'):g}"
 
 
 def _scale_of(prior: Prior) -> tuple[str, float]:
@@ -61,10 +68,8 @@ def _scale_of(prior: Prior) -> tuple[str, float]:
             return "scale", prior.scale
         case Uniform():
             return "width", prior.upper - prior.lower
-        case Point():
-            return "effect", abs(prior.location)
-        case CsibraFixed():
-            return "effect", abs(prior.mean)
+        case Point() | CsibraFixed():
+            return "effect", abs(prior.point)
         case CsibraVariable():
             return "effect SD", prior.effect_sd
         case StretchedBeta():
@@ -95,6 +100,8 @@ def robustness(
     model: Model, summary: Summary, ln_bounds: tuple[float, float] = (-math.inf, math.inf)
 ) -> Robustness:
     """Vary the prior's scale. `ln_bounds` are the boundaries on ln BF10, (for H0, for H1)."""
+    if not ln_bounds[0] <= ln_bounds[1]:
+        raise EvidenceError("Give the boundaries on ln BF10 as (for H0, for H1), the lower first.")
     parameter, scale = _scale_of(model.prior)
     own = model.ln_bf10(summary)
     outcome = "h1" if own > ln_bounds[1] else "h0" if own < ln_bounds[0] else None
