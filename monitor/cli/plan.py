@@ -19,6 +19,24 @@ from monitor.errors import UsageError
 from monitor.text import fold
 
 JsonOpt = Annotated[bool, Option("--json", help="Print JSON.")]
+EffectOpt = Annotated[
+    list[str] | None,
+    Option(
+        metavar="D...",
+        help="True effects: Cohen's d, a correlation, or a proportion minus its null value. "
+        "0.5,0.2 gives each deciding analysis its own. Default: none, small, medium, large.",
+    ),
+]
+EffectSdOpt = Annotated[float, Option(metavar="S", help="Uncertainty of the effect.")]
+SdOpt = Annotated[
+    list[float] | None,
+    Option(metavar="S...", help="SD of the scores, for priors in raw or log units."),
+]
+CorrelationOpt = Annotated[
+    float, Option(metavar="R", help="Between the scores of several deciding analyses.")
+]
+RunsOpt = Annotated[int, Option(metavar="N", help="Simulated studies for each effect.")]
+SeedOpt = Annotated[int, Option(metavar="K", help="The same seed gives the same figures.")]
 _FIGURES = (".png", ".svg", ".pdf")
 _MOST_PLOTTED = 24
 
@@ -49,14 +67,15 @@ def _numbers(text: str) -> tuple[float, ...]:
         return ()
 
 
-def _effect(text: str) -> float | tuple[float, ...]:
+def parse_effect(text: str) -> float | tuple[float, ...]:
+    """One value of --effect."""
     if not (parts := _numbers(text)):
         raise UsageError(f"--effect is {text!r}. Give numbers, as in --effect 0 0.5.")
     return parts if len(parts) > 1 else parts[0]
 
 
 @contextmanager
-def _progress(total: int | None) -> Iterator[Callable[[int], None]]:
+def counting(total: int | None) -> Iterator[Callable[[int], None]]:
     """A count on standard error, once the work has taken two seconds."""
     live = sys.stderr.isatty()
     done, due, shown = 0, time.monotonic() + 2, False
@@ -78,24 +97,12 @@ def _progress(total: int | None) -> Iterator[Callable[[int], None]]:
 
 def plan(
     study: StudyArg,
-    effect: Annotated[
-        list[str] | None,
-        Option(
-            metavar="D...",
-            help="True effects: Cohen's d, a correlation, or a proportion minus its null value. "
-            "0.5,0.2 gives each deciding analysis its own. Default: none, small, medium, large.",
-        ),
-    ] = None,
-    effect_sd: Annotated[float, Option(metavar="S", help="Uncertainty of the effect.")] = 0.0,
-    sd: Annotated[
-        list[float] | None,
-        Option(metavar="S...", help="SD of the scores, for priors in raw or log units."),
-    ] = None,
-    correlation: Annotated[
-        float, Option(metavar="R", help="Between the scores of several deciding analyses.")
-    ] = 0.0,
-    runs: Annotated[int, Option(metavar="N", help="Studies for each effect.")] = 100_000,
-    seed: Annotated[int, Option(metavar="K", help="The same seed gives the same figures.")] = 1,
+    effect: EffectOpt = None,
+    effect_sd: EffectSdOpt = 0.0,
+    sd: SdOpt = None,
+    correlation: CorrelationOpt = 0.0,
+    runs: RunsOpt = 100_000,
+    seed: SeedOpt = 1,
     cap: Annotated[
         int | None,
         Option(metavar="N", help="Follow studies to this n only. Default: max_n, else 1000."),
@@ -137,7 +144,7 @@ def plan(
         raise UsageError("--power is a search's target. Add --search max-n or --search boundary.")
     file = load(study)
     design = design_of(file.plan, cap=cap)
-    effects = [_effect(text) for text in effect or ()]
+    effects = [parse_effect(text) for text in effect or ()]
     truths = overview.scenarios(
         design, effects, sd or (), effect_sd=effect_sd, correlation=correlation
     )
@@ -147,7 +154,7 @@ def plan(
         raise UsageError("A search needs an effect to detect. Give one, as in --effect 0.5.")
     power = 0.8 if power is None else power
     find = smallest_max_n if search == Setting.MAX_N else lowest_boundary
-    with _progress(None if search else runs * len(truths)) as progress:
+    with counting(None if search else runs * len(truths)) as progress:
         how: dict[str, Any] = {"runs": runs, "seed": seed, "progress": progress}
         findings = [
             (truth, find(file.plan, truth, power=power, alpha=alpha, cap=cap, **how))
@@ -155,12 +162,12 @@ def plan(
             if search and not truth.null
         ]
         results = [simulate(design, truth, **how) for truth in truths]
-    rows = [overview.summarise(design, result, alpha=alpha, dropout=dropout) for result in results]
+    rows = overview.summarise(design, results, alpha=alpha, dropout=dropout, seed=seed)
     warnings = reach_warnings(file.plan)
     if plot:
-        from monitor.planning.figure import design_figure
+        from monitor.reporting.design_figure import design_figure
 
-        design_figure(design, results, seed=seed).savefig(plot, dpi=150)
+        plot.write_bytes(design_figure(design, results, plot.suffix[1:].lower(), seed))
     if as_json:
         last = design.looks[-1]
         answer = {
@@ -236,6 +243,11 @@ def _from_table(path: Path, variance_prior: float) -> tuple[dict[str, Any], list
     for fit in fits:
         values = ", ".join(f"{name} {value:.3f}" for name, value in fit.parameters.items())
         lines.append(f"{fit.family:15}  BIC {fit.bic:.2f}  {values}; {fit.null_share:.0%} null")
+    if best.parameters.get("mean", best.parameters.get("effect_sd", 0)) < 0.005:
+        raise UsageError(
+            f"The experiments in {path.name} show no effect, so they give no prior for H1. Add "
+            "some that do, or use the published {family: csibra-fixed, mean: 0.2, sd: 0.3}."
+        )
     lead = best.bic - other.bic
     close = ", too little to choose by" if lead < 0.5 else ""
     lines += ["", f"{best.family} fits better, by {lead:.2f} log10 units{close}."]

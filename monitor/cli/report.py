@@ -8,8 +8,11 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from monitor.cli import plan as planning
 from monitor.cli.common import StateOpt, StudyArg, load, open_desk
 from monitor.errors import UsageError
+
+TextCommand = planning.PlanCommand
 
 
 class Part(StrEnum):
@@ -61,18 +64,12 @@ def text(
     part: Annotated[
         Part | None, Option(help="Default: the preregistration, and the paper once there are data.")
     ] = None,
-    effect: Annotated[
-        list[float] | None,
-        Option(
-            metavar="D", help="A true effect for the design analysis, as in `plan`. Repeatable."
-        ),
-    ] = None,
-    sd: Annotated[
-        list[float] | None,
-        Option(metavar="S", help="SD of the scores, for priors in raw or log units. Repeatable."),
-    ] = None,
-    runs: Annotated[int, Option(metavar="N", help="Simulated studies for each effect.")] = 100_000,
-    seed: Annotated[int, Option(metavar="K", help="The same seed gives the same figures.")] = 1,
+    effect: planning.EffectOpt = None,
+    effect_sd: planning.EffectSdOpt = 0.0,
+    sd: planning.SdOpt = None,
+    correlation: planning.CorrelationOpt = 0.0,
+    runs: planning.RunsOpt = 100_000,
+    seed: planning.SeedOpt = 1,
     state: StateOpt = None,
 ) -> None:
     """Print Markdown for a preregistration form, and a paper's method and results."""
@@ -96,8 +93,12 @@ def text(
                 "The preregistration gives the plan as first locked, not as edited.", err=True
             )
         design = design_of(plan)
-        truths = scenarios(design, effect or (), sd or ())
-        simulated = [simulate(design, truth, runs=runs, seed=seed) for truth in truths]
+        effects = [planning.parse_effect(each) for each in effect or ()]
+        truths = scenarios(design, effects, sd or (), effect_sd=effect_sd, correlation=correlation)
+        with planning.counting(runs * len(truths)) as progress:
+            simulated = [
+                simulate(design, truth, runs=runs, seed=seed, progress=progress) for truth in truths
+            ]
         typer.echo(prose.preregistration(file.title or file.study, plan, simulated, seed))
     if paper:
         typer.echo(paper)

@@ -9,7 +9,7 @@ from monitor.evidence.model import Model
 from monitor.evidence.priors import CsibraVariable
 from monitor.planning.curves import Curve, one_statistic
 from monitor.planning.design import LARGEST_N
-from monitor.planning.simulate import design_of, simulate
+from monitor.planning.simulate import design_of, percent, simulate
 from monitor.planning.truth import Truth, usual_sds
 from monitor.protocol.schema import Plan
 from monitor.stopping import TOLERANCE, ln_bounds
@@ -87,7 +87,7 @@ def advise(plan: Plan) -> list[str]:
     runs = min(_RUNS, _WORK // len(design.looks))
     for index, sd in enumerate(dict.fromkeys(sds)):
         result = simulate(design, Truth(0.0, sd=sd), runs=runs)
-        rate = f"{result.share('h1'):.1%}" if result.share("h1") >= 0.0005 else "under 0.1%"
+        rate = percent(max(result.share("h1"), 1 / runs))  # none seen is not none possible
         if index:
             lines.append(f"If the SD is {sd:g}, as the prior has it under H1, that rate is {rate}.")
             continue

@@ -19,12 +19,15 @@ def _verdicts(h1: np.ndarray, h0: np.ndarray) -> Verdicts:
     return h1.view(np.int8) - h0.view(np.int8)
 
 
-def judge_for(model: Model, sizes: Sizes, bounds: tuple[float, float]) -> Judge:
-    """The judge of looks whose groups have `sizes[look, group]` participants."""
+def judge_for(model: Model, sizes: Sizes, bounds: tuple[float, float], rough: bool) -> Judge:
+    """The judge of looks whose groups have `sizes[look, group]` participants.
+
+    A `rough` judge is several times quicker to set up, and may err within 2% of a boundary.
+    """
     levels = low, high = bounds[0] - TOLERANCE, bounds[1] + TOLERANCE
     if one_statistic(model) and not closed_form(model):
-        return _by_critical_values(model, sizes, levels)
-    surface = None if closed_form(model) else Surface(model, levels)
+        return _by_critical_values(model, sizes, levels, rough and model.test != "binomial")
+    surface = None if closed_form(model) else Surface(model, levels, rough)
 
     def judge(look: int, summary: Summary) -> Verdicts:
         values = surface(summary) if surface else ln_bf10(model, summary)
@@ -33,17 +36,39 @@ def judge_for(model: Model, sizes: Sizes, bounds: tuple[float, float]) -> Judge:
     return judge
 
 
-def _by_critical_values(model: Model, sizes: Sizes, levels: tuple[float, float]) -> Judge:
+def _by_critical_values(
+    model: Model, sizes: Sizes, levels: tuple[float, float], rough: bool
+) -> Judge:
     solved: dict[int, Floats] = {}
+
+    def solve(n: Sizes) -> Floats:
+        curve = Curve(model, *n.T) if model.test == "two-sample" else Curve(model, n.sum(axis=1))
+        return curve.below(levels)
 
     def judge(look: int, summary: Summary) -> Verdicts:
         block, at = divmod(look, _BLOCK)
         if block not in solved:
-            n = sizes[look - at : look - at + _BLOCK].T
-            curve = Curve(model, *n) if model.test == "two-sample" else Curve(model, n.sum(axis=0))
-            solved[block] = curve.below(levels)
+            n = sizes[look - at : look - at + _BLOCK]
+            solved[block] = _interpolated(solve, n) if rough and len(n) > 20 else solve(n)
         (h0_from, h0_to), (h1_under, h1_over) = solved[block][:, :, at]
         x = statistic(model, summary)
         return _verdicts((x < h1_under) | (x > h1_over), (x > h0_from) & (x < h0_to))
 
     return judge
+
+
+def _interpolated(solve: Callable[[Sizes], Floats], sizes: Sizes) -> Floats:
+    """Solve every sixth look, and those between only where the critical values bend."""
+    looks, root = np.arange(len(sizes)), np.sqrt(sizes.sum(axis=1))
+    knots = np.linspace(0, looks[-1], len(sizes) // 6 + 1).round().astype(int)
+    known = solve(sizes[knots])
+    rows = known.reshape(4, -1) * root[knots]  # in standard errors, nearly straight in n
+    with np.errstate(invalid="ignore"):
+        slopes = np.where(rows[:, 1:] == rows[:, :-1], 0, np.diff(rows)) / np.diff(knots)
+        bent = ~(abs(np.diff(slopes)) < 0.004).all(axis=0)
+    found = np.array([np.interp(looks, knots, row) / root for row in rows]).reshape(2, 2, -1)
+    unsure = np.interp(looks, knots, np.pad(bent, 1, "edge")) > 0
+    unsure[knots], found[..., knots] = False, known
+    if unsure.any():
+        found[..., unsure] = solve(sizes[unsure])
+    return found

@@ -39,10 +39,12 @@ class Design:
     """The deciding analyses of a plan, with their critical values at each of `looks`.
 
     Groups start with `have` participants and fill alternately. Every participant has a score
-    in every analysis.
+    in every analysis. `rough` trades the boundaries' last per cent or two for speed.
     """
 
-    def __init__(self, plan: Plan, looks: Sequence[int], have: Sequence[int] = (0, 0)) -> None:
+    def __init__(
+        self, plan: Plan, looks: Sequence[int], have: Sequence[int] = (0, 0), rough: bool = False
+    ) -> None:
         self.plan, self.looks = plan, list(looks)
         self.analyses = [plan.analyses[index] for index in plan.deciding]
         self.models = [analysis.model for analysis in self.analyses]
@@ -55,7 +57,7 @@ class Design:
         for n in self.looks:
             self.sizes.append(self._filled(n, self.sizes[-1]))
         sizes = np.array(self.sizes[1:])
-        judges = {model: judge_for(model, sizes, bounds) for model in set(self.models)}
+        judges = {model: judge_for(model, sizes, bounds, rough) for model in set(self.models)}
         self.judges = [judges[model] for model in self.models]
 
     def sample(self, index: int, effect: Floats, sd: Floats | float = 1.0) -> Sample:
@@ -98,8 +100,12 @@ class Design:
         studies: int,
         recruit: Recruit,
         watch: Callable[[int, NDArray[np.intp]], None] | None = None,
+        ties: bool = False,
     ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Each study's index into OUTCOMES and into `looks`. `watch` is called at each look."""
+        """Each study's index into OUTCOMES and into `looks`. `watch` is called at each look.
+
+        With `ties`, scores may be all equal, and then as in a real study decide nothing.
+        """
         outcome, look = np.full(studies, 2), np.full(studies, len(self.looks) - 1)
         active = np.arange(studies)
         for index, (before, after) in enumerate(pairwise(self.sizes)):
@@ -108,7 +114,7 @@ class Design:
                     recruit(group, has - had, active)
             if watch:
                 watch(index, active)
-            verdict = self._verdicts(index, samples)
+            verdict = self._verdicts(index, samples, ties)
             ended = np.flatnonzero(verdict)
             if not ended.size:
                 continue
@@ -127,10 +133,18 @@ class Design:
         count, turn = max(n - sum(have), 0), sum(have) % 2
         return [have[0] + (count + 1 - turn) // 2, have[1] + (count + turn) // 2]
 
-    def _verdicts(self, look: int, samples: Sequence[Sample]) -> Verdicts:
+    def _verdicts(self, look: int, samples: Sequence[Sample], ties: bool) -> Verdicts:
         """`monitor.stopping.outcome` for arrays: 1 for H1, -1 for H0, 0 to go on."""
-        pairs = zip(self.judges, samples, strict=True)
-        verdict, *others = [judge(look, sample.summary()) for judge, sample in pairs]
+        verdicts: list[Verdicts] = []
+        for model, judge, sample in zip(self.models, self.judges, samples, strict=True):
+            summary = sample.summary()
+            if ties and model.needs_sd:
+                flat = summary.sd <= 1e-7 * abs(summary.mean - model.null) + 1e-10
+                summary.sd[flat] = 1.0
+                verdicts.append(judge(look, summary) * ~flat)
+            else:
+                verdicts.append(judge(look, summary))
+        verdict, *others = verdicts
         for other in others:
             verdict = np.where(verdict, verdict, other) if self._any else verdict * abs(other)
         return verdict

@@ -154,6 +154,8 @@ def fit_priors(experiments: Sequence[Experiment], *, variance_prior: float = 0.0
             f"Fitting needs at least {FEWEST} experiments; found {len(experiments)}. With fewer, "
             "use the published prior: {family: csibra-fixed, mean: 0.2, sd: 0.3}."
         )
+    if not all(isinstance(each, Experiment) for each in experiments):
+        raise UsageError("Give each experiment as Experiment(n, mean, sd).")
     if not 1e-9 <= variance_prior <= 100:
         raise UsageError(f"--variance-prior is {variance_prior:g}. Give 1e-9 to 100.")
     data = _Data(experiments, variance_prior)

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left
-from statistics import NormalDist
 
 import numpy as np
 
@@ -29,7 +28,7 @@ def fixed_power(design: Design, truth: Truth, n: int, *, alpha: float = 0.05) ->
             shift = 2 * (angles - math.asin(math.sqrt(model.null))) * math.sqrt(total)
         else:
             shift = np.arctanh(effects.clip(-0.9999, 0.9999)) * math.sqrt(max(total - 3, 0))
-        critical = NormalDist().inv_cdf(level)
+        critical = special.ndtri(level)
         return float(sum(special.ndtr(side * shift - critical).mean() for side in sides))
     size, df = (total / 4, total - 2) if model.test == "two-sample" else (total, total - 1)
     # With a normally distributed effect, t is a noncentral t stretched by this factor.

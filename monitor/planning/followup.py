@@ -7,7 +7,7 @@ import numpy as np
 from monitor.errors import UsageError
 from monitor.evidence.model import Model, Summary
 from monitor.evidence.posterior import posterior
-from monitor.evidence.priors import Beta, CsibraFixed, Point, StretchedBeta
+from monitor.evidence.priors import Beta, StretchedBeta
 
 
 def follow_up_prior(model: Model, summary: Summary) -> dict[str, str | float]:
@@ -21,7 +21,7 @@ def follow_up_prior(model: Model, summary: Summary) -> dict[str, str | float]:
     if isinstance(prior, Beta):
         k = round(summary.n * summary.mean)
         return {"family": "beta", "a": prior.a + k, "b": prior.b + summary.n - k}
-    if isinstance(prior, Point | CsibraFixed):
+    if prior.point is not None:
         raise UsageError(
             f"A {prior.family} prior allows one effect only, so data leave it as it was. Keep it, "
             "or fit a new one to your experiments with `seqmon prior TABLE`."

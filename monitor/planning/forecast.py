@@ -9,7 +9,6 @@ import numpy as np
 from monitor.errors import SeqmonError
 from monitor.evidence.model import Model, Summary
 from monitor.evidence.posterior import posterior
-from monitor.evidence.priors import CsibraFixed, Point
 from monitor.planning.design import OUTCOMES, Design, schedule
 from monitor.planning.samples import Floats, Sample
 from monitor.protocol.schema import Plan
@@ -36,7 +35,7 @@ def forecast(
     try:
         if not (looks := schedule(plan, None, last_look, _LOOKS)):
             return None
-        design = Design(plan, looks, have)
+        design = Design(plan, looks, have, rough=True)
         samples = [_continued(design, index, summary, rng) for index, summary in enumerate(seen)]
         outcome, look = design.run(samples, _RUNS, design.recruiter(samples, rng))
     except SeqmonError:
@@ -79,9 +78,8 @@ def _continued(design: Design, index: int, seen: Summary, rng: np.random.Generat
 
 def _effects(model: Model, seen: Summary, rng: np.random.Generator) -> Floats:
     """Draws from the posterior under H1, as distances from the null value."""
-    prior = model.prior
-    if isinstance(prior, Point | CsibraFixed):
-        return np.full(_RUNS, prior.location if isinstance(prior, Point) else prior.mean)
+    if model.prior.point is not None:
+        return np.full(_RUNS, model.prior.point)
     found = posterior(model, seen)
     mass = np.append(0, np.cumsum(np.diff(found.grid) * (found.density[1:] + found.density[:-1])))
     draws: Floats = np.interp(rng.random(_RUNS) * mass[-1], mass, found.grid)

@@ -1,16 +1,18 @@
 """A design analysis as a JSON object and as text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from monitor.planning.design import OUTCOMES, Design
 from monitor.planning.fixed import fixed_n, to_recruit
 from monitor.planning.search import Finding
-from monitor.planning.simulate import Result
-from monitor.planning.truth import Truth, usual_effects, usual_sds
+from monitor.planning.simulate import Result, percent, simulate
+from monitor.planning.truth import Truth, effect_meaning, usual_effects, usual_sds
 
 Row = dict[str, Any]
-_CLASSICAL = {"binomial": "binomial test", "correlation": "correlation test"}
+_CLASSICAL = {"binomial": "binomial test, roughly,", "correlation": "correlation test, roughly,"}
+_NULL_RUNS = 20_000
 
 
 def scenarios(
@@ -39,8 +41,24 @@ def scenarios(
     return truths
 
 
-def summarise(design: Design, result: Result, *, alpha: float = 0.05, dropout: float = 0.0) -> Row:
-    """The figures of one result. `recruit` counts people; every other n is in the plan's unit."""
+def summarise(
+    design: Design, results: Sequence[Result], *, alpha: float, dropout: float, seed: int
+) -> list[Row]:
+    """The figures of each result. `recruit` counts people; every other n is in the plan's unit.
+
+    The fixed design may err as often as this one does: else false positives would pass for savings.
+    """
+    known = {result.truth: result for result in results}
+    rows = []
+    for result in results:
+        null = replace(result.truth, effect=0.0, effect_sd=0.0)
+        if null not in known:
+            known[null] = simulate(design, null, runs=min(result.runs, _NULL_RUNS), seed=seed)
+        rows.append(_row(design, result, max(alpha, round(known[null].share("h1"), 3)), dropout))
+    return rows
+
+
+def _row(design: Design, result: Result, alpha: float, dropout: float) -> Row:
     truth = result.truth
     row: Row = {"effect": truth.effect, "effect_sd": truth.effect_sd, "sd": truth.sd}
     row |= {outcome: result.share(outcome) for outcome in OUTCOMES}
@@ -51,18 +69,14 @@ def summarise(design: Design, result: Result, *, alpha: float = 0.05, dropout: f
     row["mc_error"] = {key: result.error(key) for key in OUTCOMES} | {"mean_n": result.mean_n_error}
     # A power nearer to 1 than ten runs can show is too uncertain to be matched.
     power = min(row["h1"], 0.999, 1 - 10 / result.runs)
-    fixed = fixed_n(design, truth, power, alpha=alpha)
+    fixed = fixed_n(design, truth, power, alpha=alpha) if alpha < 0.5 else None
     if fixed and power < row["h1"] and fixed < result.mean_n:
         fixed = None  # a lower bound that says nothing
     row |= {"fixed_n": fixed, "saving": fixed and 1 - result.mean_n / fixed}
-    row["fixed_power"] = fixed and power
+    row |= {"fixed_power": fixed and power, "fixed_alpha": fixed and alpha}
     sizes = {"mean": result.mean_n, "n_80": row["n_80"], "n_95": row["n_95"]}
     row["recruit"] = {key: to_recruit(n * design.per_n, dropout) for key, n in sizes.items()}
     return row
-
-
-def _percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 def _table(rows: list[list[str]]) -> list[str]:
@@ -74,50 +88,36 @@ def render(
     design: Design, results: Sequence[Result], rows: Sequence[Row], alpha: float, dropout: float
 ) -> str:
     """The rows of `summarise` as tables, with what is needed to read them."""
-    stopping, model, last = design.plan.stopping, design.models[0], design.looks[-1]
-    has_sd, capped = any(row["sd"] for row in rows), last != stopping.max_n
-    head = ["Effect", *["SD"] * has_sd]
-    ends = [
-        [
-            *head,
-            "H1",
-            "H0",
-            "At cap" if capped else "Max n",
-            "Mean n",
-            "Median",
-            "80%",
-            "95%",
-            "Fixed n",
-            "Saving",
-        ]
-    ]
+    model, last = design.models[0], design.looks[-1]
+    has_sd, capped = any(row["sd"] for row in rows), last != design.plan.stopping.max_n
+    head = ["Effect", *["SD", "Mean"] * has_sd]
+    sizes = ["Mean n", "Median", "80%", "95%", "Fixed n", "Saving"]
+    ends = [[*head, "H1 ", "H0 ", "At cap " if capped else "Max n ", *sizes]]
     recruit = [[*head, "On average", "80% of studies", "95% of studies"]]
     for result, row in zip(results, rows, strict=True):
-        names = [result.truth.label, *([f"{row['sd']:g}"] if has_sd else [])]
-        shares = [_percent(row[key]) for key in OUTCOMES]
-        shares[not result.truth.null] += "*"
+        names = [result.truth.label]
+        if has_sd:
+            means = (f"{effect * row['sd']:.4g}" for effect in result.truth.effects(1))
+            names += [f"{row['sd']:g}", ",".join(means)]
+        shares = [percent(row[key]) + ("*" if key == result.wrong else " ") for key in OUTCOMES]
         sizes = [f"{row['mean_n']:.1f}", *(str(row[key]) for key in ("median_n", "n_80", "n_95"))]
-        more = "+" if row["fixed_n"] and row["fixed_power"] < row["h1"] else ""
-        fixed = (
-            [f"{row['fixed_n']}{more}", f"{row['saving']:.0%}{more}"]
-            if row["fixed_n"]
-            else ["-", "-"]
-        )
-        ends.append([*names, *(s if "*" in s else s + " " for s in shares), *sizes, *fixed])
+        fixed = ["-", "-"]
+        if row["fixed_n"]:
+            more = "+" * (row["fixed_power"] < row["h1"])
+            fixed = [f"{row['fixed_n']}{more}", f"{round(100 * row['saving'])}%{more}"]
+        ends.append([*names, *shares, *sizes, *fixed])
         recruit.append([*names, *map(str, row["recruit"].values())])
     errors = [row["mc_error"] for row in rows]
-    meaning = {
-        "binomial": f"the true proportion minus {model.null:g}",
-        "correlation": "the true correlation",
-    }.get(model.test, "Cohen's d: the true mean is effect × SD" if has_sd else "Cohen's d")
     classical = _CLASSICAL.get(model.test, "t test")
     lines = [
         *_table(ends),
         "",
         "* Misleading evidence: a stop for the wrong hypothesis.",
-        f"Effect is {meaning}. n is {'per group' if design.per_n == 2 else 'in total'}.",
+        f"Effect is {effect_meaning(model)}{'; Mean is effect × SD' * has_sd}. "
+        f"n is {'per group' if design.per_n == 2 else 'in total'}.",
         "80%, 95%: the n by which that share of studies has ended.",
-        f"Fixed n: what a {classical} at alpha {alpha:g} needs for the same power (+: at least).",
+        f"Fixed n: what a {classical} needs for the same power (+: at least), at alpha {alpha:g}",
+        "  or at this design's false-positive rate, whichever is higher.",
         f"{results[0].runs:,} studies a row; Monte Carlo SE at most "
         f"{100 * max(e[key] for e in errors for key in OUTCOMES):.2f} points, and "
         f"{max(e['mean_n'] for e in errors):.2f} in mean n.",
@@ -135,7 +135,7 @@ def render(
     if dropout:
         lines += [
             "",
-            f"Participants to recruit in all, if {dropout:.0%} drop out:",
+            f"Participants to recruit in all, if {dropout * 100:g}% drop out:",
             *_table(recruit),
         ]
     return "\n".join(lines)
@@ -145,7 +145,7 @@ def render_finding(
     design: Design, truth: Truth, finding: Finding, power: float, alpha: float
 ) -> str:
     """What a search found, in a sentence."""
-    rates = f"power {_percent(finding.power)}, false positives {_percent(finding.false_positives)}"
+    rates = f"power {percent(finding.power)}, false positives {percent(finding.false_positives)}"
     unit = " per group" if design.per_n == 2 and finding.setting == "max_n" else ""
     setting = f"{finding.setting}: {finding.value:g}{unit}"
     if finding.found:

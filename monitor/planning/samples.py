@@ -1,7 +1,6 @@
 """Running sums of one analysis in many simulated studies at once."""
 
 from abc import ABC, abstractmethod
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,8 +107,9 @@ class Successes(Sample):
 
     def observe(self, noise: Floats, rng: np.random.Generator) -> Floats:
         if self.cut is None:
-            chances, which = np.unique(self.chance, return_inverse=True)
-            self.cut = -np.array(list(map(NormalDist().inv_cdf, chances.tolist())))[which]
+            from scipy.special import ndtri
+
+            self.cut = -ndtri(self.chance)
         return (noise > self.cut).astype(float)
 
     def add(self, values: Floats, group: int) -> None:
@@ -163,5 +163,6 @@ class Pairs(Sample):
 
     def summary(self) -> Summary:
         (n,), (x, y, xx, yy, xy) = self.sizes, self.sums
-        r = (xy - x * y / n) / np.sqrt((xx - x * x / n) * (yy - y * y / n))
+        with np.errstate(all="ignore"):  # no variance gives NaN, which decides nothing
+            r = (xy - x * y / n) / np.sqrt((xx - x * x / n) * (yy - y * y / n))
         return Summary(n, r=r.clip(-1 + 1e-12, 1 - 1e-12))

@@ -33,12 +33,22 @@ def _with(plan: Plan, **stopping: object) -> Plan:
     return plan.model_copy(update={"stopping": changed})
 
 
-def _null(truth: Truth, power: float, alpha: float) -> Truth:
+def _null(plan: Plan, truth: Truth, power: float, alpha: float, runs: int) -> Truth:
     for option, value in (("--power", power), ("--alpha", alpha)):
         if not 0 < value < 1:
             raise UsageError(f"{option} is {value:g}. Give a share between 0 and 1.")
-    if truth.null:
-        raise UsageError("A search needs an effect to detect. Give a non-zero --effect.")
+    if alpha * runs < 10:
+        raise UsageError(
+            f"{runs:,} simulated studies cannot show a false-positive rate of {alpha:g}. "
+            "Raise --runs or --alpha."
+        )
+    models = [plan.analyses[index].model for index in plan.deciding]
+    truth.check(models)
+    if not truth.predicted(models):
+        raise UsageError(
+            "A search needs an effect to detect. Give a non-zero --effect, in the direction "
+            "that H1 predicts."
+        )
     return replace(truth, effect=0.0, effect_sd=0.0)
 
 
@@ -57,7 +67,7 @@ def smallest_max_n(
 
     Both rates only rise with the maximum, so one simulation of each truth settles it.
     """
-    null = _null(truth, power, alpha)
+    null = _null(plan, truth, power, alpha, runs)
     if cap is None:
         cap = max(CAP, 10 * plan.stopping.min_n, plan.stopping.max_n or 0)
     design = design_of(_with(plan, max_n=None), cap=cap)
@@ -82,7 +92,7 @@ def lowest_boundary(
     progress: Progress | None = None,
 ) -> Finding:
     """The lowest round H1 boundary that keeps false positives to `alpha`: the most powerful."""
-    null, boundaries = _null(truth, power, alpha), plan.stopping.boundaries
+    null, boundaries = _null(plan, truth, power, alpha, runs), plan.stopping.boundaries
     ladder: Sequence[float] = _LADDER
     if boundaries.scale == "lbf":
         ladder = sorted({round(math.log10(value), 2) for value in ladder})

@@ -32,6 +32,7 @@ class Result:
     truth: Truth
     looks: list[int]
     counts: NDArray[np.int64]
+    wrong: str  # the outcome that would mislead under this truth
 
     @property
     def runs(self) -> int:
@@ -40,6 +41,8 @@ class Result:
 
     def share(self, outcome: str) -> float:
         """The share of studies that ended for "h1", for "h0" or undecided at "max_n"."""
+        if outcome not in OUTCOMES:
+            raise UsageError(f"The outcomes are {', '.join(OUTCOMES)}, not {outcome!r}.")
         return int(self.counts[OUTCOMES.index(outcome)].sum()) / self.runs
 
     def error(self, outcome: str) -> float:
@@ -49,7 +52,7 @@ class Result:
     @property
     def misleading(self) -> float:
         """The share that stopped for the wrong hypothesis."""
-        return self.share("h1" if self.truth.null else "h0")
+        return self.share(self.wrong)
 
     @property
     def mean_n(self) -> float:
@@ -64,11 +67,20 @@ class Result:
 
     def n_quantile(self, share: float) -> int:
         """The n by which this share of studies has ended."""
+        if not 0 <= share <= 1:
+            raise UsageError(f"Give a share between 0 and 1, not {share:g}.")
         return self.looks[np.searchsorted(self.counts.sum(axis=0).cumsum(), share * self.runs)]
+
+
+def percent(share: float) -> str:
+    """A share to a tenth of a point, but never rounded to none or to all."""
+    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 def design_of(plan: Plan, *, cap: int | None = None) -> Design:
     """The plan's looks up to `cap`. With no maximum, that is 1,000 or ten times min_n."""
+    if not isinstance(plan, Plan):
+        raise UsageError("Give a study's plan, as in load_study(path).plan.")
     first = plan.stopping.min_n
     if cap is None and plan.stopping.max_n is None:
         cap = max(CAP, 10 * first)
@@ -93,11 +105,13 @@ def simulate(
     progress: Progress | None = None,
 ) -> Result:
     """Run studies by the plan's rule. Pass a `design_of(plan)` to reuse its critical values."""
-    if not 1 <= runs <= MOST_RUNS:
-        raise UsageError(f"--runs is {runs}. Give a number from 1 to {MOST_RUNS:,}.")
+    if not 1 <= runs <= MOST_RUNS or runs % 1:
+        raise UsageError(f"--runs is {runs}. Give a whole number from 1 to {MOST_RUNS:,}.")
     if seed < 0:
         raise UsageError(f"--seed is {seed}. Give a whole number of 0 or more.")
-    design = design if isinstance(design, Design) else design_of(design)
+    if not isinstance(truth, Truth):
+        raise UsageError(f"Give the true effect as Truth({truth!r}).")
+    design, runs = design if isinstance(design, Design) else design_of(design), int(runs)
     truth.check(design.models)
     rng = np.random.Generator(np.random.SFC64(seed))
     counts = np.zeros((len(OUTCOMES), len(design.looks)), np.int64)
@@ -110,7 +124,7 @@ def simulate(
         counts += cells.reshape(counts.shape)
         if progress:
             progress(studies)
-    return Result(truth, design.looks, counts)
+    return Result(truth, design.looks, counts, "h0" if truth.predicted(design.models) else "h1")
 
 
 def trajectories(
@@ -158,5 +172,5 @@ def replay(design: Design, scores: Sequence[ArrayLike]) -> list[tuple[str, int]]
             for sample, array in zip(samples, data, strict=True):
                 sample.add(array[participant][..., active], group % len(sample.sizes))
 
-    outcome, look = design.run(samples, studies, recruit)
+    outcome, look = design.run(samples, studies, recruit, ties=True)
     return [(OUTCOMES[o], design.looks[i]) for o, i in zip(outcome, look, strict=True)]

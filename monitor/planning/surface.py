@@ -8,24 +8,26 @@ from monitor.evidence.compute import ln_bf10
 from monitor.evidence.model import Model, Summary
 from monitor.planning.samples import Floats
 
-_PER_T, _PER_SE = 20, 10  # lattice points to a unit of asinh(t / 2), and of ln se
-_HALF = 6 * _PER_T  # the lattice reaches |t| = 400
-_T = 2 * np.sinh(np.arange(-_HALF - 1, _HALF + 2) / _PER_T)
-
 
 class Surface:
-    """Interpolates a lattice, and computes exactly wherever the error could change a verdict."""
+    """Interpolates a lattice, and computes exactly wherever the error could change a verdict.
 
-    def __init__(self, model: Model, levels: tuple[float, float]) -> None:
-        self.model, self.levels = model, levels
+    A `rough` one has a smaller, coarser lattice, and computes exactly only beyond it.
+    """
+
+    def __init__(self, model: Model, levels: tuple[float, float], rough: bool) -> None:
+        self.model, self.levels, self._rough = model, levels, rough
+        # Lattice points to a unit of asinh(t / 2) and of ln se; it reaches |t| = 20 or 400.
+        self._per_t, self._per_se, self._half = (8, 4, 24) if rough else (20, 10, 120)
+        self._t = 2 * np.sinh(np.arange(-self._half - 1, self._half + 2) / self._per_t)
         self._rows: dict[tuple[int, int], Floats] = {}
 
     def _row(self, df: int, row: int) -> Floats:
         if (df, row) not in self._rows:
-            se = math.exp(row / _PER_SE)
+            se = math.exp(row / self._per_se)
             n2 = 1 if self.model.test == "two-sample" else None
-            sd = np.full(_T.size, se * math.sqrt(Summary(df + 1, n2=n2).size))
-            summary = Summary(df + 1, self.model.null + _T * se, sd, n2)
+            sd = se * math.sqrt(Summary(df + 1, n2=n2).size)
+            summary = Summary(df + 1, self.model.null + self._t * se, sd, n2)
             self._rows[df, row] = ln_bf10(self.model, summary)
         return self._rows[df, row]
 
@@ -46,9 +48,9 @@ class Surface:
     def __call__(self, summary: Summary) -> Floats:
         """Values that are on the same side of each level as the exact ones."""
         se = summary.sd / math.sqrt(summary.size)
-        x = np.arcsinh((summary.mean - self.model.null) / (2 * se)) * _PER_T + _HALF
-        y = np.log(se) * _PER_SE
-        first, width = math.floor(y.min()), 2 * _HALF + 1
+        x = np.arcsinh((summary.mean - self.model.null) / (2 * se)) * self._per_t + self._half
+        y = np.log(se) * self._per_se
+        first, width = math.floor(y.min()), 2 * self._half + 1
         f, error = self._table(int(summary.df), range(first - 1, math.floor(y.max()) + 3))
         column, row = x.clip(0, width - 2).astype(np.intp), (y - first).astype(np.intp)
         x, y, cell = x - column, y - first - row, row * width + column
@@ -57,7 +59,7 @@ class Surface:
         far += x * (f[cell + width + 1] - far)
         values: Floats = near + y * (far - near)
         margin = np.minimum(abs(values - self.levels[0]), abs(values - self.levels[1]))
-        unsure = np.flatnonzero((margin < error[cell]) | (x < 0) | (x > 1))
+        unsure = np.flatnonzero((margin < (0 if self._rough else error[cell])) | (x < 0) | (x > 1))
         if unsure.size:
             close = Summary(summary.n, summary.mean[unsure], summary.sd[unsure], summary.n2)
             values[unsure] = ln_bf10(self.model, close)

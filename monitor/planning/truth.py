@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from monitor.evidence.priors import (
     CsibraFixed,
     CsibraVariable,
     Normal,
-    Point,
     StudentT,
     Uniform,
 )
@@ -34,6 +34,16 @@ class Truth:
     sd: float | None = None
     correlation: float = 0.0
 
+    def __post_init__(self) -> None:
+        effect: Any = self.effect
+        try:
+            effect = tuple(map(float, effect)) if np.ndim(effect) else float(effect)
+            sd = None if self.sd is None else float(self.sd)
+            spread, correlation = float(self.effect_sd), float(self.correlation)
+        except (TypeError, ValueError):
+            raise UsageError(f"A Truth takes numbers, not {self!r}.") from None
+        vars(self).update(effect=effect, effect_sd=spread, sd=sd, correlation=correlation)
+
     def effects(self, analyses: int) -> tuple[float, ...]:
         """One effect for each deciding analysis."""
         return self.effect if isinstance(self.effect, tuple) else (self.effect,) * analyses
@@ -42,6 +52,13 @@ class Truth:
     def null(self) -> bool:
         """Whether H0 holds in every study."""
         return not self.effect_sd and not any(self.effects(1))
+
+    def predicted(self, models: Sequence[Model]) -> bool:
+        """Whether there is an effect to detect: one against a one-sided H1 does not count."""
+        pairs = zip(models, self.effects(len(models)), strict=True)
+        return any(
+            model.side * effect >= 0 and bool(effect or self.effect_sd) for model, effect in pairs
+        )
 
     @property
     def label(self) -> str:
@@ -67,16 +84,12 @@ class Truth:
         if self.sd is not None and not 1e-9 <= self.sd <= 1e12:
             raise UsageError(f"--sd is {self.sd:g}. Give the SD of the scores, above 0.")
         for model, effect in zip(models, effects, strict=True):
-            low, high, meaning = -20.0, 20.0, "Cohen's d, the mean divided by the SD"
-            if model.test == "correlation":
-                low, high, meaning = -1, 1, "the correlation"
-            elif model.test == "binomial":
-                low, high = -model.null, 1 - model.null
-                meaning = f"the proportion minus {model.null:g}"
+            limits = {"correlation": (-1, 1), "binomial": (-model.null, 1 - model.null)}
+            low, high = limits.get(model.test, (-20, 20))
             if not low < effect < high:
                 raise UsageError(
-                    f"--effect is {effect:g}. Here it is {meaning}: give a number between "
-                    f"{low:g} and {high:g}."
+                    f"--effect is {effect:g}. Here it is {effect_meaning(model)}: give a number "
+                    f"between {low:g} and {high:g}."
                 )
             if self.sd is None and usual_sds(model):
                 raise UsageError("This prior is in the scores' own units. Give their SD (--sd).")
@@ -91,6 +104,20 @@ class Truth:
         ]
 
 
+def effect_meaning(model: Model) -> str:
+    """What `Truth.effect` is for this test."""
+    if model.test == "binomial":
+        return f"the proportion minus {model.null:.4g}"
+    if model.test == "correlation":
+        return "the correlation"
+    if model.test == "one-sample" and model.null:
+        return f"Cohen's d, the mean's distance from {model.null:.4g} in SDs"
+    return {
+        "paired": "Cohen's d, the mean difference over the SD of the differences",
+        "two-sample": "Cohen's d, the difference of means over the SD within groups",
+    }.get(model.test, "Cohen's d, the mean over the SD")
+
+
 def usual_sds(model: Model) -> list[float]:
     """SDs of the scores worth trying, the likeliest first; none if the SD does not matter."""
     prior = model.prior
@@ -101,8 +128,8 @@ def usual_sds(model: Model) -> list[float]:
         return [prior.sd, *(float(f"{prior.sd * k / 3:.3g}") for k in (2, 4))]
     if model.standardised:
         return []
-    if isinstance(prior, Point):
-        size = abs(prior.location)
+    if prior.point is not None:
+        size = abs(prior.point)
     elif isinstance(prior, Uniform):
         size = max(abs(prior.lower), abs(prior.upper)) / 2
     elif isinstance(prior, Cauchy | Normal | StudentT):

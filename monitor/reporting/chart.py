@@ -25,9 +25,14 @@ class Chart(NamedTuple):
         return (self.high - min(max(ln_bf10, self.low), self.high)) / ((self.high - self.low) or 1)
 
 
-def chart_of(view: View) -> Chart | None:
-    """None while there is no evidence to show."""
-    points = [(k["n"], k["ln_bf10"]) for k in view["looks"] if k["ln_bf10"] is not None]
+def chart_of(view: View, analysis: str | None = None) -> Chart | None:
+    """Of the named analysis, else the first deciding one. None while there is no evidence."""
+    points = [
+        (look["n"], each["ln_bf10"])
+        for look in view["looks"]
+        for each in (look["analyses"] if analysis else [look])
+        if each["ln_bf10"] is not None and each.get("name") == analysis
+    ]
     if not points:
         return None
     plan = view["plan"]

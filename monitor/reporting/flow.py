@@ -1,14 +1,17 @@
 """What happened to the files and participants, and where the study left its plan. No evidence."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from monitor.protocol.schema import Plan
 from monitor.reporting.results import analysed
 from monitor.reporting.view import View
 from monitor.reporting.words import plural, size
 from monitor.study.events import Event
-from monitor.study.state import StudyState
+from monitor.study.state import PlanVersion, StudyState
 
 _DECISIONS = {
     "plan_locked": "Registered the plan",
@@ -71,8 +74,11 @@ def checks(state: StudyState, view: View) -> list[str]:
 def deviations(state: StudyState, view: View) -> list[str]:
     """Whatever a reader should know that the plan did not foresee."""
     found = []
-    if amendments := sum(version.kind == "plan_amended" for version in state.plans):
-        found.append(f"The plan was amended {plural(amendments, 'time')}.")
+    for before, version in pairwise(state.plans):
+        if version.kind == "plan_amended":
+            changed = "; ".join(_changes(before.plan, version.plan))
+            found.append(f"The plan was amended {_when(state, view, before, version)}: {changed}.")
+    resumed = [pair for pair in pairwise(state.plans) if pair[1].kind == "study_resumed"]
     for stop in view["stops"]:
         where = size(stop["n"], view["unit"])
         if stop["outcome"] == "closed":
@@ -83,15 +89,18 @@ def deviations(state: StudyState, view: View) -> list[str]:
                 "name and row, which may not be the order of testing."
             )
         if stop is not view["in_force"]:
+            before, after = resumed[stop["extension"]]
+            changed = "; ".join(_changes(before.plan, after.plan)) or "the plan was unchanged"
             found.append(
-                f"After the stop at {where}, which stands, testing went on as an extension."
+                f"After the stop at {where}, which stands, testing went on as an extension: "
+                f"{changed}."
             )
     if late := view["current"]["n"] - len(analysed(state)):
         found.append(f"The overrun of {plural(late, 'participant')} is reported apart.")
     if dropped := sum(person.looked and not person.counts for person in state.order):
         found.append(f"{plural(dropped, 'participant')} had been in a look before being excluded.")
     if view["undercut"]:
-        found.append("After a correction, the stop's participants no longer meet the rule.")
+        found.append("A later correction left the stop's participants short of the rule.")
     if state.erasures:
         found.append(f"The data of {plural(len(state.erasures), 'participant')} were erased.")
     if state.plan.blind and state.unblinded:
@@ -99,6 +108,48 @@ def deviations(state: StudyState, view: View) -> list[str]:
     if view["plan"]["edited"]:
         found.append("The study file holds an edit of the plan that has not been applied.")
     return found
+
+
+def _when(state: StudyState, view: View, before: PlanVersion, version: PlanVersion) -> str:
+    """How much was known at an amendment, which decides how much it can have biased."""
+    looks = [look for look in state.looks if look.seq < version.seq]
+    if not looks:
+        return "before the first look"
+    shown = [stop.seq for stop in state.stops]
+    shown += [event.seq for event in state.decisions if event.kind == "unblinded"]
+    blind = before.plan.blind and all(seq > version.seq for seq in shown)
+    known = "while the evidence was hidden" if blind else "while the evidence could be seen"
+    return f"after the look at {size(looks[-1].n, view['unit'])}, {known}"
+
+
+def _changes(before: Plan, after: Plan) -> Iterator[str]:
+    """Each key that differs. Values under `data` are left out: they may be ids or paths."""
+    old, new = (dict(_keys(plan.model_dump(mode="json"), "")) for plan in (before, after))
+    named = set()
+    for key in old | new:
+        if old.get(key) == new.get(key):
+            continue
+        section, inside, rest = key.partition("data.")
+        if not inside:
+            yield f"{key} from {old.get(key, 'none')} to {new.get(key, 'none')}"
+        elif (name := f"{section}data.{rest.split('.')[0]}") not in named:
+            named.add(name)
+            yield f"{name} was changed"
+
+
+def _keys(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    """The settings of a dumped plan, by their paths in the study file."""
+    if path == "analyses.":
+        for analysis in value:
+            name = analysis.pop("name")
+            yield from _keys(analysis, "analysis." if len(value) == 1 else f"analysis {name}.")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _keys(item, f"{path}{key}.")
+    elif isinstance(value, float):
+        yield path[:-1], f"{value:.6g}"
+    elif value is not None and value != []:
+        yield path[:-1], ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def decision_name(state: StudyState, event: Event) -> str:

@@ -32,6 +32,7 @@ def _environment() -> Environment:
     environment.globals.update(
         words=words, attention=attention, sketch=_sketch, format_bf=format_bf
     )
+    environment.filters["subscripts"] = words.subscripts
     return environment
 
 

@@ -4,18 +4,23 @@ import re
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
-from monitor.evidence.labels import format_bf
 from monitor.evidence.priors import Cauchy, EffectPrior
+from monitor.planning.advice import reach_warnings
+from monitor.planning.design import OUTCOMES
 from monitor.planning.simulate import Result as Simulated
+from monitor.planning.simulate import percent
+from monitor.planning.truth import effect_meaning
 from monitor.protocol.describe import describe
 from monitor.protocol.load import StudyFile
 from monitor.protocol.schema import Analysis, Plan
-from monitor.reporting import flow, words
+from monitor.reporting import findings, flow, words
 from monitor.reporting.references import REFERENCES
-from monitor.reporting.results import Result, analysed, estimate, results, statistics
+from monitor.reporting.results import Result, analysed, results
 from monitor.reporting.view import View, build_view, original_view
-from monitor.reporting.words import number, plural
+from monitor.reporting.words import plural
 from monitor.study.state import StudyState
+
+_SYMBOLS = r"(?<![\w\\])([tr](?=\(\d)|t(?= test)|(?:n|dz?|M|SD)(?= = )|d(?=, the))"
 
 
 def _literal(text: str) -> str:
@@ -25,8 +30,8 @@ def _literal(text: str) -> str:
 
 def _apa(text: str) -> str:
     """Literal text with its statistical symbols in italics."""
-    text = re.sub(r"(?<![\w\\])(t(?=\(\d| test)|(?:n|d|r|M|SD)(?= = ))", r"*\1*", _literal(text))
-    return text.replace("BF10", "BF₁₀").replace("BF01", "BF₀₁")
+    text = re.sub(_SYMBOLS, r"*\1*", _literal(text))
+    return words.subscripts(text)
 
 
 class _Citations:
@@ -65,16 +70,11 @@ def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed
         f"| Truth | For H1 | For H0 | Undecided at {last} | Mean *n*{unit} | 80% end by |",
         "|---|---:|---:|---:|---:|---:|",
         *(
-            f"| {row.truth.describe()} | {row.share('h1'):.1%} | {row.share('h0'):.1%} | "
-            f"{row.share('max_n'):.1%} | {row.mean_n:.1f} | {row.n_quantile(0.8)} |"
+            f"| {row.truth.describe()} | {' | '.join(percent(row.share(x)) for x in OUTCOMES)} | "
+            f"{row.mean_n:.1f} | {row.n_quantile(0.8)} |"
             for row in simulated
         ),
     ]
-    meanings = {
-        "binomial": "the proportion minus its null value",
-        "correlation": "the correlation",
-    }
-    effect = meanings.get(plan.analyses[plan.deciding[0]].test, "Cohen's *d* of normal scores")
     paragraphs = [
         f"## Preregistration: {_literal(title)}",
         "### Sampling and analysis plan",
@@ -86,9 +86,9 @@ def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed
         "results reported both as monitored and as corrected.",
         "### Design analysis",
         f"We simulated {simulated[0].runs:,} studies under each truth, with seed {seed}, in a "
-        f"Bayes factor design analysis {cite('design')}. The effect is {effect}. "
-        "With no effect, a stop for H1 is a false positive.",
+        f"Bayes factor design analysis {cite('design')}. {_apa(_assumptions(plan, simulated))}",
         "\n".join(table),
+        *map(_apa, reach_warnings(plan)),
         "### Identity of the plan",
         f"The rule will be applied by seqmon {version('seqmon')}. The SHA-256 of the plan is "
         f"`{plan.sha256}`.",
@@ -97,18 +97,37 @@ def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed
     return "\n\n".join(paragraphs) + "\n"
 
 
+def _assumptions(plan: Plan, simulated: Sequence[Simulated]) -> str:
+    models = [plan.analyses[index].model for index in plan.deciding]
+    sentences = [
+        f"The effect is {' or '.join(dict.fromkeys(map(effect_meaning, models)))}.",
+        "With no effect, a stop for H1 is a false positive.",
+    ]
+    if any(model.test != "binomial" for model in models):
+        sentences.append("Scores were drawn from normal distributions.")
+    if any(row.truth.effect_sd for row in simulated):
+        sentences.append("With ±, each study drew its effect from a normal with that SD.")
+    if len(models) > 1:
+        correlation = simulated[0].truth.correlation
+        sentences.append(f"Scores of the deciding analyses correlated at {correlation:g}.")
+    if (last := simulated[0].looks[-1]) != plan.stopping.max_n:
+        sentences.append(f"Studies were followed to n = {last} only, and count as ending there.")
+    return " ".join(sentences)
+
+
 def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]) -> str:
     """Method and results. A blind study has the method only."""
     cite, view, plan = _Citations(), build_view(file, state), state.plan
     hashes = ", then ".join(f"`{each.sha256}`" for each in state.plans)
+    amended = " The plan is described as last changed." * (len(state.plans) > 1)
     method = [
         f"We used a sequential Bayes factor design {cite('sequential')}, monitored with seqmon "
-        f"{version('seqmon')} (plan SHA-256 {hashes}).",
-        *_rule(plan),
-        f"Bayes factors follow earlier definitions {cite(*map(_source, plan.analyses))} and are "
-        f"described with conventional labels {cite(file.labels)}.",
+        f"{version('seqmon')} (plan SHA-256 {hashes}). Bayes factors follow earlier definitions "
+        f"{cite(*map(_source, plan.analyses))}, and their verbal labels are adapted from an "
+        f"earlier scheme {cite(file.labels)}.{amended}",
+        *(_rule(plan) if len(plan.analyses) > 1 else [" ".join(_rule(plan))]),
     ]
-    outcome = [words.decision(stop, view["unit"], file.labels) for stop in view["stops"]]
+    outcome = findings.decisions(state, view, file.labels)
     if not view["in_force"]:
         outcome.append(
             "Results are withheld while the study is blind."
@@ -119,7 +138,7 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
     paragraphs = [
         f"## {_literal(view['title'])}",
         "### Method",
-        " ".join(method),
+        *method,
         _apa(" ".join([_sample(state, view), *flow.deviations(state, view)])),
         "### Results",
         _apa(" ".join(outcome)),
@@ -133,34 +152,26 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
 def _sample(state: StudyState, view: View) -> str:
     counts, found = view["counts"], plural(len(view["participants"]), "participant")
     text = f"Of {found}, {len(analysed(state))} entered the analysis."
-    if counts["excluded"]:
-        text += f" We excluded {counts['excluded']}."
+    excluded = [p for p in state.participants.values() if p.status == "excluded" and not p.phantom]
+    decided = sum(bool(person.exclusion or person.erased) for person in excluded)
+    kinds = (len(excluded) - decided, "under the plan's rules"), (decided, "by a logged decision")
+    if excluded:
+        text += f" We excluded {' and '.join(f'{n} {how}' for n, how in kinds if n)}."
     if open_ := len(view["participants"]) - view["current"]["n"] - counts["excluded"]:
         text += f" The data of {open_} remained incomplete or unresolved."
     return text
 
 
 def _findings(result: Result, scheme: str, *, named: bool) -> str:
-    found, lead = result.analysed, f"{result.analysis.name}: " if named else ""
-    if found.ln_bf10 is None:
-        return f"{lead}{found.error}"
-    sentences = []
-    if result.analysis.test != "binomial":
-        listed = "; ".join(
-            f"{column.name}, M = {number(column.mean)}, SD = {number(column.sd)}"
-            for column in result.conditions + result.scores
-        )
-        sentences.append(f"The scores were as follows: {listed}.")
-    sentences.append(
-        f"The {plural(found.n, 'participant')} analysed gave "
-        f"{statistics(result)}{words.evidence(found.ln_bf10, scheme)}."
-    )
-    sentences.append(estimate(result))
-    if result.opposite is not None:
-        sentences.append(f"In the opposite direction, BF10 = {format_bf(result.opposite)}.")
+    found = result.analysed
+    sentences = [
+        f"Analysis {result.analysis.name}{'' if result.deciding else ' (reported only)'}." * named,
+        findings.descriptives(result) * (found.ln_bf10 is not None),
+        findings.inference(result, scheme),
+    ]
     if result.robustness and result.robustness.holds:
         sentences.append(result.robustness.describe())
     if result.everyone.n != found.n:
         everyone = words.evidence(result.everyone.ln_bf10, scheme)
         sentences.append(f"With the overrun ({result.everyone.n} in total), {everyone}.")
-    return lead + " ".join(filter(None, sentences))
+    return " ".join(filter(None, sentences))

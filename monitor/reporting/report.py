@@ -13,9 +13,10 @@ from pathlib import Path
 from monitor.errors import SeqmonError, UsageError
 from monitor.protocol.describe import describe, describe_analysis
 from monitor.protocol.load import StudyFile
-from monitor.reporting import figures, flow
+from monitor.reporting import figures, findings, flow
+from monitor.reporting.drawing import FORMATS
 from monitor.reporting.markup import render
-from monitor.reporting.results import Result, estimate, results, skew, statistics
+from monitor.reporting.results import Result, results, skew
 from monitor.reporting.view import build_view, original_view
 from monitor.study.state import StudyState
 
@@ -46,21 +47,22 @@ def write_report(
         deviations=flow.deviations(state, view),
         decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
         versions=versions(),
-        kinds=figures.KINDS,
+        outcomes=findings.decisions(state, view, file.labels),
+        kinds=figures.available,
         picture=picture,
         caption=figures.caption,
         describe_analysis=describe_analysis,
         skew=skew,
-        statistics=statistics,
-        estimate=estimate,
+        inference=findings.inference,
+        test=state.plan.analyses[state.plan.deciding[0]].test,
     )
     write_whole(path, html.encode())
 
 
 def write_figures(file: StudyFile, state: StudyState, folder: Path, format: str) -> list[Path]:
     """Write each analysis's four figures into `folder`, and return their paths."""
-    if format not in figures.FORMATS:
-        raise UsageError(f"--format is {format!r}. Use {', '.join(figures.FORMATS)}.")
+    if format not in FORMATS:
+        raise UsageError(f"--format is {format!r}. Use {', '.join(FORMATS)}.")
     view = build_view(file, state)
     if view["blind"]:
         raise SeqmonError("The study is blind, so it has no figures until its stop or `unblind`.")

@@ -14,7 +14,7 @@ from monitor.evidence.robustness import Robustness, robustness
 from monitor.protocol.schema import Analysis, Data
 from monitor.reporting.view import is_hidden
 from monitor.reporting.words import number
-from monitor.stopping import ln_bounds
+from monitor.stopping import TOLERANCE, ln_bounds
 from monitor.study.looks import add_scores, counted, tallies
 from monitor.study.standing import match
 from monitor.study.state import Participant, StudyState
@@ -61,6 +61,11 @@ class Estimate(NamedTuple):
         """Participants in total."""
         return int(self.summary.n + (self.summary.n2 or 0))
 
+    @property
+    def sizes(self) -> str:
+        """n, or each group's."""
+        return str(self.n) if self.summary.n2 is None else f"{self.summary.n} + {self.summary.n2}"
+
 
 @dataclass
 class Result:
@@ -69,11 +74,13 @@ class Result:
     analysis: Analysis
     measure: Data
     deciding: bool
+    ln_bounds: tuple[float, float]  # infinite where there is none, or if it is not deciding
     analysed: Estimate
     everyone: Estimate
     conditions: list[Column]
     scores: list[Column]
     looks: list[tuple[int, float | None, float | None]]  # n, ln BF10 and t, as monitored
+    corrected: bool = False  # the data of the stop in force have changed since
     overrun: list[tuple[int, float]] = field(default_factory=list)
     posterior: Posterior | None = None
     robustness: Robustness | None = None
@@ -85,17 +92,19 @@ class Result:
         return bool({self.measure.transform, self.measure.summary_transform} & {"log10", "ln"})
 
     @property
-    def df(self) -> int:
-        """Degrees of freedom of the analysed participants' t."""
-        return int(self.analysed.summary.df)
+    def measure_name(self) -> str:
+        """What the scores are, with their transforms, such as "log10(time)"."""
+        data = self.measure
+        name = data.value and (data.value.column or data.value.formula)
+        name = name or ("looking" if data.gaze else "the measure")
+        for step in (data.transform, data.summary_transform):
+            name = name if step == "none" else f"{step}({name})"
+        return name
 
-    @property
-    def d(self) -> float | None:
-        """Cohen's d of the analysed participants; for paired data, of their differences."""
-        t = self.analysed.t
-        if t is None or self.analysis.test == "correlation":
-            return None
-        return t / math.sqrt(self.analysed.summary.size)
+    def estimated(self, value: float) -> str:
+        """A point of the posterior, to the decimals that its width calls for."""
+        assert self.posterior
+        return number(value, (self.posterior.hdi[1] - self.posterior.hdi[0]) / 2)
 
 
 def analysed(state: StudyState) -> list[Participant]:
@@ -109,29 +118,6 @@ def results(state: StudyState) -> list[Result]:
         return []
     order = dict.fromkeys([*state.plan.deciding, *range(len(state.plan.analyses))])
     return [_result(state, index) for index in order]
-
-
-def statistics(result: Result) -> str:
-    """The classical statistics as APA has them, each followed by a comma."""
-    found, test = result.analysed, result.analysis.test
-    if test == "binomial":
-        return f"{round(found.summary.mean * found.n)} successes ({found.summary.mean:.0%}), "
-    if test == "correlation":
-        return f"r = {found.summary.r:.2f}, ".replace("0.", ".").replace("-", "−")
-    if found.t is None:
-        return ""
-    return f"t({result.df}) = {found.t:.2f}, d = {result.d:.2f}, ".replace("-", "−")
-
-
-def estimate(result: Result) -> str:
-    """The posterior in a sentence; empty where H1 is a single value."""
-    found = result.posterior
-    if found is None or len(found.grid) == 1:
-        return ""
-    return (
-        f"Under H1, the posterior mean of the {found.parameter} was {number(found.mean)}, "
-        f"95% HDI [{number(found.hdi[0])}, {number(found.hdi[1])}]."
-    )
 
 
 def skew(values: list[float]) -> float | None:
@@ -159,6 +145,7 @@ def _result(state: StudyState, index: int) -> Result:
         analysis,
         plan.measure(index),
         deciding,
+        ln_bounds(plan.stopping) if deciding else (-math.inf, math.inf),
         _estimate(state, index, people),
         _estimate(state, index, counted(state)),
         *_columns(analysis, index, people),
@@ -166,12 +153,15 @@ def _result(state: StudyState, index: int) -> Result:
         overrun=_overrun(state, index, people),
     )
     if result.analysed.ln_bf10 is not None:
+        if state.stopped and (look := state.stops[-1].look):
+            then = look.ln_bf10[index]
+            result.corrected = then is None or abs(then - result.analysed.ln_bf10) > 1e-6
         model, summary = analysis.model, result.analysed.summary
-        bounds = ln_bounds(plan.stopping) if deciding else (-math.inf, math.inf)
+        low, high = result.ln_bounds
         with suppress(EvidenceError):
             result.posterior = posterior(model, summary)
         with suppress(EvidenceError):
-            result.robustness = robustness(model, summary, bounds)
+            result.robustness = robustness(model, summary, (low - TOLERANCE, high + TOLERANCE))
         with suppress(EvidenceError):
             result.opposite = _mirrored(model).ln_bf10(summary) if model.side else None
     return result

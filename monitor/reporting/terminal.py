@@ -44,14 +44,18 @@ def _wrapped(start: str, text: str, width: int) -> list[str]:
 
 def _headline(view: View) -> str:
     if stop := view["in_force"]:
-        return f"STOP at {words.size(stop['n'], view['unit'])}: {words.finding(stop)}"
+        of = f" ({words.printable(stop['analysis'])})" if stop["analysis"] else ""
+        return f"STOP at {words.size(stop['n'], view['unit'])}: {words.finding(stop)}{of}"
     coming = f", next look at {view['next_look']}" if view["next_look"] else ""
     return f"KEEP TESTING: {words.size(view['reached'], view['unit'])}{coming}"
 
 
 def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
     unit, current, plan = view["unit"], view["current"], view["plan"]
-    facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view["stops"]]
+    facts = []
+    for stop in view["stops"]:
+        odds = plan["ln_prior_odds"] * (stop is view["in_force"])  # earlier plans' are not known
+        facts.append(("Stop", words.decision(stop, unit, scheme, odds)))
     if view["in_force"] and view["in_force"]["backlog"]:
         facts.append(("", "It fell inside a backlog, taken in order of file name and row."))
     if view["to_book"]:
@@ -60,18 +64,10 @@ def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
         facts.append(("Evidence", f"hidden (blind); {words.plural(len(view['looks']), 'look')}"))
     elif view["looks"] and not view["in_force"]:
         look = view["looks"][-1]
-        result = words.evidence(look["ln_bf10"], scheme)
-        facts.append(("Last look", f"{words.size(look['n'], unit)}: {result}"))
-    if current["ln_bf10"] is not None:
+        facts += _evidence("Last look", words.size(look["n"], unit), look, scheme)
+    if any(each["ln_bf10"] is not None for each in current["analyses"]):
         overrun = ", with the overrun" if view["counts"]["overrun"] else ""
-        t = "" if current["t"] is None else f"t = {current['t']:.2f}, "
-        result = words.evidence(current["ln_bf10"], scheme)
-        facts.append(("Current data", f"{current['n']} in total{overrun}: {t}{result}"))
-        if len(current["analyses"]) > 1:
-            facts += [
-                ("", f"{each['name']}: {words.evidence(each['ln_bf10'], scheme)}")
-                for each in current["analyses"]
-            ]
+        facts += _evidence("Current data", f"{current['n']} in total{overrun}", current, scheme)
     if ahead := view.get("forecast"):
         facts.append(("Forecast", _forecast(ahead)))
     facts.append(("Participants", words.census(view)))
@@ -87,15 +83,24 @@ def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
     return facts
 
 
+def _evidence(heading: str, size: str, found: View, scheme: str) -> list[tuple[str, str]]:
+    def result(each: View) -> str:
+        t = "" if each["t"] is None else f"t = {each['t']:.2f}, "
+        return t + words.evidence(each["ln_bf10"], scheme)
+
+    if len(found["analyses"]) == 1:
+        return [(heading, f"{size}: {result(found)}")]
+    return [(heading, size), *(("", f"{a['name']}: {result(a)}") for a in found["analyses"])]
+
+
 def _forecast(ahead: View) -> str:
-    endings = {"h1": "H1", "h0": "H0", "max_n": "maximum", "open": f"past n = {ahead['horizon']}"}
-    parts = [
-        ", ".join(
-            f"{name} {min(ahead[k], 0.99):.0%}" for k, name in endings.items() if ahead[k] > 0.005
-        )
-    ]
+    endings = {"h1": "for H1", "h0": "for H0", "max_n": "undecided"}
+    endings["open"] = f"after n = {ahead['horizon']}"
+    chances = [f"{how} {min(ahead[k], 0.99):.0%}" for k, how in endings.items() if ahead[k] > 0.005]
+    parts = [f"ends {', '.join(chances)}"]
     if ahead["further_median"] is not None:
-        parts.append(f"typically {words.plural(ahead['further_median'], 'more participant')}")
+        more = words.plural(ahead["further_median"], "more usable participant")
+        parts.append(f"typically after {more} in all")
     if ahead["further_80"] is not None:
         parts.append(f"80% end within {ahead['further_80']}")
     return "; ".join(parts)
@@ -103,7 +108,9 @@ def _forecast(ahead: View) -> str:
 
 def trajectory(view: View, width: int = 80) -> list[str]:
     """BF10 at each look on a log scale, in ASCII. Empty while there is no evidence to show."""
-    chart = chart_of(view)
+    stop, analyses = view["in_force"], view["current"]["analyses"]
+    name = stop["analysis"] if stop else None
+    chart = chart_of(view, name)
     if chart is None:
         return []
     points, bounds, first, last = chart[:4]
@@ -119,9 +126,15 @@ def trajectory(view: View, width: int = 80) -> list[str]:
         grid[row_of(bound)] = ["-"] * columns
         left[row_of(bound)], right[row_of(bound)] = words.mark(bound), name
     for n, value in points:
-        mark = "X" if view["in_force"] and (n, value) == points[-1] else "o"
-        grid[row_of(value)][round(chart.across(n) * (columns - 1))] = mark
-    lines = [f"{'BF10':>10}"]
+        row = row_of(value)
+        for side, inwards in (("H1", 1), ("H0", -1)):  # only a look that crossed sits on the line
+            if right.get(row) == side and (bounds[side] - value) * inwards >= 0:
+                row = min(max(row + inwards, 0), _ROWS - 1)
+        stopped = stop and stop["outcome"] != "closed" and n == stop["n"]
+        grid[row][round(chart.across(n) * (columns - 1))] = "X" if stopped else "o"
+    if not name and len(analyses) > 1:
+        name = "the first deciding analysis"
+    lines = [f"{'BF10':>10}" + (f" of {words.printable(name)}" if name else "")]
     lines += [
         f"{left.get(i, ''):>10} |{''.join(row)} {right.get(i, '')}".rstrip()
         for i, row in enumerate(grid)

@@ -52,12 +52,19 @@ def evidence(ln_bf10: float | None, scheme: str) -> str:
     return f"BF10 = {format_bf(ln_bf10)} ({inverse}{label(ln_bf10, scheme)})"
 
 
+def subscripts(text: str) -> str:
+    """`text` for print, where a terminal's limits do not apply."""
+    return text.replace("BF10", "BF₁₀").replace("BF01", "BF₀₁")
+
+
 def mark(ln_bf10: float) -> str:
     """A Bayes factor as an axis shows it: 10, 1/5, 1e-6."""
     if abs(ln_bf10) > 9.3:
         return format_bf(ln_bf10).replace("1.00e", "1e").replace("+", "")
     value = float(f"{math.exp(abs(ln_bf10)):.3g}")
-    return f"1/{value:g}" if ln_bf10 < 0 else f"{value:g}"
+    if ln_bf10 < 0 and value % 1:
+        return f"{math.exp(ln_bf10):.3g}"
+    return f"1/{value:g}" if ln_bf10 < 0 and value > 1 else f"{value:g}"
 
 
 def finding(stop: View) -> str:
@@ -72,8 +79,8 @@ def finding(stop: View) -> str:
     }[stop["outcome"]]
 
 
-def decision(stop: View, unit: str, scheme: str) -> str:
-    """A stop in a sentence or two."""
+def decision(stop: View, unit: str, scheme: str, ln_prior_odds: float = 0.0) -> str:
+    """A stop in a sentence or two. With prior odds, the Bayes factor alone does not explain it."""
     what = f"Extension {stop['extension']}" if stop["extension"] else "The study"
     where = f"at {size(stop['n'], unit)}"
     if stop["outcome"] is None:
@@ -83,9 +90,15 @@ def decision(stop: View, unit: str, scheme: str) -> str:
         return f"{what} was closed {where}, before its rule was met: {why}."
     result = evidence(stop["ln_bf10"], scheme)
     result += f" in {clip(stop['analysis'], 60)}" if stop["analysis"] else ""
+    if ln_prior_odds and stop["ln_bf10"] is not None:
+        after = format_bf(stop["ln_bf10"] + ln_prior_odds)
+        result += (
+            f"; with prior odds of {mark(ln_prior_odds)}, the posterior odds of H1 are {after}"
+        )
     if stop["outcome"] == "max_n":
         return f"{what} reached its maximum {where} without meeting its evidence rule: {result}."
-    return f"{what} stopped {where} with {finding(stop)}. {result}."
+    why = finding(stop).replace("evidence", "posterior odds") if ln_prior_odds else finding(stop)
+    return f"{what} stopped {where} with {why}. {result}."
 
 
 def booking(to_book: list[View]) -> str:
@@ -127,12 +140,14 @@ def split_commands(text: str) -> list[str]:
     return re.split(r"`((?:seqmon |--)[^`]*)`", text)
 
 
-def number(value: float | None) -> str:
-    """Two decimals, or more where that would leave a small value with no digits."""
-    if value is None or value != value:
+def number(value: float | None, spread: float | None = None) -> str:
+    """Two decimals; more where `spread`, by default the value, needs them; none if it is large."""
+    if value is None or not math.isfinite(value):
         return "–"
-    small = 0 < abs(value) < 0.1
-    return (f"{value:#.2g}" if small or abs(value) >= 1e9 else f"{value:.2f}").replace("-", "−")
+    size = spread or abs(value) or 1
+    decimals = 0 if size >= 100 else max(2, 1 - math.floor(math.log10(size)))
+    plain = decimals <= 8 and abs(value) < 1e12
+    return (f"{value + 0.0:.{decimals}f}" if plain else f"{value:.3g}").replace("-", "−")
 
 
 def under_original(original: View, scheme: str) -> str:
@@ -140,6 +155,7 @@ def under_original(original: View, scheme: str) -> str:
     lead, stop, look = "Under the original plan,", original["stop"], original["look"]
     if stop:
         where, result = size(stop["n"], original["unit"]), evidence(stop["ln_bf10"], scheme)
+        result += f" in {clip(stop['analysis'], 60)}" if stop["analysis"] else ""
         return f"{lead} the current data stop at {where}: {finding(stop)}; {result}."
     if look:
         where, result = size(look["n"], original["unit"]), evidence(look["ln_bf10"], scheme)

@@ -1,0 +1,68 @@
+"""A figure of simulated trajectories and of the n at which studies stop."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from monitor.planning.design import OUTCOMES, Design
+from monitor.planning.simulate import Result, percent, trajectories
+from monitor.reporting.drawing import BLUE, GREY, VERMILION, evidence_axis, saved, styled
+from monitor.stopping import ln_bounds
+
+_COLOURS = {"h1": BLUE, "h0": VERMILION, "max_n": GREY}
+_NAMES = {"h1": "For H1", "h0": "For H0", "max_n": "Undecided"}
+
+
+def design_figure(design: Design, results: Sequence[Result], format: str, seed: int = 1) -> bytes:
+    """One row for each result: sixty trajectories, and the stopping n of every run."""
+    with styled():
+        figure = Figure(figsize=(8.4, 0.2 + 2.2 * len(results)), layout="constrained")
+        rows = figure.subplots(len(results), 2, squeeze=False)
+        # One scale of n for all rows, so that they can be compared.
+        shown = design.looks.index(max(result.n_quantile(0.999) for result in results)) + 1
+        unit = "n per group" if design.per_n == 2 else "n"
+        for (left, right), result in zip(rows, results, strict=True):
+            _stops(right, design, result, shown)
+            _paths(left, design, result, seed)
+            left.set(xlabel=unit, xlim=right.get_xlim())
+            right.set(xlabel=f"{unit} at the stop", ylabel="% of studies")
+            for axes in (left, right):
+                axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+        return saved(figure, format, 200)
+
+
+def _paths(axes: Axes, design: Design, result: Result, seed: int) -> None:
+    paths, outcomes = trajectories(design, result.truth, seed=seed)
+    bounds = ln_bounds(design.plan.stopping)
+    if finite := [bound for bound in bounds if math.isfinite(bound)]:
+        # A few huge Bayes factors must not flatten the corridor: they sit on the edge.
+        reach = 2 * max(*map(abs, finite), math.log(3))
+        paths = paths.clip(-reach, reach)
+        axes.set_ylim(-1.06 * reach, 1.06 * reach)
+    for path, outcome in zip(paths, outcomes, strict=True):
+        last = np.flatnonzero(~np.isnan(path))[-1:].tolist()
+        colour = _COLOURS[outcome]
+        axes.plot(design.looks, path, "-o", c=colour, lw=0.6, alpha=0.55, ms=2.5, markevery=last)
+    evidence_axis(axes, *bounds, fit=not finite)
+    of = f": {design.analyses[0].name}" if len(design.analyses) > 1 else ""
+    axes.set_title(f"True {result.truth.describe()}{of}", loc="left", weight="bold", size=9.5)
+
+
+def _stops(axes: Axes, design: Design, result: Result, shown: int) -> None:
+    merged = math.ceil(shown / 50)  # looks to a bar
+    starts = np.arange(0, shown, merged)
+    shares = np.add.reduceat(result.counts[:, :shown], starts, axis=1) / result.runs * 100
+    looks = np.array(design.looks)
+    middles = (looks[starts] + looks[np.minimum(starts + merged, shown) - 1]) / 2
+    width = 0.85 * merged * design.plan.stopping.step
+    for outcome, share, top in zip(OUTCOMES, shares, shares.cumsum(axis=0), strict=True):
+        label = f"{_NAMES[outcome]} {percent(result.share(outcome))}"
+        axes.bar(middles, share, width, bottom=top - share, color=_COLOURS[outcome], label=label)
+    axes.set_ylim(0, shares.sum(axis=0).max() * 1.05)
+    axes.legend(
+        loc="lower left", bbox_to_anchor=(-0.03, 1), ncols=3, columnspacing=1, handlelength=1
+    )
