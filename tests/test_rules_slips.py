@@ -8,6 +8,7 @@ from records import verified
 
 from monitor.erasure import erase
 from monitor.errors import SeqmonError
+from monitor.reporting.view import attention
 from monitor.study.slips import misspelt
 
 LABELS = {"contrast": ["novel", "familiar"]}
@@ -108,6 +109,25 @@ def test_a_test_run_that_is_set_aside_stops_waiting(tmp_path):
     lab.scan()
     lab.desk.exclude(None, "test run", "test.csv")
     assert lab.person("test")["status"] == "excluded"
+
+
+def test_an_aborted_run_that_is_set_aside_needs_no_attention(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("aborted.csv", "x\n", header="other\n")
+    lab.scan()
+    lab.desk.exclude(None, "crashed", "aborted.csv")
+    assert attention(lab.status()) == []
+    lab.desk.include(None, "wrong file", "aborted.csv")
+    assert [item["status"] for item in attention(lab.status())] == ["held"]
+    lab.desk.exclude(None, "crashed", "aborted.csv")
+    (lab.folder / "aborted.csv").unlink()
+    assert "held" not in [item["status"] for item in attention(lab.scan())]
+
+
+def test_a_booked_participant_without_values_raises_no_alarm(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("all.csv", "a,new,2\na,old,1\nb,new,\nb,old,\n")
+    assert lab.scan()["counts"]["included"] == 1 and not lab.letters
 
 
 def test_an_amendment_does_not_unblind_by_accident(tmp_path):

@@ -192,14 +192,14 @@ def review(draft: Draft, file: File, now: float, settle: float) -> float | None:
         return None
     if file.serial in draft.state.unread:
         set_standing(draft, file, "waiting", DOUBT)
-    elif not file.problem:
+    elif file.aside or not file.problem:
         set_standing(draft, file, "read", None)
     elif file.unfinished and settle and now < file.since + settle:
         wait = f"It may still be being written; it is held after {duration(settle)} unchanged."
         set_standing(draft, file, "waiting", f"{file.problem} {wait}")
         return file.since + settle
     else:
-        set_standing(draft, file, "held", file.problem, alert=not file.aside)
+        set_standing(draft, file, "held", file.problem, alert=True)
     return None
 
 

@@ -98,7 +98,8 @@ class Assessor:
             wait = f"Counts once their rows are unchanged for {duration(self.settle)}."
             return Verdict("waiting", f"{so_far}{wait} {hurry}", due=due)
         if reading.shortfall:
-            return Verdict("excluded", reading.shortfall, alert=True)
+            # A blank line or template is someone who is only booked.
+            return Verdict("excluded", reading.shortfall, alert=reading.rows > 0)
         return Verdict("included", counts=True, take=live, reading=reading)
 
     def _absent(self, person: Participant) -> Verdict:

@@ -180,7 +180,7 @@ class StudyState:
     def file_standing(self, file: File) -> tuple[str, str | None]:
         """A file's status and reason, with those of its participants taken into account."""
         if file.aside:
-            return "read", f"set aside: {file.aside}"
+            return file.status, f"set aside: {file.aside}"
         if file.status != "read":
             return file.status, file.reason
         people = [self.participants[serial] for serial in file.members.values()]
