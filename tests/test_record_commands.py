@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import zipfile
 
@@ -113,7 +114,8 @@ def test_an_archive_names_nobody_is_safe_in_a_spreadsheet_and_verifies(lab, caps
     path = lab.root / "out.zip"
     assert command(lab, capsys, "export", "-o", path)[0] == 0
     files = contents(path)
-    everything = b"".join(files.values()).lower()
+    # A random salt can spell anything.
+    everything = re.sub(rb'"salt":"[^"]*"', b"", b"".join(files.values())).lower()
     assert b"kid" not in everything and lab.root.name.encode() not in everything
     scores = list(csv.DictReader(io.StringIO(files["scores.csv"].decode("utf-8-sig"))))
     assert [float(row["score"]) for row in scores] == DIFFERENCES
