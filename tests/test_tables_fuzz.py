@@ -80,6 +80,7 @@ def gaze_file(rng):
 
 def test_the_route_for_large_files_gives_the_same_table(monkeypatch):
     monkeypatch.setattr(large, "_CHUNK", 97)
+    monkeypatch.setattr(large, "_BLOCK", 37)
     needs, rng, quick = Needs(NEEDS.columns, numeric=("rt",), id="id"), random.Random(1), 0
     for _ in range(300):
         data = gaze_file(rng)

@@ -6,7 +6,7 @@ The rows are judged by the same `Sieve` as those of a small file, so the table i
 import codecs
 import io
 import re
-import warnings
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -24,13 +24,12 @@ from monitor.intake.rows import Sieve
 from monitor.numerals import Marks
 
 _CHUNK = 1 << 18  # stays in the processor's cache
+_BLOCK = 1 << 16  # rows parsed at a time, so that their text never piles up
 _MISSING = [*MISSING, "nan"]
 _LONG_NUMBER = re.compile(r"[0-9.,]{17}|[0-9][eE]")  # beyond what pandas' quick parser gets exactly
 _ALWAYS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACT: Any = {} if _ALWAYS_EXACT else {"float_precision": "round_trip"}
 Positions = NDArray[np.intp]
-
-warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
 
 
 class _Coded(NamedTuple):
@@ -84,33 +83,25 @@ def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) ->
     outline = _outline(data, ord(separator))
     if outline is None or b"\0" in data or data.endswith(b"\x1a"):
         return None
-    bounds, widths = (
-        outline[0][sieve.header.position + 1 :],
-        outline[1][sieve.header.position + 1 :],
-    )
+    bounds, widths = (each[sieve.header.position + 1 :] for each in outline)
     total, width = len(widths), len(sieve.keys)
-    uneven = np.flatnonzero(widths != width).tolist()
-    usual = int(np.bincount(widths).argmax()) if total else width
     if not total or not sample:
         return None
+    uneven, usual = widths != width, int(np.bincount(widths).argmax())
 
     def row(position: int) -> list[str]:
         text = data[bounds[position] : bounds[position + 1]].decode().replace("\ufeff", "")
         return next(records(lines_of(text), separator), [])
 
-    spare = 0
-    if (
-        usual == width + 1 and 2 * np.count_nonzero(widths == usual) > total
-    ):  # every row ends with a separator that the header lacks
-        ends = np.frombuffer(data, np.uint8)
-        last = bounds[1:] - 2
-        last -= ends[last] == 13
-        trailing = (widths == usual) & (ends[last] == ord(separator))
-        uneven = np.flatnonzero(~trailing).tolist()
-        spare = total - len(uneven)
+    spare = 0  # rows that end with a separator that the header lacks, if most do
+    if usual == width + 1 and 2 * np.count_nonzero(widths == usual) > total:
+        every, last = np.frombuffer(data, np.uint8), bounds[1:] - 2
+        last -= every[last] == 13
+        uneven = (widths != usual) | (every[last] != ord(separator))
+        spare = total - int(np.count_nonzero(uneven))
     elif sieve.named <= usual < width:
-        uneven = np.flatnonzero((widths != usual) & (widths != width)).tolist()
-    irregular = {position: row(position) for position in uneven}
+        uneven &= widths != usual
+    irregular = {position: row(position) for position in np.flatnonzero(uneven).tolist()}
     blank = np.flatnonzero(np.diff(bounds) <= widths + 1).tolist()
     for position, cells in (
         irregular | {p: row(p) for p in (0, min(1, total - 1), *blank)}
@@ -129,8 +120,6 @@ def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) ->
     if not sieve.needs.numeric:  # nobody writes means among gaze samples
         sieve.watch_counter(next(filter(any, sample), ()))
     columns = _parse(data, int(bounds[0]), count, sieve, sample, marks)
-    if any(len(c.codes if isinstance(c, _Coded) else c) != count for c in columns.values()):
-        return None
     for at, is_odd in sieve.watched.items():
         if isinstance(key := columns[at], _Coded):
             odd = [i for i, cell in enumerate(key.texts) if cell and is_odd(cell)]
@@ -185,7 +174,7 @@ def _outline(data: bytes, separator: int) -> tuple[Positions, Positions] | None:
 def _parse(
     data: bytes, start: int, count: int, sieve: Sieve, sample: list[list[str]], marks: Marks
 ) -> dict[int, Any]:
-    """Each wanted column by place: floats where the plan and the cells allow, else text."""
+    """Each wanted column by place: floats where the plan and the cells allow, else `_Coded`."""
     cells = {
         at: [row[at].strip() for row in sample if at < len(row)]
         for key, at in sieve.places.items()
@@ -204,7 +193,7 @@ def _parse(
         missing: Any = {at: _MISSING for at, kind in types.items() if not kind}
         source = io.BytesIO(data)
         source.seek(start)
-        frame = pd.read_csv(
+        frames = pd.read_csv(
             source,
             sep=sieve.separator,
             header=None,
@@ -212,6 +201,8 @@ def _parse(
             usecols=sorted(types),
             index_col=False,
             nrows=count,
+            chunksize=_BLOCK,
+            low_memory=False,
             dtype={at: kind for at, kind in types.items() if kind},
             na_values=missing,
             keep_default_na=False,
@@ -220,16 +211,37 @@ def _parse(
             decimal=mark,
             **(_EXACT if exact else {}),
         )
-        return {at: np.asarray(frame[at], kind) for at, kind in types.items()}
+        return _gather(frames, types, count)
 
     # Text is read as fixed-width bytes, since pandas' categories would merge 007 with 7.
     places = {*sieve.watched, *sieve.places.values()}
     columns = read({at: None if at in numeric else _text_type(sample, at) for at in places})
-    if again := [at for at, column in columns.items() if not _is_intact(column, at in numeric)]:
+    if again := places - columns.keys():
         columns |= read(dict.fromkeys(again, "O"))
-    for at, column in columns.items():
-        columns[at] = column if column.dtype.kind in "if" else _encode(column)
     return columns
+
+
+def _gather(frames: Iterable[pd.DataFrame], types: dict[int, Any], count: int) -> dict[int, Any]:
+    """Join the blocks of each column. One that proves not to be of its type is left out."""
+    whole: dict[int, Any] = {
+        at: np.empty(count, np.intp if t else float) for at, t in types.items()
+    }
+    seen: dict[int, dict[str, int]] = {at: {} for at, kind in types.items() if kind}
+    done = 0
+    for frame in frames:
+        for at in list(whole):
+            block = np.asarray(frame[at], types[at])
+            if not _is_intact(block, at not in seen):
+                del whole[at]
+                continue
+            if at in seen:
+                (codes, texts), index = _encode(block), seen[at]
+                block = np.array([index.setdefault(text, len(index)) for text in texts])[codes]
+            whole[at][done : done + len(frame)] = block
+        done += len(frame)
+    if done != count:
+        raise ValueError("pandas has found other rows")
+    return {at: _Coded(got, list(seen[at])) if at in seen else got for at, got in whole.items()}
 
 
 def _text_type(sample: list[list[str]], at: int) -> str:
@@ -264,8 +276,7 @@ def _encode(column: Any) -> _Coded:
 
 def _column(name: str, parsed: Any, gone: list[int], marks: Marks) -> Column:
     if not isinstance(parsed, _Coded):
-        numbers = parsed.astype(np.float64, copy=False)
-        return NumberColumn(name, np.delete(numbers, gone) if gone else numbers)
+        return NumberColumn(name, np.delete(parsed, gone) if gone else parsed)
     codes, texts = parsed
     if gone:
         codes, used = pd.factorize(np.delete(codes, gone))

@@ -55,8 +55,7 @@ def _encoding(data: bytes, needs: Needs) -> str:
     """A byte-order mark outranks the plan's `encoding`, which is for files that cannot say."""
     if needs.encoding and not data.startswith(_BOMS):
         return needs.encoding
-    telling = data[:_HEAD] if data.isascii() else data  # more ASCII would add nothing
-    if encoding := encoding_of(telling) if data else "utf-8":
+    if encoding := encoding_of(data) if data else "utf-8":
         return encoding
     if data.endswith(b"\0\0\0\0"):
         raise Unreadable("the file ends in zero bytes: it is only partly copied.", unfinished=True)

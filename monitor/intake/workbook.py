@@ -158,12 +158,14 @@ def _grid(sheet: Any, needs: Needs) -> _Grid:
     for reference in _UNCALCULATED.findall(xml):
         row, column = coordinate_to_tuple(reference.decode())
         put(row, column, "=formula with no saved result")
-    for reference in _MERGED.findall(xml):
-        left, top, right, bottom = range_boundaries(reference.decode())
-        if left == right and top <= len(rows) and left <= len(rows[top - 1]):
-            label = rows[top - 1][left - 1]
+    filled: dict[int, int] = {}  # by column: down to which row
+    for left, top, right, bottom in sorted(
+        range_boundaries(r.decode()) for r in _MERGED.findall(xml)
+    ):
+        if left == right and filled.get(left, 0) < top <= len(rows) and left <= len(rows[top - 1]):
+            filled[left] = bottom
             for row in range(top + 1, min(bottom, len(rows)) + 1):
-                put(row, left, label)
+                put(row, left, rows[top - 1][left - 1])
     statistics: dict[int, set[int]] = {}
     for cell, _, copies in _STATISTIC.findall(xml):
         left, top, right, _ = range_boundaries((copies or cell).decode())
