@@ -8,7 +8,7 @@ from lab import Lab, rows
 
 from monitor.reporting.messages import log_lines
 from monitor.reporting.terminal import render
-from monitor.reporting.view import forecast_view
+from monitor.reporting.view import attention, forecast_view
 
 URL = "json://127.0.0.1:9/never-sent"
 EVERYTHING = ["stop", "look", "near_max", "held", "plan", "correction", "fault", "overrun"]
@@ -113,3 +113,22 @@ def test_a_stop_says_how_many_are_held_and_so_not_counted(tmp_path):
     lab.add(2.0, 2.2, 1.9, 2.1)
     stop = next(letter for letter in lab.letters if letter.topic == "stop")
     assert "held or unfinished: 1 participant." in stop.body
+
+
+def test_an_edit_and_its_amendment_say_what_changed(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(1)
+    lab.edit(stopping={"max_n": 20})
+    lab.desk.amend("more money")
+    edit, amendment = (letter.body for letter in lab.letters if letter.topic == "plan")
+    assert "edited (stopping.max_n: 10 to 20)" in edit
+    assert "amended (stopping.max_n: 10 to 20) by" in amendment
+
+
+def test_a_deleted_test_run_that_was_set_aside_needs_no_attention(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("test.csv", "what,is\nthis,file\n", header="")
+    lab.add(1)
+    lab.desk.exclude(None, "a test run", "test.csv")
+    (lab.folder / "test.csv").unlink()
+    assert attention(lab.scan()) == []

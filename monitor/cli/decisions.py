@@ -113,7 +113,8 @@ def erase(
         print(f"These looks stand, but can no longer be recomputed: n = {spans(done.looks)}.")
     for place in done.remains:
         print(f"The id remains in {place}.")
-    print("Their data will not be taken in again. seqmon does not touch these, so see to them:")
+    print("Rows with this id will not be taken in again, so give it to nobody else.")
+    print("seqmon does not touch these, so see to them:")
     for name in done.files:
         print(f"  the file {name} in the lab folder")
     for name in done.shared:

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from monitor.evidence.labels import format_bf
 from monitor.ledger.outbox import Letter
+from monitor.protocol.changes import changes
 from monitor.protocol.load import Recipient, StudyFile
+from monitor.protocol.schema import Plan
 from monitor.reporting import words
 from monitor.reporting.view import View, advice, look_view, stop_view, unit_of
 from monitor.reporting.words import clip, plural, printable, size
@@ -136,7 +138,7 @@ def _news(file: StudyFile, state: StudyState, events: list[Event], blind: bool) 
         yield _News(kinds["overrun"].seq, "overrun", notice(name, "has already ended"), lines)
     topics: dict[str, list[tuple[int, str]]] = {}
     for event in events:
-        if alert := _alert(state, event, blind):
+        if alert := _alert(file, state, event, blind):
             topics.setdefault(alert[0], []).append((event.seq, alert[1]))
     for topic, alerts in topics.items():
         title = {
@@ -176,7 +178,18 @@ def _result(look: View, scheme: str) -> str:
     return "" if look["ln_bf10"] is None else f": {words.evidence(look['ln_bf10'], scheme)}"
 
 
-def _alert(state: StudyState, event: Event, blind: bool = False) -> tuple[str, str] | None:
+def _differences(old: Plan, new: Plan) -> str:
+    return f"({clip('; '.join(changes(old, new)), 300) or 'same rule'})"
+
+
+def _amended(state: StudyState, event: Event) -> str:
+    index = next(i for i, version in enumerate(state.plans) if version.seq == event.seq)
+    return _differences(state.plans[index - 1].plan, state.plans[index].plan)
+
+
+def _alert(
+    file: StudyFile, state: StudyState, event: Event, blind: bool = False
+) -> tuple[str, str] | None:
     """The topic and text of an event that people should hear of."""
     body, detail = event.body, event.detail or {}
     reason = detail.get("reason") or ""
@@ -195,15 +208,17 @@ def _alert(state: StudyState, event: Event, blind: bool = False) -> tuple[str, s
             )
         case "plan_edit_seen" if body["sha256"]:
             return "plan", (
-                "The plan in the study file was edited. The locked plan stays in force until you "
-                "run `seqmon amend STUDY --reason TEXT`, or undo the edit."
+                f"The plan in the study file was edited {_differences(state.plan, file.plan)}. The "
+                "locked plan stays in force until you run `seqmon amend STUDY --reason TEXT`, or "
+                "undo the edit."
             )
         case "plan_edit_seen":
             return "plan", "The study file again agrees with the locked plan."
         case "plan_amended":
-            return "plan", f"The plan was amended{signed}"
+            return "plan", f"The plan was amended {_amended(state, event)}{signed}"
         case "study_resumed":
-            return "resume", f"Continue testing. The study was resumed as an extension{signed}"
+            how = "as an extension" if blind else f"as an extension {_amended(state, event)}"
+            return "resume", f"Continue testing. The study was resumed {how}{signed}"
         case "unblinded":
             return "plan", f"The study was unblinded{signed}"
         case "stop_undercut" if blind or state.blind:
@@ -241,7 +256,7 @@ def log_lines(file: StudyFile, state: StudyState, events: list[Event]) -> list[s
         elif event.kind == "stopped":
             stop = stop_view(state, next(s for s in state.stops if s.seq == event.seq))
             lines.append(f"STOP at {_size(state, stop['n'])}: {words.finding(stop)}")
-        elif alert := _alert(state, event):
+        elif alert := _alert(file, state, event):
             lines.append(alert[1])
         elif event.kind == "scores_accepted":
             person = state.participants[body["p"]]

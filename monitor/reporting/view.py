@@ -184,7 +184,8 @@ def _files(file: StudyFile, state: StudyState) -> list[View]:
                     "path": entry.name,
                     "status": status,
                     "reason": reason and advice(file, reason),
-                    "own_reason": entry.status != "read",  # and not a participant's, repeated
+                    # It calls for attention, and is not a participant's, repeated.
+                    "own_reason": entry.status != "read" and not entry.aside,
                 }
             )
     return listed

@@ -32,7 +32,8 @@ def wording(letters: list[Letter], blind: bool, study: str) -> tuple[str, str]:
     ]
     if len(texts) == 1:
         return texts[0]
-    footer = f"See `seqmon status` for all. Events {letters[0].event} to {letters[-1].event}."
+    events = [x.event for x in letters if x.event > 0] or [0]
+    footer = f"See `seqmon status` for all. Events {min(events)} to {max(events)}."
     room = LIMIT - len(footer) - 40
     shown = texts[-6:]
     lines = [f"{len(texts) - len(shown)} earlier notices, then:"] if len(texts) > 6 else []

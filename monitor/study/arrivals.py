@@ -150,7 +150,7 @@ def take_bytes(
     since: float,
     *,
     store: bool,
-) -> None:
+) -> FileReading:
     """Read a file under the plan in force and record it. Erased participants stay out."""
     state = draft.state
     content, erased = (FileReading(), []) if state.doubted else read(state, site, path, data)
@@ -158,7 +158,7 @@ def take_bytes(
         erasure = state.erasure("id_digest", fold(files.site_label(site) + erased[0]))
         if erasure and store:
             _pass_over(draft, erasure, since)
-        return
+        return content
     # What cannot be read might hold an erased participant's rows.
     clean = not erased and not (state.erasures and not content.readings)
     version = files.Version(
@@ -175,6 +175,7 @@ def take_bytes(
             "file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()}
         )
         draft.uploads.append((event.seq, data, base))
+    return content
 
 
 def latest_version(file: File) -> int:
@@ -182,15 +183,19 @@ def latest_version(file: File) -> int:
     return max(file.redacted or 0, *file.versions[-1:], 0)
 
 
-def reread(draft: Draft, chosen: list[File], stored: Stored) -> None:
-    """Read files again from their stored bytes, under the plan now in force."""
+def reread(draft: Draft, chosen: list[File], stored: Stored) -> dict[int, FileReading]:
+    """Read files again from their stored bytes, under the plan now in force. Keyed by version."""
+    contents = {}
     for file in chosen:
-        standing = file.status, file.reason
-        data = None if file.erased or file.status == "duplicate" else stored(latest_version(file))
+        standing, version = (file.status, file.reason), latest_version(file)
+        data = None if file.erased or file.status == "duplicate" else stored(version)
         if data is not None:
-            take_bytes(draft, file.site, file.path, data, file.sha256, file.since, store=False)
+            contents[version] = take_bytes(
+                draft, file.site, file.path, data, file.sha256, file.since, store=False
+            )
             if standing[0] == "missing":
                 files.set_standing(draft, file, *standing)
+    return contents
 
 
 def _take_roster(draft: Draft, arrival: Arrival) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from monitor.errors import SeqmonError
 from monitor.intake.names import wanted
-from monitor.intake.reading import Reading
+from monitor.intake.reading import FileReading, Reading
 from monitor.protocol.schema import Plan
 from monitor.stopping import next_look
 from monitor.study import files
@@ -109,7 +109,7 @@ def _adopt(
     if not rescore:
         return
     covered = [file for file in state.files.values() if wanted(file.path, plan.data)]
-    reread(draft, covered, stored)
+    scorer.fresh = reread(draft, covered, stored)
     for file in state.files.values():
         if not file.erased and not wanted(file.path, plan.data):
             files.forget(draft, file, "The plan's `files` no longer covers it.")
@@ -123,6 +123,7 @@ class _Rescorer:
 
     def __init__(self, state: StudyState, stored: Stored) -> None:
         self._state, self._stored = state, stored
+        self.fresh: dict[int, FileReading] = {}  # by version: what need not be read again
         self._content = lru_cache(maxsize=4)(self._read)
         # Where the newest version has the same rows, one reading serves a whole sheet.
         self._sources = {
@@ -138,10 +139,13 @@ class _Rescorer:
         return serial, version, rows.reading.id if rows else person.id.removeprefix(file.label)
 
     def _read(self, serial: int, version: int) -> dict[str, Reading]:
-        file, data = self._state.files[serial], self._stored(version)
-        if data is None or not wanted(file.path, self._state.plan.data):
-            return {}
-        return {fold(r.id): r for r in read(self._state, file.site, file.path, data)[0].readings}
+        file, content = self._state.files[serial], self.fresh.get(version)
+        if content is None:
+            data = self._stored(version)
+            if data is None or not wanted(file.path, self._state.plan.data):
+                return {}
+            content = read(self._state, file.site, file.path, data)[0]
+        return {fold(reading.id): reading for reading in content.readings}
 
     def reading(self, person: Participant) -> Reading | None:
         """Their accepted rows under the plan in force, if those give a score."""
