@@ -4,7 +4,6 @@
 study: csibra-fixed
 title: Looking times, fixed effect
 folder: data/looking-times
-settle_seconds: 0  # take files as they are; remove this line for live testing
 
 data:
   files: "*.csv"

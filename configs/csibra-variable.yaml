@@ -6,7 +6,6 @@
 study: csibra-variable
 title: Looking times, variable effect
 folder: data/looking-times
-settle_seconds: 0  # take files as they are; remove this line for live testing
 
 data:
   files: "*.csv"

@@ -4,13 +4,13 @@
 study: mani-cross-situational
 title: Cross-situational word learning
 folder: data/cross-situational
-settle_seconds: 0  # take files as they are; remove this line for live testing
 
 data:
   files: "*.csv"
   participant: child
   keep: {track_loss: {max: 0.8}}
   value: [target_ms, distractor_ms]  # a wide sheet: the column names are the conditions
+  trials: 3                      # rows of a finished child
   min_trials: 2                  # children with fewer usable trials are excluded
 
 analysis:

@@ -4,7 +4,6 @@
 study: mani-mispronunciation
 title: Sensitivity to mispronunciations
 folder: data/mispronunciation
-settle_seconds: 0  # take files as they are; remove this line for live testing
 
 data:
   files: "*.csv"

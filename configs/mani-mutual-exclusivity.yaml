@@ -4,7 +4,6 @@
 study: mani-mutual-exclusivity
 title: Mutual exclusivity
 folder: data/mutual-exclusivity
-settle_seconds: 0  # take files as they are; remove this line for live testing
 
 data:
   files: "*.csv"
@@ -12,6 +11,7 @@ data:
   value: novel_proportion
   range: [0, 1]
   condition: group               # in a two-sample test, the condition is the group
+  trials: 2                      # rows of a finished child
 
 analysis:
   test: two-sample

@@ -4,7 +4,6 @@
 study: vowel-learning
 title: Distributional learning of a Dutch vowel contrast
 folder: data/vowels
-settle_seconds: 0  # take files as they are; remove this line for live testing
 
 data:
   files: "*.csv"
@@ -12,6 +11,7 @@ data:
   value: [pre, post]             # percent correct, one row a listener
   range: [0, 100]
   group: training
+  trials: 1                      # a listener counts once their row is filled in
 
 analysis:                        # gain (post minus pre), compared between the groups
   - name: cauchy
