@@ -72,7 +72,7 @@ def test_text(monkeypatch, large, text, data, expected):
 
 
 def test_a_gap_ends_habits_table_only_if_the_table_of_looks_follows():
-    head, looks = "SubjectID,c,TotalLook,Looks", " SubjectID,c,LookTime,n p,a,70,1"
+    head, looks = "SubjectID,c,TotalLook,Looks", " SubjectID,c,Start,n p,a,70,1"
     text = f"{head} p,a,3,1,L,0,3,3  p,b,1 {looks} {head} q,a,5 q,b,1 {looks}"
     assert outcomes(read(lines(text), participant="SubjectID", value="TotalLook")) == {
         "p": 2,
@@ -90,6 +90,8 @@ def test_json_with_several_lists_of_trials_is_read_only_as_the_plan_says():
     content = {"id": "p", "run": {"practice": [{"x": 9}, {"x": 9}], "test": [{"x": 1}]}}
     assert "2 lists of trials" in read(content, SINGLE).problem
     assert outcomes(read(content, SINGLE, keep={"json_list": "run.test"})) == {"p": 1}
+    apart = {"id": "p", "trials": [{"x": 1, "c": "a"}], "log": [{"ok": 1}]}
+    assert "no column 'ok'" in read(apart, keep={"ok": 1}).problem
     people = {"p": [{"x": 1}], "q": [{"x": 2}, {"x": 4}], "events": [{"t": 1}]}
     assert outcomes(read(people, SINGLE, participant="json_list")) == {"p": 1, "q": 3}
 

@@ -15,7 +15,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power, "%": np.mod,
     "negative": np.negative, "abs": np.abs,
 }  # fmt: skip
-TESTS: dict[str, Callable[..., Any]] = {
+_TESTS: dict[str, Callable[..., Any]] = {
     "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater,
     ">=": np.greater_equal, "not": np.logical_not,
     "and": lambda *sides: reduce(np.logical_and, sides),
@@ -40,7 +40,7 @@ def calculate(formula: Formula, sheet: Sheet) -> Cells:
             return same if node.kind == "==" else 1 - same
         sides = [evaluate(operand) for operand in node.operands]
         unknown = reduce(np.logical_or, map(np.isnan, sides))
-        result = (TESTS.get(node.kind) or _ARITHMETIC[node.kind])(*sides)
+        result = (_TESTS.get(node.kind) or _ARITHMETIC[node.kind])(*sides)
         if node.kind in ("and", "or"):  # one side can settle it, whatever the missing one is
             unknown &= ~reduce(
                 np.logical_or, (s == 0 if node.kind == "and" else abs(s) > 0 for s in sides)

@@ -34,7 +34,6 @@ class Needs:
     decimal: str | None = None  # "." or ","; None: as the file's own numbers show
     sheet: str | int | None = None  # a name, or a position from 1
     id: str | None = None  # the participant column, where a footer's label would stand
-    optional: tuple[str, ...] = ()  # returned if they are there
 
 
 class Column:

@@ -65,7 +65,7 @@ def locate(cells: tuple[str, ...], needs: Needs) -> dict[str, int]:
     if absent:
         raise Unreadable(_absence(absent, cells, needs))
     places = {}
-    for name in (*needs.columns, *needs.optional):
+    for name in needs.columns:
         at = [i for i, key in enumerate(keys) if key == fold(name)]
         exact = [i for i in at if cells[i].strip() == name.strip()]
         if len(at) > 1 and len(exact) != 1:
@@ -73,8 +73,7 @@ def locate(cells: tuple[str, ...], needs: Needs) -> dict[str, int]:
                 f"column {name!r} appears more than once (columns {at[0] + 1} and {at[1] + 1}). "
                 "Rename or remove the one that is not meant."
             )
-        if at:
-            places[fold(name)] = (exact or at)[0]
+        places[fold(name)] = (exact or at)[0]
     if needs.all_columns or not needs.columns:
         for i, key in enumerate(keys):
             if key:

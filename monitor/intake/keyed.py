@@ -27,14 +27,13 @@ class _Keys:
     def __init__(self, needs: Needs) -> None:
         self.needs, self.needed = needs, frozenset(map(fold, needs.columns))
         self.is_wanted: dict[str, bool] = {}
-        self._wanted = self.needed | set(map(fold, needs.optional))
         self._width = 0
 
     def wants(self, key: str) -> bool:
         """Note a key, and say whether its cells are kept."""
         if key not in self.is_wanted:
             everything = self.needs.all_columns or not self.needed
-            self.is_wanted[key] = wanted = everything or fold(key) in self._wanted
+            self.is_wanted[key] = wanted = everything or fold(key) in self.needed
             self._width += wanted
         return self.is_wanted[key]
 
@@ -48,7 +47,8 @@ class _Keys:
         if not rows:
             raise Unreadable("the file has no trials yet.", unfinished=True)
         self.allow(len(rows))
-        keys, marks = list(self.is_wanted), Marks(self.needs.decimal)
+        present, marks = set[str]().union(*rows), Marks(self.needs.decimal)
+        keys = [key for key, wanted in self.is_wanted.items() if key in present or not wanted]
         names = tuple(_cell(key).strip() for key in keys)
         columns = {
             name: Column.of(names[at], [row.get(keys[at], "") for row in rows], marks)

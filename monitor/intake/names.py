@@ -39,18 +39,13 @@ def natural_key(path: str) -> tuple[tuple[tuple[str | int, ...], ...], str, str]
 def wanted(relative_path: str, data: Globs) -> bool:
     """Whether the plan reads this file. An `ignore` glob with no slash applies at any depth."""
     return (
-        matches(relative_path, data.files)
-        and not is_temporary(relative_path)
-        and not matches(relative_path, _at_any_depth(tuple(data.ignore)))
+        _matches(relative_path, data.files)
+        and not _TEMPORARY.search(relative_path.lower())
+        and not _matches(relative_path, _at_any_depth(tuple(data.ignore)))
     )
 
 
-def is_temporary(relative_path: str) -> bool:
-    """Whether the file, or a folder on its path, is hidden or some program's scratch."""
-    return _TEMPORARY.search(relative_path.lower()) is not None
-
-
-def matches(relative_path: str, globs: Sequence[str]) -> bool:
+def _matches(relative_path: str, globs: Sequence[str]) -> bool:
     """Whether any glob matches the whole path, regardless of case. Only `**` crosses folders."""
     return bool(globs) and _compiled(tuple(globs)).fullmatch(fold(relative_path)) is not None
 

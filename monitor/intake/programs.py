@@ -28,8 +28,8 @@ def habit_looks(keys: tuple[str, ...], body: list[list[str]]) -> Iterator[tuple[
     gap = second = False
     for position, row in enumerate(body):
         text = fold("".join(row))
-        if gap and "look" in text and not any(map(str.isdigit, text)):
-            second = True
+        if gap and not any(map(str.isdigit, text)):
+            second |= "look" in text or any(fold(cell) in keys for cell in row if cell)
         if second := second and text != "".join(keys):
             yield position, "Habit2's table of looks"
         gap = not text

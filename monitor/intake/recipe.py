@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from monitor.intake.columns import Needs
-from monitor.intake.labels import missing_keys
+from monitor.intake.labels import missing_keys, no_label_keys
 from monitor.intake.sources import Labeller
 from monitor.intake.trials import Measure
-from monitor.numerals import label_key
 from monitor.protocol.schema import Plan, SiteData
 from monitor.text import fold
 
@@ -40,8 +39,7 @@ class Recipe:
             measure = self.measures[self.measure_of[index]]
             if measure.gives_group and not self.group:
                 self.group, self.grouping = measure.condition, self.measure_of[index]
-        labels = (*plan.stopping.cells, *(group for a in plan.analyses for group in a.between))
-        self.no_label = self.missing - set(map(label_key, labels))  # "NA" can be a real group
+        self.no_label = no_label_keys(plan, self.missing)
 
         sources = (data.participant, data.group, data.cell)
         about = [name for name in (*(s.column for s in sources if s), data.order) if name]

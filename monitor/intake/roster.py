@@ -1,6 +1,6 @@
 """The participant sheet: who is listed, with their exclusion, group, cell and order."""
 
-from monitor.intake.labels import missing_keys
+from monitor.intake.labels import missing_keys, no_label_keys
 from monitor.intake.order import order_key
 from monitor.intake.reading import RosterRow
 from monitor.intake.sheet import Sheet
@@ -53,8 +53,7 @@ def _line(
         return RosterRow(cells["id"], problem=f"{sheet.path}: {sheet.table.faults[row]}")
     exclude = None if label_key(cells.get("exclude", "")) in _NOT_EXCLUDED else cells["exclude"]
     problem, order = None, None
-    labels = {*plan.stopping.cells, *(group for a in plan.analyses for group in a.between)}
-    absent = sheet.missing - set(map(label_key, labels))
+    absent = no_label_keys(plan, sheet.missing)
     given = {role: text for role, text in cells.items() if label_key(text) not in absent}
     for role in ("group", "cell", "order"):
         if role in columns and role not in given:

@@ -33,7 +33,10 @@ def read_table(data: bytes, name: str, needs: Needs) -> Table:
     encoding = _encoding(data, needs)
     head = _decode(data[:_HEAD], encoding, whole=len(data) <= _HEAD)
     if not head.strip():
-        raise Unreadable("the file is empty.", unfinished=True)
+        raise Unreadable(
+            "the file is empty. If it is an aborted run, list it under data.ignore.",
+            unfinished=True,
+        )
     if _MARKUP.match(head):
         raise Unreadable(f"this is a web page or a document, not a table. {_NOT_TEXT}")
     named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
