@@ -108,12 +108,12 @@ def against_r() -> None:
         ours = best(lambda p=prior: m.ln_bf10_t(3.1, 21, prior=p, alternative="greater"), 200)
         row(f"one one-sided BF, {name}", ours, "R one-sided Cauchy", sided)
     model, data = m.Model("paired", DEFAULT), m.Summary.from_t(3.1, 21)
-    ours = best(lambda: m.posterior(model, data), 50)
+    ours = best(lambda: m.posterior(model, data), 500)
     row("posterior: density, mean, median, HDI", ours, "R, the same from 10,000 draws", summed)
-    row("the same", ours, "R, the draws alone", draws)
+    row("posterior: density, mean, median, HDI", ours, "R, 10,000 draws alone", draws)
 
 
 if __name__ == "__main__":
-    print("| work | seqmon | peer | ratio |\n|---|---|---|---|")
+    print("| Work | seqmon | Against | Ratio |\n|---|---|---|---|")
     against_pingouin()
     against_r()

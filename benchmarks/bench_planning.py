@@ -53,6 +53,7 @@ def seconds(study: Path) -> float:
 
 
 def main() -> None:
+    print("| Work | seqmon | Against | Ratio |\n|---|---|---|---|", flush=True)
     peer = peer_rate()
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder, "study.yaml")
@@ -60,7 +61,7 @@ def main() -> None:
             study.write_text(STUDY.format(side=side, prior=prior), encoding="utf-8")
             rate = RUNS / min(seconds(study) for _ in range(3))
             against = f"R BayesFactor {peer:.0f}/s | {rate / peer:,.0f}x" if peer else "no R | -"
-            print(f"| Plan {RUNS:,} studies, {name} | {rate:,.0f}/s | {against} |")
+            print(f"| Plan {RUNS:,} studies, {name} | {rate:,.0f}/s | {against} |", flush=True)
 
 
 if __name__ == "__main__":

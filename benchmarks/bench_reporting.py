@@ -25,7 +25,7 @@ analysis:
   contrast: [new, old]
   alternative: greater
   prior: {family: cauchy, scale: medium}
-stopping: {boundaries: {h0: none, h1: none}, min_n: 20, step: 1, max_n: 5000}
+stopping: {boundaries: {h0: 1e-4, h1: 1e4}, min_n: 20, step: 1, max_n: 5000}  # still collecting
 """
 
 
@@ -51,9 +51,9 @@ def measure(root: Path, n: int) -> None:
         subprocess.run(line, check=True, capture_output=True, cwd=root)
 
     seqmon("run", "--once")
-    for command in ("report", "status"):
+    for command, target in (("report", 3), ("status", 0.4)):
         taken = seconds(lambda command=command: seqmon(command), 3)
-        print(f"| `{command}`, {n:,} participants, whole process | {taken:.2f} s | | |")
+        print(f"| `{command}`, {n:,} participants, whole process | {taken:.2f} s | {target} s |")
     file = load_study(study)
     with serve(lambda: [file], None, "0", show_evidence=True) as page:
         link = http.client.HTTPConnection(urlsplit(page.url).netloc)
@@ -64,10 +64,13 @@ def measure(root: Path, n: int) -> None:
 
         taken = seconds(request, 31)
         link.close()
-    print(f"| lab page request with trajectory, {n:,} participants | {taken * 1000:.1f} ms | | |")
+    print(
+        f"| lab page request with trajectory, {n:,} participants | {taken * 1000:.1f} ms | 100 ms |"
+    )
 
 
 if __name__ == "__main__":
+    print("| Work | seqmon | Target |\n|---|---|---|", flush=True)
     for size in (60, 2000):
         with tempfile.TemporaryDirectory() as folder:
             measure(Path(folder), size)

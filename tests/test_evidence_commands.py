@@ -17,6 +17,7 @@ import monitor as m
 from monitor.cli.main import main
 
 DEFAULT = m.Cauchy(math.sqrt(2) / 2)
+CONFIG = Path(__file__).parents[1] / "configs" / "csibra-fixed.yaml"
 
 
 @pytest.fixture
@@ -134,3 +135,38 @@ def test_the_documented_examples_run(monkeypatch):
     examples = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
     result = doctest.DocTestRunner().run(examples)
     assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("--t 3 --n 20 --prior normal:0.5,0.2", "name the location"),
+        ("--successes 5 --n 20 --prior beta:1e15,1e15", "too large"),
+        ("--mean 1e50 --sd 1e49 --n 20 --prior normal:1,units=raw", "too far apart"),
+        ("--mean 500 --n 20 --prior csibra-fixed:0.2,0.3", "log10"),
+    ],
+)
+def test_input_that_would_give_a_wrong_number_is_refused(bf, line, why):
+    status, out, err = bf(line)
+    assert (status, out) == (2, "") and why in err
+
+
+def test_mistyped_arguments_of_the_api_are_refused_with_a_reason():
+    model, plan = m.Model("paired", DEFAULT), m.load_study(CONFIG).plan
+    result = m.simulate(plan, m.Truth([0.5], sd=0.3), runs=1e2)
+    assert result.runs == 100 and m.label(math.nan) == "no Bayes factor"
+    for call in (
+        lambda: m.ln_bf10_t(10**400, 20, prior=DEFAULT),
+        lambda: m.ln_bf10_mean(1, 2, 20, prior=DEFAULT, against="a"),
+        lambda: m.posterior(model, m.Summary([20, 30], 1, 1)),
+        lambda: m.robustness(model, m.Summary.from_t(3, 20), (2, -2)),
+        lambda: m.Tally().add(1, group=2),
+        lambda: m.Truth("large"),
+        lambda: m.simulate(plan, 0.5),
+        lambda: m.simulate("study.yaml", m.Truth(0.5)),
+        lambda: result.share("H1"),
+        lambda: result.n_quantile(80),
+        lambda: m.fit_priors([(16, 0.1, 0.2)] * 3),
+    ):
+        with pytest.raises(m.SeqmonError):
+            call()

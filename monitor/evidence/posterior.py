@@ -14,6 +14,7 @@ from monitor.evidence.quadrature import Floats, Integral, interpolation
 _STEPS = np.linspace(0, 1, 128, endpoint=False)  # across one panel
 _TO_STEPS = interpolation(_STEPS)
 _MARGIN = np.linspace(-0.2, 1.2, 120)
+_WHOLE_RANGE = np.linspace(-6, 6, 120)  # of a proportion or a correlation, on its own scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,17 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
     return Posterior(grid, heights[0], heights[1], mean, median, hdi, name)
 
 
+def prior_curve(model: Model) -> tuple[Floats, Floats]:
+    """A grid across the prior's body, and its density there. Not for a point prior."""
+    prior = densities.density_of(model)
+    x = _WHOLE_RANGE
+    if prior.scale == "natural":
+        x = prior.centre + prior.width * 0.7 * np.linspace(x[0], x[-1], 500)
+    x = np.unique(x.clip(prior.lower, prior.upper))
+    grid, ln_slope = _natural(x, prior)
+    return grid, np.exp(prior.ln_density(x) - ln_slope)
+
+
 def _drawing(
     x: Floats, ln_density: Floats, below: Floats, prior: densities.Density, null: float
 ) -> tuple[Floats, Floats, Floats]:
@@ -78,8 +90,9 @@ def _drawing(
     body = x[2 * max(first - 1, 0) : 2 * last + 1 : 2]
     start, end = float(body[0]), float(body[-1])
     low, high = min(start, null), max(end, null)
-    margin = np.concatenate([low + (high - low) * _MARGIN, [null]]).clip(prior.lower, prior.upper)
-    margin.sort()
+    whole = () if prior.scale == "natural" else _WHOLE_RANGE
+    margin = np.concatenate([low + (high - low) * _MARGIN, [null], whole])
+    margin = np.sort(margin.clip(prior.lower, prior.upper))
     shown = np.concatenate([margin[margin < start], body, margin[margin > end]])
     grid, ln_slope = _natural(shown, prior)
     ln_slope = np.maximum(ln_slope, -300)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from monitor.planning.design import OUTCOMES, Design
 from monitor.planning.simulate import Result, percent, trajectories
@@ -21,7 +21,7 @@ def design_figure(design: Design, results: Sequence[Result], format: str, seed: 
     """One row for each result: sixty trajectories, and the stopping n of every run."""
     with styled():
         figure = Figure(figsize=(8.4, 0.2 + 2.2 * len(results)), layout="constrained")
-        rows = figure.subplots(len(results), 2, squeeze=False)
+        rows = figure.subplots(len(results), 2, squeeze=False, gridspec_kw={"wspace": 0.06})
         # One scale of n for all rows, so that they can be compared.
         shown = design.looks.index(max(result.n_quantile(0.999) for result in results)) + 1
         unit = "n per group" if design.per_n == 2 else "n"
@@ -31,22 +31,26 @@ def design_figure(design: Design, results: Sequence[Result], format: str, seed: 
             left.set(xlabel=unit, xlim=right.get_xlim())
             right.set(xlabel=f"{unit} at the stop", ylabel="% of studies")
             for axes in (left, right):
-                axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+                ticks = MaxNLocator(8, steps=[1, 2, 4, 5, 10], integer=True, min_n_ticks=1)
+                axes.xaxis.set_major_locator(ticks if shown > 10 else FixedLocator(design.looks))
         return saved(figure, format, 200)
 
 
 def _paths(axes: Axes, design: Design, result: Result, seed: int) -> None:
     paths, outcomes = trajectories(design, result.truth, seed=seed)
     bounds = ln_bounds(design.plan.stopping)
+    low, high = -math.inf, math.inf
     if finite := [bound for bound in bounds if math.isfinite(bound)]:
-        # A few huge Bayes factors must not flatten the corridor: they sit on the edge.
-        reach = 2 * max(*map(abs, finite), math.log(3))
-        paths = paths.clip(-reach, reach)
-        axes.set_ylim(-1.06 * reach, 1.06 * reach)
+        # A few huge Bayes factors must not flatten the corridor: they become arrows on its edge.
+        ends = [*finite, -math.log(3), math.log(3)]
+        room = 0.3 * (max(ends) - min(ends))
+        low, high = min(ends) - room, max(ends) + room
+        axes.set_ylim(low - 0.15 * room, high + 0.15 * room)
     for path, outcome in zip(paths, outcomes, strict=True):
-        last = np.flatnonzero(~np.isnan(path))[-1:].tolist()
-        colour = _COLOURS[outcome]
-        axes.plot(design.looks, path, "-o", c=colour, lw=0.6, alpha=0.55, ms=2.5, markevery=last)
+        last = np.flatnonzero(~np.isnan(path))[-1:]
+        end = "^" if any(path[last] > high) else "v" if any(path[last] < low) else "o"
+        (line,) = axes.plot(design.looks, path.clip(low, high), c=_COLOURS[outcome], marker=end)
+        line.set(linewidth=0.6, alpha=0.55, markersize=3, markevery=last.tolist())
     evidence_axis(axes, *bounds, fit=not finite)
     of = f": {design.analyses[0].name}" if len(design.analyses) > 1 else ""
     axes.set_title(f"True {result.truth.describe()}{of}", loc="left", weight="bold", size=9.5)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from monitor.evidence.posterior import parameter_of, prior_curve
 from monitor.reporting.drawing import BLUE, GREY, INK, SKY, VERMILION, evidence_axis, saved, styled
 from monitor.reporting.results import Column, Result
 from monitor.reporting.view import View
@@ -19,19 +21,19 @@ def draw(kind: str, result: Result, view: View, format: str = "svg") -> bytes:
     with styled():
         figure = Figure(figsize=(4.2, 3.1))
         axes = figure.add_axes((0.17, 0.15, 0.77, 0.75))
+        axes.locator_params(nbins=6)
         if absent := KINDS[kind](axes, result, view):
             axes.set_axis_off()
             axes.text(0.45, 0.5, absent, ha="center", color=GREY, transform=axes.transAxes)
         elif kind != "scores" and axes.get_legend_handles_labels()[0]:
-            axes.legend(loc="lower right", bbox_to_anchor=(1.05, 1), ncols=4, columnspacing=1.2)
+            axes.legend(loc="lower right", bbox_to_anchor=(1.05, 1), ncols=4, columnspacing=1)
         return saved(figure, format, 600 if format == "png" else 200)
 
 
 def available(result: Result) -> list[str]:
     """The KINDS that have something to show."""
-    looked = any(value is not None for _, value, _ in result.looks)
-    has = result.analysed.n, looked, result.posterior, result.robustness
-    return [kind for kind, content in zip(KINDS, has, strict=True) if content]
+    has = {"scores": result.analysed.n, "robustness": result.robustness}
+    return [kind for kind in KINDS if has.get(kind, True)]
 
 
 def _text(label: str, length: int = 26) -> str:
@@ -94,20 +96,25 @@ def _strips(axes: Axes, columns: list[Column], paired: bool) -> None:
 
 def _trajectory(axes: Axes, result: Result, view: View) -> str | None:
     looks = {n: value for n, value, _ in result.looks if value is not None}
-    if not looks:
-        return "No look with a result yet"
-    dots = "o" if len(looks) <= 80 else ""
-    axes.plot(list(looks), list(looks.values()), f"-{dots}", color=BLUE, ms=3, label="Looks")
+    plan, per_group = view["plan"], view["unit"] == "per-group"
+    if looks:
+        dots = "o" if len(looks) <= 80 else ""
+        axes.plot(list(looks), list(looks.values()), f"-{dots}", color=BLUE, ms=3, label="Looks")
+    else:
+        axes.set_xlim(plan["min_n"] - 1, (plan["max_n"] or 3 * plan["min_n"]) + 1)
+        axes.set_title("No look with a result yet", color=GREY, size=8.5)
     if stops := [stop["n"] for stop in view["stops"] if stop["n"] in looks]:
         heights = [looks[n] for n in stops]
         axes.plot(stops, heights, "D", color=VERMILION, ms=6.5, zorder=3, label="Stop")
-    per_group = view["unit"] == "per-group"
-    if result.overrun:
-        late = np.array([(max(looks), looks[max(looks)]), *result.overrun], dtype=float)
-        late[1:, 0] /= 1 + per_group
-        axes.plot(*late.T, ":o", color=GREY, mfc="white", ms=3, lw=1, label="Overrun")
-    if len(looks) == 1 and not result.overrun:
+    if result.overrun:  # it continues the current data, which a correction may have moved
+        late = np.array([(result.analysed.n, result.analysed.ln_bf10), *result.overrun], float)
+        late[:, 0] /= 1 + per_group
+        axes.plot(*late.T, ":o", color=GREY, mfc="white", ms=3, lw=1, zorder=1, label="Overrun")
+    elif len(looks) == 1:
         axes.set_xlim(max(looks) - 2, max(looks) + 2)
+    changes = [(a["n"] + b["n"]) / 2 for a, b in pairwise(view["looks"]) if a["plan"] != b["plan"]]
+    for index, n in enumerate(changes):
+        axes.axvline(n, color=SKY, lw=1.2, zorder=0, label="" if index else "New plan")
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 4, 5, 10]))
     axes.set_xlabel("n per group" if per_group else "n")
     evidence_axis(axes, *result.ln_bounds)
@@ -116,47 +123,50 @@ def _trajectory(axes: Axes, result: Result, view: View) -> str | None:
 
 def _posterior(axes: Axes, result: Result, view: View) -> str | None:
     found, model = result.posterior, result.analysis.model
-    if found is None or result.analysed.ln_bf10 is None:
-        return "No posterior yet"
-    null = model.null if model.test == "binomial" else 0.0
-    label = found.parameter.capitalize() + " δ" * model.standardised
-    if found.parameter == "difference":
-        label += f" in {_text(result.measure_name, 32)}" + f" from {model.null:.4g}" * bool(
-            model.null
-        )
+    label = parameter_of(model).capitalize() + " δ" * model.standardised
+    if label == "Difference":
+        label += f" in {_text(result.measure_name, 32)}"
+        label += f" from {model.null:.4g}" if model.null else ""
     axes.set_xlabel(label)
-    if (
-        model.prior.point is not None
-    ):  # two point hypotheses: all that can move is their probability
-        h1 = (1 + math.tanh((result.analysed.ln_bf10 + view["plan"]["ln_prior_odds"]) / 2)) / 2
-        before = (1 + math.tanh(view["plan"]["ln_prior_odds"] / 2)) / 2
-        axes.bar([-0.17, 0.83], [1 - before, before], 0.3, color=GREY, label="Prior")
-        bars = axes.bar([0.17, 1.17], [1 - h1, h1], 0.3, color=BLUE, label="Posterior")
-        axes.bar_label(bars, fmt="%.3f")
-        axes.set_xticks([0, 1], ["H0: 0", f"H1: {found.mean:g}"])
-        axes.set(ylabel="Probability", ylim=(0, 1.08))
+    if model.prior.point is not None:
+        _probabilities(axes, model.prior.point, view["plan"]["ln_prior_odds"], result)
         return None
-    low, high = found.hdi
-    inside = np.linspace(low, high, 200)
-    axes.plot(found.grid, found.prior_density, "--", color=GREY, label="Prior")
-    axes.plot(found.grid, found.density, color=BLUE, label="Posterior")
-    heights = np.interp(inside, found.grid, found.density)
-    span = ", ".join(map(result.estimated, found.hdi))
-    axes.fill_between(inside, heights, color=SKY, alpha=0.35, lw=0, label=f"95% HDI [{span}]")
-    axes.axvline(null, color=GREY, lw=0.6)
-    top = 1.15 * float(np.max(found.density, where=np.isfinite(found.density), initial=1e-9))
+    grid, before = (found.grid, found.prior_density) if found else prior_curve(model)
+    axes.plot(grid, before, "--", color=GREY, label="Prior")
+    if found:
+        axes.plot(grid, found.density, color=BLUE, label="Posterior")
+        inside, span = np.linspace(*found.hdi, 200), ", ".join(map(result.estimated, found.hdi))
+        heights = np.interp(inside, grid, found.density)
+        axes.fill_between(inside, heights, color=SKY, alpha=0.35, lw=0, label=f"95% HDI [{span}]")
+    axes.axvline(model.null if model.test == "binomial" else 0, color=GREY, lw=0.6)
+    main = found.density if found else before
+    top = 1.15 * float(np.max(main, where=np.isfinite(main), initial=1e-30))
     axes.set(ylabel="Density", ylim=(0, top))
-    axes.ticklabel_format(axis="y", scilimits=(-3, 4))
+    axes.yaxis.set_major_formatter("{x:g}")
     if model.test in ("binomial", "correlation"):
         axes.set_xlim(0 if model.test == "binomial" else -1, 1)
     return None
+
+
+def _probabilities(axes: Axes, effect: float, ln_prior_odds: float, result: Result) -> None:
+    """Between two point hypotheses, all that data can move is their probability."""
+    stages = [("Prior", GREY, -0.17, 0.0), ("Posterior", BLUE, 0.17, result.analysed.ln_bf10)]
+    for name, colour, x, ln_bf10 in stages:
+        if ln_bf10 is not None:
+            h1 = (1 + math.tanh((ln_prior_odds + ln_bf10) / 2)) / 2
+            bars = axes.bar([x, x + 1], [1 - h1, h1], 0.3, color=colour, label=name)
+            axes.bar_label(bars, fmt="%.3f")
+    axes.set_xticks([0, 1], ["H0: 0", f"H1: {effect:g}"])
+    axes.set(ylabel="Probability", xlim=(-0.5, 1.5), ylim=(0, 1.08))
 
 
 def _robustness(axes: Axes, result: Result, view: View) -> str | None:
     found = result.robustness
     if found is None or result.analysed.ln_bf10 is None:
         return "No Bayes factor yet"
-    axes.plot(found.scales, found.ln_bf10, color=BLUE)
+    # A far-fetched point prior is beaten so badly that it would flatten everything else.
+    near = found.ln_bf10 > min(result.analysed.ln_bf10, 0) - math.log(1000)
+    axes.plot(found.scales, np.where(near, found.ln_bf10, np.nan), color=BLUE)
     label = f"The plan's prior ({found.scale:.4g})"
     axes.plot(found.scale, result.analysed.ln_bf10, "D", color=VERMILION, ms=6, label=label)
     axes.set_xlabel(f"Prior {found.parameter}")
@@ -202,4 +212,6 @@ def caption(kind: str, result: Result, view: View) -> str:
         return f"The Bayes factor of the participants analysed, under {what}.{holds}"
     if analysis.model.prior.point is not None:
         return "H1 is a single value, so the figure gives the probability of each hypothesis."
+    if result.posterior is None:
+        return "The prior under H1. There is no posterior yet."
     return "Prior and posterior under H1, with the highest-density interval."

@@ -34,7 +34,7 @@ def descriptives(result: Result) -> str:
         return f"{column.name} (M = {mean}, SD = {sd}{n})"
 
     columns = result.conditions + result.scores
-    return f"Scores on {result.measure_name}: {'; '.join(map(listed, columns))}."
+    return f"The measure was {result.measure_name}: {'; '.join(map(listed, columns))}."
 
 
 def inference(result: Result, scheme: str) -> str:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from monitor.protocol.changes import changes
 from monitor.protocol.schema import Plan
 from monitor.reporting.results import analysed
 from monitor.reporting.view import View
@@ -124,32 +125,10 @@ def _when(state: StudyState, view: View, before: PlanVersion, version: PlanVersi
 
 def _changes(before: Plan, after: Plan) -> Iterator[str]:
     """Each key that differs. Values under `data` are left out: they may be ids or paths."""
-    old, new = (dict(_keys(plan.model_dump(mode="json"), "")) for plan in (before, after))
-    named = set()
-    for key in old | new:
-        if old.get(key) == new.get(key):
-            continue
-        section, inside, rest = key.partition("data.")
-        if not inside:
-            yield f"{key} from {old.get(key, 'none')} to {new.get(key, 'none')}"
-        elif (name := f"{section}data.{rest.split('.')[0]}") not in named:
-            named.add(name)
-            yield f"{name} was changed"
-
-
-def _keys(value: Any, path: str) -> Iterator[tuple[str, str]]:
-    """The settings of a dumped plan, by their paths in the study file."""
-    if path == "analyses.":
-        for analysis in value:
-            name = analysis.pop("name")
-            yield from _keys(analysis, "analysis." if len(value) == 1 else f"analysis {name}.")
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from _keys(item, f"{path}{key}.")
-    elif isinstance(value, float):
-        yield path[:-1], f"{value:.6g}"
-    elif value is not None and value != []:
-        yield path[:-1], ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    for change in changes(before, after):
+        key, _, values = change.partition(": ")
+        private = "data" in key.split(".") or "{" in values
+        yield f"{key} was changed" if private else f"{key} from {values}"
 
 
 def decision_name(state: StudyState, event: Event) -> str:

@@ -96,7 +96,7 @@ class Result:
         """What the scores are, with their transforms, such as "log10(time)"."""
         data = self.measure
         name = data.value and (data.value.column or data.value.formula)
-        name = name or ("looking" if data.gaze else "the measure")
+        name = name or ("looking" if data.gaze else "score")
         for step in (data.transform, data.summary_transform):
             name = name if step == "none" else f"{step}({name})"
         return name

@@ -122,9 +122,9 @@ def trajectory(view: View, width: int = 80) -> list[str]:
     grid = [[" "] * columns for _ in range(_ROWS)]
     left, right = {row_of(0.0): "1"}, {}
     grid[row_of(0.0)] = list(". " * columns)[:columns]
-    for name, bound in bounds.items():
+    for side, bound in bounds.items():
         grid[row_of(bound)] = ["-"] * columns
-        left[row_of(bound)], right[row_of(bound)] = words.mark(bound), name
+        left[row_of(bound)], right[row_of(bound)] = words.mark(bound), side
     for n, value in points:
         row = row_of(value)
         for side, inwards in (("H1", 1), ("H0", -1)):  # only a look that crossed sits on the line

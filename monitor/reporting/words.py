@@ -59,7 +59,7 @@ def subscripts(text: str) -> str:
 
 def mark(ln_bf10: float) -> str:
     """A Bayes factor as an axis shows it: 10, 1/5, 1e-6."""
-    if abs(ln_bf10) > 9.3:
+    if abs(ln_bf10) > (9.3 if ln_bf10 > 0 else 7):
         return format_bf(ln_bf10).replace("1.00e", "1e").replace("+", "")
     value = float(f"{math.exp(abs(ln_bf10)):.3g}")
     if ln_bf10 < 0 and value % 1:
