@@ -1,6 +1,6 @@
 """From a lab's bytes to scores, against pandas. Prints Markdown rows.
 
-Times are CPU time, the best of several runs. The whole-process rows need a Unix system.
+Times are the best of several runs. The whole-process rows need a Unix system.
 """
 
 import io
@@ -32,10 +32,11 @@ GAZE = {
 PEER = "import sys, pandas; pandas.read_csv(sys.argv[1]).groupby(['id', 'condition'])['x'].mean()"
 # A child's peak memory starts from its parent's size, so a small process does the starting.
 METER = """
-import resource, subprocess, sys
+import resource, subprocess, sys, time
+began = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+print(time.perf_counter() - began, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 """
 
 
@@ -81,7 +82,7 @@ def row(*cells: str) -> None:
 
 def best(work: Callable[[], object], number: int) -> float:
     """Seconds a call."""
-    return min(timeit.repeat(work, timer=time.process_time, number=number, repeat=3)) / number
+    return min(timeit.repeat(work, number=number, repeat=3)) / number
 
 
 def compare(label: str, data: dict[str, Any], content: bytes, peer: Any, number: int = 1) -> float:
@@ -102,7 +103,7 @@ def growth(label: str, small: float, large: float) -> None:
 
 
 def process(*words: object) -> tuple[float, float]:
-    """The CPU seconds and peak bytes of a new Python process."""
+    """The seconds and peak bytes of a new Python process."""
     command = [sys.executable, "-c", METER, sys.executable, *map(str, words)]
     seconds, peak = map(float, subprocess.check_output(command).split())
     return seconds, peak

@@ -168,7 +168,8 @@ class Desk:
         self, found: list[Arrival], gone: Iterable[tuple[str, str]], now: float
     ) -> list[Event]:
         """Record files. Nobody counts until `review`, which orders a whole scan at once."""
-        with self._recording() as draft:
+        new = (a.data for a in found if a.data and (a.site, a.path) not in self.state.by_path)
+        with self.ledger.versions.expecting(new), self._recording() as draft:
             arrivals.ingest(draft, found, gone, self._folders(), self._stored)
         return draft.events
 

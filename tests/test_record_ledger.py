@@ -132,3 +132,11 @@ def test_a_letter_stays_until_it_is_delivered(ledger):
     outbox.drop_pending(["look"])
     assert [(x.recipient, x.attempts, x.error) for x in outbox.pending()] == [("lab", 1, "refused")]
     assert outbox.has(5, "pi") and not outbox.has(4, "pi")
+
+
+def test_a_large_file_packed_ahead_is_stored_whole(tmp_path):
+    ledger, large = Ledger(tmp_path, create=True), bytes(range(256)) * 5000
+    with ledger.versions.expecting([large, large[1:]]):
+        ledger.put_bytes(1, large)
+        ledger.put_bytes(2, large[2:])
+    assert (ledger.get_bytes(1), ledger.get_bytes(2)) == (large, large[2:])

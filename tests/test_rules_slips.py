@@ -8,8 +8,8 @@ from records import verified
 
 from monitor.erasure import erase
 from monitor.errors import SeqmonError
+from monitor.intake.slips import misspelt
 from monitor.reporting.view import attention
-from monitor.study.slips import misspelt
 
 LABELS = {"contrast": ["novel", "familiar"]}
 ROSTER = {"roster": {"file": "roster.csv", "id": "id"}}
@@ -48,7 +48,7 @@ def test_a_misspelt_condition_holds_its_owner_until_mended(tmp_path):
     lab.write("all.csv", trials("a") + trials("b", "novle") + trials("c", "practice"))
     lab.scan()
     assert [lab.person(id)["score"] for id in "abc"] == [6, None, 2]
-    assert "b (held): all.csv, column 'type': 'novle' looks like a slip for 'novel'" in told(lab)
+    assert "all.csv row 8, column 'type': 'novle' looks like a slip for 'novel'" in told(lab)
     lab.write("all.csv", trials("a") + trials("b") + trials("c", "practice"))
     lab.scan()
     assert lab.person("b")["score"] == 6
@@ -64,8 +64,9 @@ def test_a_label_that_the_plan_drops_is_no_slip(tmp_path):
 def test_a_misspelt_group_is_held_and_not_excluded(tmp_path):
     analysis = LABELS | {"test": "two-sample"}
     lab = Lab(tmp_path, analysis=analysis, stopping={"unit": "per-group"})
-    lab.write("all.csv", "a,novel,1\nb,familar,2\n")
-    assert [person["status"] for person in lab.scan()["participants"]] == ["included", "held"]
+    lab.write("all.csv", "a,novel,1\nb,familar,2\nc,novel,3\n")
+    lab.scan()
+    assert [lab.person(id)["status"] for id in "abc"] == ["included", "held", "included"]
 
 
 def test_an_exclusion_for_too_few_trials_is_announced_once(tmp_path):
@@ -178,3 +179,10 @@ def test_a_replacement_under_an_erased_id_is_announced(tmp_path, name):
     assert told(lab).count("give them a new id") == 1 and "B04" not in told(lab)
     assert lab.n == 0 and lab.person("[erased 1]")["reason"] == "erased"
     verified(lab)
+
+
+def test_a_similar_label_with_as_many_trials_is_a_condition_of_its_own(tmp_path):
+    lab = Lab(tmp_path, analysis={"contrast": ["AY_trial", "BB_trial"]})
+    lab.write("p1.csv", "p1,AY_trial,5\np1,BB_trial,3\np1,AX_trial,9\n" * 3)
+    lab.scan()
+    assert (lab.person("p1")["status"], lab.person("p1")["score"]) == ("included", 2)

@@ -37,7 +37,8 @@ def order_key(text: str, date_order: str | None) -> float:
         )
     if len(days) > 1:
         raise ValueError(
-            f"{quoted(text)} could be more than one date. Set data.date_order to dmy, mdy or ymd."
+            f"{quoted(text)} could be more than one date. Write it as 2027-01-31, or set "
+            "data.date_order to dmy, mdy or ymd."
         )
     return days.pop() + seconds / _DAY
 

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.intake.gaze import gaze_columns, reduce_samples
+from monitor.intake.labels import quoted
 from monitor.intake.rules import Filter, limits, within
 from monitor.intake.sheet import Doubt, Floats, Index, Mask, Sheet, Slots, scaled
+from monitor.intake.slips import misspelt
 from monitor.intake.sources import Labeller
 from monitor.intake.values import read_values, value_columns
 from monitor.numerals import label_key
@@ -36,6 +38,7 @@ class Measure:
         grouped = data.group or (data.roster and data.roster.group)
         self.gives_group = bool(analysis.between and not analysis.within and not grouped)
         labels = analysis.between if self.gives_group else analysis.within
+        self.labels = labels
         self.slots = {label_key(label): slot % self.width for slot, label in enumerate(labels)}
         self.binomial = analysis.test == "binomial"
         self.choices = analysis.contrast if self.binomial else ()
@@ -66,10 +69,11 @@ class Measure:
         kept, doubts = self.filter.apply(sheet, tally)
         slots, ignored = self._conditions(sheet, kept)
         wanted = kept & (slots >= 0) if ignored else kept
+        slips = self._slips(sheet, kept, slots, ignored) if ignored else []
         if gaze := self.data.gaze:
             areas = () if self.condition else tuple(self.slots)
             got = reduce_samples(gaze, sheet, owners, kept, slots, areas, self.factor, tally)
-            doubts = [doubt.among(wanted) for doubt in doubts] + got.doubts
+            doubts = [doubt.among(wanted) for doubt in doubts] + got.doubts + slips
             for rows, _, values in got.trials:
                 doubts += self._implausible(sheet, None, rows, values)
             filled = sheet.everywhere()
@@ -78,6 +82,7 @@ class Measure:
             )
         found = self._values(sheet, taken, wanted, slots, tally, ignored)
         found.doubts.extend(doubt.among(found.used) for doubt in doubts)
+        found.doubts.extend(slip.among(found.filled) for slip in slips)
         return found
 
     def _conditions(self, sheet: Sheet, kept: Mask) -> tuple[Slots, dict[str, int]]:
@@ -94,6 +99,26 @@ class Measure:
                 if n and slot < 0
             }  # fmt: skip
         return np.array(slots, np.int8)[codes], ignored
+
+    def _slips(
+        self, sheet: Sheet, kept: Mask, slots: Slots, ignored: dict[str, int]
+    ) -> list[Doubt]:
+        """Labels that are nearly the contrast's, and too rare to be a condition of their own."""
+        source = self.condition.source if self.condition else None
+        if not source or not source.column or source.pattern or source.labels:
+            return []
+        column, usual = source.column, np.bincount(slots[kept & (slots >= 0)]).max(initial=0)
+
+        def doubt(label: str, meant: str) -> Doubt:
+            fix = (
+                f"{quoted(label)} looks like a slip for {quoted(meant)}. Correct it or, if it is "
+                "another condition, add it to data.drop."
+            )
+            rows = kept & sheet.among(column, frozenset([label_key(label)]))
+            return Doubt(rows, lambda row: f"{sheet.where(row, column)}: {fix}")
+
+        rare = (label for label, n in ignored.items() if 2 * n <= usual)
+        return [doubt(label, meant) for label in rare if (meant := misspelt(label, self.labels))]
 
     def _values(
         self,

@@ -6,10 +6,17 @@ the version that is wanted most is the quickest to read.
 
 import zlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 
 from monitor.ledger.database import Database
 
 _BLOCK = 1 << 14
+_LARGE = 1 << 20
+
+
+def _pack(data: bytes) -> bytes:
+    return zlib.compress(data, 1)
 
 
 def _common(a: bytes, b: bytes) -> int:
@@ -28,6 +35,19 @@ class Versions:
 
     def __init__(self, database: Database) -> None:
         self._db = database
+        self._packing: dict[int, Future[bytes]] = {}
+
+    @contextmanager
+    def expecting(self, files: Iterable[bytes]) -> Iterator[None]:
+        """Pack these in another thread meanwhile: that takes as long as scoring them."""
+        large = [data for data in files if len(data) > _LARGE]
+        pool = ThreadPoolExecutor(1)
+        self._packing = {id(data): pool.submit(_pack, data) for data in large}
+        try:
+            yield
+        finally:
+            self._packing = {}
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def put(self, seq: int, data: bytes, previous: int | None) -> None:
         """Store `data` as the version that follows `previous`."""
@@ -39,7 +59,8 @@ class Versions:
             self._write(seq, None, 0, 0, data)
 
     def _write(self, seq: int, base: int | None, prefix: int, suffix: int, data: bytes) -> None:
-        row = seq, base, prefix, suffix, zlib.compress(data, 1)
+        ahead = self._packing.get(id(data))
+        row = seq, base, prefix, suffix, ahead.result() if ahead else _pack(data)
         self._db.run("REPLACE INTO versions VALUES (?, ?, ?, ?, ?)", *row)
 
     def _edit(self, data: bytearray, seq: int, prefix: int, suffix: int, packed: bytes) -> None:

@@ -8,7 +8,6 @@ from monitor.intake.reading import FileReading
 from monitor.study import files
 from monitor.study.draft import Draft
 from monitor.study.events import Event
-from monitor.study.slips import hold_misspelt
 from monitor.study.state import File, StudyState
 from monitor.text import fold
 
@@ -120,7 +119,6 @@ def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileRead
     from monitor.intake.score import read_file
 
     content = read_file(state.plan, site, path, data)
-    hold_misspelt(state.plan, site, path, data, content)
     if not state.erasures:
         return content, []
     file = state.files.get(state.by_path.get((site, path), 0))

@@ -4,10 +4,10 @@ from difflib import get_close_matches
 from typing import Any
 
 from monitor.errors import SeqmonError
+from monitor.intake.slips import alike
 from monitor.study.draft import Draft
 from monitor.study.looks import reached
 from monitor.study.review import admit
-from monitor.study.slips import alike
 from monitor.study.standing import Verdict, combined, distinct, exclusion, live_rows, placed
 from monitor.study.state import File, Participant, Rows, StudyState
 from monitor.text import fold

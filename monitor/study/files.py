@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from monitor.intake.reading import FileReading, Reading, RosterRow
+from monitor.intake.slips import alike
 from monitor.study.draft import Draft
-from monitor.study.slips import alike
 from monitor.study.state import File, StudyState
 from monitor.text import fold
 

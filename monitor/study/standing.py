@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from monitor.intake.reading import Reading
+from monitor.intake.slips import skeleton
 from monitor.numerals import label_key
 from monitor.protocol.schema import Plan
 from monitor.study.files import command, duration
-from monitor.study.slips import skeleton
 from monitor.study.state import Participant, Rows, StudyState
 from monitor.text import fold
 

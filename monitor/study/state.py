@@ -195,7 +195,7 @@ class StudyState:
                 reason = hit[0].reason if len(people) == 1 else f"{hit[0].id}: {hit[0].reason}"
                 more = f" ({len(hit) - 1} more are {status}.)" if len(hit) > 1 else ""
                 return status if whole else "read", f"{reason}{more}"
-        return "read", " ".join(file.notes) or None
+        return "read", "; ".join(file.notes) or None
 
 
 def salted(salt: str, text: str) -> str:
