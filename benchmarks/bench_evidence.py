@@ -108,9 +108,10 @@ def against_r() -> None:
         ours = best(lambda p=prior: m.ln_bf10_t(3.1, 21, prior=p, alternative="greater"), 200)
         row(f"one one-sided BF, {name}", ours, "R one-sided Cauchy", sided)
     model, data = m.Model("paired", DEFAULT), m.Summary.from_t(3.1, 21)
-    ours = best(lambda: m.posterior(model, data), 500)
-    row("posterior: density, mean, median, HDI", ours, "R, the same from 10,000 draws", summed)
-    row("posterior: density, mean, median, HDI", ours, "R, 10,000 draws alone", draws)
+    ours = best(lambda: m.posterior(model, data).hdi, 500)
+    row("posterior mean, median and HDI", ours, "R, 10,000 draws alone", draws)
+    ours = best(lambda: m.posterior(model, data).density, 500)
+    row("the same with the density", ours, "R, the same from 10,000 draws", summed)
 
 
 if __name__ == "__main__":

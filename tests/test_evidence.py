@@ -52,7 +52,9 @@ def agrees(model, summary, x, joint):
     assert (np.diff(found.grid) > 0).all() and found.grid[0] <= model.null <= found.grid[-1]
     assert np.trapezoid(found.density, found.grid) == approx(1, abs=2e-3)
     # Savage-Dickey: the Bayes factor is the ratio of the two densities at H0.
-    ratio = np.interp(model.null, found.grid, np.log(found.prior_density / found.density))
+    ratio = np.interp(
+        model.null, found.grid, np.log(found.prior_density / (found.density + 1e-300))
+    )
     assert ratio == approx(model.ln_bf10(summary), abs=0.01)
 
 

@@ -40,6 +40,7 @@ class Likelihood:
     ln_ratio: LnIntegrand
     centre: Floats
     width: Floats
+    heavy: bool = True  # whether its tails can matter beyond twenty widths
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,11 @@ class Density:
 def marginal(likelihood: Likelihood, prior: Density) -> Integral:
     """∫ likelihood ratio × prior, which is BF10."""
     centre, width = likelihood.centre[:, None], likelihood.width[:, None]
-    reach = abs(centre - prior.centre) + width + prior.width
-    own = np.full_like(centre, prior.centre) + prior.width * _AROUND_PRIOR
-    breaks = np.concatenate([centre + width * _AROUND_DATA, own, centre + reach * _TAILS], axis=1)
+    nearest = min(max(prior.centre, prior.lower), prior.upper)
+    reach = abs(centre - prior.centre) + width + (prior.width + abs(nearest - prior.centre))
+    own = np.zeros((len(centre), 1)) + (prior.centre + prior.width * _AROUND_PRIOR)
+    tails = _TAILS if likelihood.heavy else _TAILS[3:-3]
+    breaks = np.concatenate([centre + width * _AROUND_DATA, own, centre + reach * tails], axis=1)
     return integrate(
         lambda rows, x: likelihood.ln_ratio(rows, x) + prior.ln_density(x),
         np.sort(breaks.clip(prior.lower, prior.upper)),
@@ -86,7 +89,7 @@ def _standardised(t: Floats, df: Floats, root: Floats) -> Likelihood:
         at: Any = rows if len(t) > 1 else 0  # scalars are quicker than broadcast arrays
         return ln_normal_bf10(t[at], df[at], effect * root[at], 0.0)
 
-    return Likelihood(ln_ratio, t / root, np.sqrt(1 + t * t / (2 * df)) / root)
+    return Likelihood(ln_ratio, t / root, np.sqrt(1 + t * t / (2 * df)) / root, heavy=False)
 
 
 def _raw(mean: Floats, error: Floats, df: Floats | None) -> Likelihood:

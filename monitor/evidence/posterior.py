@@ -1,7 +1,9 @@
 """The posterior of the effect under H1, by quadrature and so the same every time."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from monitor.evidence.model import Model, Summary
 from monitor.evidence.priors import EvidenceError
 from monitor.evidence.quadrature import Floats, Integral, interpolation
 
+_Curves = tuple[Floats, ...]
 _STEPS = np.linspace(0, 1, 128, endpoint=False)  # across one panel
 _TO_STEPS = interpolation(_STEPS)
 _MARGIN = np.linspace(-0.2, 1.2, 120)
@@ -25,13 +28,31 @@ class Posterior:
     is that one point, and both densities hold its probability, 1.
     """
 
-    grid: Floats = field(repr=False)
-    density: Floats = field(repr=False)
-    prior_density: Floats = field(repr=False)
     mean: float
     median: float
     hdi: tuple[float, float]
     parameter: str
+    _draw: Callable[[], _Curves] = field(repr=False)
+
+    @cached_property
+    def _curves(self) -> _Curves:
+        with np.errstate(all="ignore"):
+            return self._draw()
+
+    @property
+    def grid(self) -> Floats:
+        """Values of the parameter."""
+        return self._curves[0]
+
+    @property
+    def density(self) -> Floats:
+        """The posterior density on the grid."""
+        return self._curves[1]
+
+    @property
+    def prior_density(self) -> Floats:
+        """The prior density on the grid."""
+        return self._curves[2]
 
 
 def parameter_of(model: Model) -> str:
@@ -48,11 +69,10 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
     model.check(summary)
     name = parameter_of(model)
     if (at := model.prior.point) is not None:
-        return Posterior(np.array([at]), np.ones(1), np.ones(1), at, at, (at, at), name)
+        return Posterior(at, at, (at, at), name, partial(tuple, np.array([[at], [1.0], [1.0]])))
 
     likelihood = densities.likelihood_of(model, columns(summary)[0])
     prior = densities.density_of(model)
-    null = math.log(model.null / (1 - model.null)) if prior.scale == "logit" else 0.0
     with np.errstate(all="ignore"):
         integral = densities.marginal(likelihood, prior)
         # Simpson's rule on each step of the grid gives the distribution function and the mean.
@@ -64,11 +84,10 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
         below /= below[-1]
         if not math.isfinite(mean):
             raise EvidenceError("The posterior is too narrow, or too far out, to compute.")
-        curve = value[::2], below, (ln_density - ln_slope)[::2]
+        curve = value[::2].copy(), below, ln_density[::2] - ln_slope[::2]
         median, hdi = _quantile(0.5, *curve), _shortest(*curve, mass)
 
-        grid, *heights = _drawing(both, ln_density, below, prior, null)
-    return Posterior(grid, heights[0], heights[1], mean, median, hdi, name)
+    return Posterior(mean, median, hdi, name, partial(_drawing, model, both, ln_density, below))
 
 
 def prior_curve(model: Model) -> tuple[Floats, Floats]:
@@ -82,10 +101,10 @@ def prior_curve(model: Model) -> tuple[Floats, Floats]:
     return grid, np.exp(prior.ln_density(x) - ln_slope)
 
 
-def _drawing(
-    x: Floats, ln_density: Floats, below: Floats, prior: densities.Density, null: float
-) -> tuple[Floats, Floats, Floats]:
+def _drawing(model: Model, x: Floats, ln_density: Floats, below: Floats) -> _Curves:
     """Grid, posterior and prior: less the far tails, then widened to show H0 and its surround."""
+    prior = densities.density_of(model)
+    null = math.log(model.null / (1 - model.null)) if prior.scale == "logit" else 0.0
     first, last = below.searchsorted([2e-4, 1 - 2e-4]).tolist()
     body = x[2 * max(first - 1, 0) : 2 * last + 1 : 2]
     start, end = float(body[0]), float(body[-1])
@@ -132,11 +151,12 @@ def _natural(x: Floats, prior: densities.Density) -> tuple[Floats, Floats]:
 def _quantile(share: float, value: Floats, below: Floats, ln_height: Floats) -> float:
     """The value with `share` below it, taking the density as exponential across each step."""
     i = min(max(int(below.searchsorted(share)), 1), len(below) - 1)
-    part = min(float((share - below[i - 1]) / max(below[i] - below[i - 1], 1e-300)), 1.0)
-    rise = float(ln_height[i] - ln_height[i - 1])
+    start, end = below[i - 1 : i + 1].tolist()
+    part = min((share - start) / max(end - start, 1e-300), 1.0)
+    rise = ln_height.item(i) - ln_height.item(i - 1)
     if 0 < abs(rise) < 10:
         part = math.log1p(part * math.expm1(rise)) / rise
-    return float(value[i - 1] + part * (value[i] - value[i - 1]))
+    return float(value.item(i - 1) + part * (value.item(i) - value.item(i - 1)))
 
 
 def _shortest(value: Floats, below: Floats, ln_height: Floats, mass: float) -> tuple[float, float]:
@@ -145,15 +165,15 @@ def _shortest(value: Floats, below: Floats, ln_height: Floats, mass: float) -> t
     starts = below[: count + 1].copy()
     starts[-1] = 1 - mass
     ends = starts + mass
-    lows, highs = np.interp(starts, below, value), np.interp(ends, below, value)
+    lows, highs = np.interp([starts, ends], below, value)
     lows[0], highs[-1] = value[0], value[-1]
     best = int((highs - lows).argmin())
     # The width is flat near its least, so finish by matching the heights of the two ends.
-    tilt = np.interp(starts, below, ln_height) - np.interp(ends, below, ln_height)
+    tilt = np.subtract(*np.interp([starts, ends], below, ln_height))
     crossings = ((tilt[:-1] < 0) & (tilt[1:] >= 0)).nonzero()[0]
     if 0 < best < len(starts) - 1 and len(crossings):
         i = crossings[abs(crossings - best).argmin()]
-        start = np.interp(0, tilt[i : i + 2], starts[i : i + 2])
+        start = float(np.interp(0, tilt[i : i + 2], starts[i : i + 2]))
     else:
         start = starts[best]
     low = _quantile(start, value, below, ln_height) if best else lows[0]

@@ -39,19 +39,19 @@ def design_figure(design: Design, results: Sequence[Result], format: str, seed: 
 def _paths(axes: Axes, design: Design, result: Result, seed: int) -> None:
     paths, outcomes = trajectories(design, result.truth, seed=seed)
     bounds = ln_bounds(design.plan.stopping)
-    low, high = -math.inf, math.inf
-    if finite := [bound for bound in bounds if math.isfinite(bound)]:
-        # A few huge Bayes factors must not flatten the corridor: they become arrows on its edge.
-        ends = [*finite, -math.log(3), math.log(3)]
-        room = 0.3 * (max(ends) - min(ends))
-        low, high = min(ends) - room, max(ends) + room
-        axes.set_ylim(low - 0.15 * room, high + 0.15 * room)
+    # A few huge Bayes factors must not flatten the corridor: they become arrows on its edge.
+    seen = np.nanmin(paths), np.nanmax(paths)
+    ends = [bound if math.isfinite(bound) else end for bound, end in zip(bounds, seen, strict=True)]
+    ends += [-math.log(3), math.log(3)]
+    room = 0.3 * (max(ends) - min(ends))
+    low, high = min(ends) - room, max(ends) + room
+    axes.set_ylim(low - 0.15 * room, high + 0.15 * room)
     for path, outcome in zip(paths, outcomes, strict=True):
         last = np.flatnonzero(~np.isnan(path))[-1:]
         end = "^" if any(path[last] > high) else "v" if any(path[last] < low) else "o"
         (line,) = axes.plot(design.looks, path.clip(low, high), c=_COLOURS[outcome], marker=end)
         line.set(linewidth=0.6, alpha=0.55, markersize=3, markevery=last.tolist())
-    evidence_axis(axes, *bounds, fit=not finite)
+    evidence_axis(axes, *bounds, fit=False)
     of = f": {design.analyses[0].name}" if len(design.analyses) > 1 else ""
     axes.set_title(f"True {result.truth.describe()}{of}", loc="left", weight="bold", size=9.5)
 

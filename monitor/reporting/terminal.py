@@ -96,8 +96,8 @@ def _evidence(heading: str, size: str, found: View, scheme: str) -> list[tuple[s
 def _forecast(ahead: View) -> str:
     endings = {"h1": "for H1", "h0": "for H0", "max_n": "undecided"}
     endings["open"] = f"after n = {ahead['horizon']}"
-    chances = [f"{how} {min(ahead[k], 0.99):.0%}" for k, how in endings.items() if ahead[k] > 0.005]
-    parts = [f"ends {', '.join(chances)}"]
+    chances = [f"{min(ahead[k], 0.99):.0%} {how}" for k, how in endings.items() if ahead[k] > 0.005]
+    parts = [f"chances of ending: {', '.join(chances)}"]
     if ahead["further_median"] is not None:
         more = words.plural(ahead["further_median"], "more usable participant")
         parts.append(f"typically after {more} in all")
