@@ -64,8 +64,27 @@ def test_a_stop_stands_when_a_correction_undercuts_it(lab):
     lab.scan()
     lab.desk.accept("p1", "coded the wrong way round")
     lab.restart()
-    assert (lab.scan()["stop"], len(lab.desk.state.undercuts)) == (stop, 1)
+    assert (lab.scan()["stop"], lab.status()["undercut"]) == (stop, True)
+    assert sum(letter.topic == "correction" for letter in lab.letters) == 1
     assert sum(letter.title.startswith("STOP") for letter in lab.letters) == 1
+
+
+def test_an_undercut_stop_can_hold_again(lab):
+    lab.add(*STRONG)
+    for difference, undercut in ((-9, True), (5.3, False)):
+        lab.write("p1.csv", rows("p1", difference))
+        lab.scan()
+        lab.desk.accept("p1", "coded again")
+        lab.restart()
+        assert lab.status()["undercut"] is undercut
+    assert "meet the rule again" in lab.letters[-1].body
+
+
+def test_a_stop_on_posterior_odds_says_so(tmp_path):
+    lab = Lab(tmp_path, stopping={"prior_odds": 10})
+    lab.add(1, -1, 2, 0.5)
+    assert "posterior odds for H1" in lab.letters[0].title
+    assert "with prior odds of 10, the posterior odds of H1 are" in lab.letters[0].body
 
 
 def test_a_look_per_group_uses_the_first_n_of_each(tmp_path):

@@ -13,11 +13,13 @@ _TESTS = {
 
 def describe(plan: Plan) -> str:
     """The scoring, each analysis and the stopping rule: one paragraph a line."""
-    lines = [describe_scoring(plan.data)] if plan.data.value or plan.data.gaze else []
+    choices = all(analysis.test == "binomial" for analysis in plan.analyses)
+    lines = [describe_scoring(plan.data, choices)] if plan.data.value or plan.data.gaze else []
     for index, analysis in enumerate(plan.analyses):
         text = describe_analysis(analysis)
         if analysis.data:
-            text += f" For this analysis: {describe_scoring(plan.measure(index))}"
+            own = describe_scoring(plan.measure(index), analysis.test == "binomial")
+            text += f" For this analysis: {own}"
         if len(plan.analyses) > 1:
             role = "deciding" if index in plan.deciding else "reported only"
             text = f"{analysis.name} ({role}): {text}"
@@ -50,7 +52,7 @@ def _measured(data: Data) -> str:
     return text
 
 
-def describe_scoring(data: Data) -> str:
+def describe_scoring(data: Data, choice: bool) -> str:
     """How rows become a score, and who is excluded by rule."""
     what = _measured(data)
     if data.transform != "none":
@@ -58,7 +60,8 @@ def describe_scoring(data: Data) -> str:
     then = (
         "" if data.summary_transform == "none" else f", then {data.summary_transform}-transformed"
     )
-    sentences = [f"Each participant's trials are summarised by the {data.summary} of {what}{then}."]
+    summary = f"Each participant's trials are summarised by the {data.summary} of {what}{then}."
+    sentences = [f"Each participant gives one choice, read from {what}." if choice else summary]
     for verb, rules, joint in (("kept", data.keep, " and "), ("dropped", data.drop, ", or ")):
         if rules:
             tests = joint.join(describe_rule(*item) for item in rules.items())
@@ -89,7 +92,7 @@ def describe_analysis(analysis: Analysis) -> str:
         scale = " on the transformed scale" if analysis.against_scale else ""
         test += f", against {model.null:.6g}{scale}"
     side = "two-sided" if model.direction == "two-sided" else f"one-sided ({model.direction})"
-    return f"A {side} Bayesian {test}. The prior under H1 is {model.prior.describe()}."
+    return f"The test is a {side} Bayesian {test}. The prior under H1 is {model.prior.describe()}."
 
 
 def _bound(value: float) -> str:
@@ -119,7 +122,8 @@ def describe_stopping(plan: Plan) -> str:
     else:
         every = "participant" if stopping.step == 1 else f"{stopping.step} participants"
         first = f"The first look is at n = {stopping.min_n}{unit}"
-        sentences = [f"{first}, then after every {every}{unit}."]
+        each = unit * (stopping.unit == "per-group")
+        sentences = [f"{first}, then after every {every}{each}."]
     if stopping.cells:
         sentences.append(f"Each look uses equal numbers from {', '.join(stopping.cells)}.")
     if crossings := _crossings(stopping):

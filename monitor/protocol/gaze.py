@@ -2,34 +2,21 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from monitor.protocol.base import Section, Text, Texts
 from monitor.text import fold
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else (value,)
 
 
 def _open_end(value: Any) -> Any:
     return None if isinstance(value, str) and fold(value) in ("none", "end") else value
 
 
-Name = Annotated[str, Field(min_length=1)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-
-class Area(_Section):
+class Area(Section):
     """A true/false column, a column with the labels that count, or a rectangle."""
 
-    column: Name | None = Field(None, description="True where the sample is on this area.")
-    labels: Names = Field((), description="Instead of true: the cells that mean this area.")
+    column: Text | None = Field(None, description="True where the sample is on this area.")
+    labels: Texts = Field((), description="Instead of true: the cells that mean this area.")
     x: tuple[float, float] | None = Field(None, description="A rectangle's [from, to] across.")
     y: tuple[float, float] | None = Field(None, description="A rectangle's [from, to] down.")
 
@@ -47,26 +34,26 @@ def _area(value: Any) -> Any:
     return {"column": value} if isinstance(value, str) else value
 
 
-class Gaze(_Section):
+class Gaze(Section):
     """Samples to trial values. All times are in the unit of the `time` column."""
 
-    trial: Names = Field(min_length=1, description="The column or columns that name a trial.")
+    trial: Texts = Field(min_length=1, description="The column or columns that name a trial.")
     areas: dict[
-        Name, Annotated[Area, BeforeValidator(_area, json_schema_input_type=Area | str)]
+        Text, Annotated[Area, BeforeValidator(_area, json_schema_input_type=Area | str)]
     ] = Field(min_length=1, description="The areas of interest by name; the first is the target.")
-    target: Name | None = Field(None, description="A column naming each trial's target area.")
+    target: Text | None = Field(None, description="A column naming each trial's target area.")
     measure: Literal["proportion", "total"] = Field(
         "proportion", description="The target's share of looking at all areas, or time on it."
     )
-    time: Name | None = Field(None, description="The column with each sample's time.")
-    onset: Name | None = Field(None, description="A column with time zero, or `first` (sample).")
+    time: Text | None = Field(None, description="The column with each sample's time.")
+    onset: Text | None = Field(None, description="A column with time zero, or `first` (sample).")
     window: tuple[float, Annotated[float | None, BeforeValidator(_open_end)]] | None = Field(
         None, description="[from, to): the time after onset that is scored; `to` may be none."
     )
-    x: Name | None = Field(None, description="The column with the horizontal gaze position.")
-    y: Name | None = Field(None, description="The column with the vertical gaze position.")
+    x: Text | None = Field(None, description="The column with the horizontal gaze position.")
+    y: Text | None = Field(None, description="The column with the vertical gaze position.")
     margin: float = Field(0, ge=0, description="A frame added around each rectangle.")
-    track_loss: Name | None = Field(None, description="A formula or column: true if gaze is lost.")
+    track_loss: Text | None = Field(None, description="A formula or column: true if gaze is lost.")
     max_track_loss: float | None = Field(
         None, ge=0, le=1, description="Drop trials with a larger share of lost samples."
     )

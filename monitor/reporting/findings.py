@@ -8,16 +8,11 @@ from monitor.reporting import words
 from monitor.reporting.results import Column, Result
 from monitor.reporting.view import View
 from monitor.reporting.words import number, plural
-from monitor.study.state import StudyState
 
 
-def decisions(state: StudyState, view: View, scheme: str) -> list[str]:
-    """Each stop, under the prior odds of the plan that declared it."""
-    plans = [state.plans[stop.look.plan if stop.look else -1].plan for stop in state.stops]
-    return [
-        words.decision(stop, view["unit"], scheme, math.log(plan.stopping.prior_odds))
-        for stop, plan in zip(view["stops"], plans, strict=True)
-    ]
+def decisions(view: View, scheme: str) -> list[str]:
+    """Each stop in words."""
+    return [words.decision(stop, view["unit"], scheme) for stop in view["stops"]]
 
 
 def descriptives(result: Result) -> str:

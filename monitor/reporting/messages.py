@@ -221,8 +221,10 @@ def _alert(
             return "resume", f"Continue testing. The study was resumed {how}{signed}"
         case "unblinded":
             return "plan", f"The study was unblinded{signed}"
-        case "stop_undercut" if blind or state.blind:
+        case "stop_undercut" | "stop_upheld" if blind or state.blind:
             return "correction", "A correction was recorded. The study remains stopped."
+        case "stop_upheld":
+            return "correction", "After a further correction, the stop's data meet the rule again."
         case "stop_undercut":
             result = body["ln_bf10"][state.plan.deciding[0]]
             found = "no Bayes factor" if result is None else f"BF10 = {format_bf(result)}"

@@ -127,7 +127,7 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
         f"earlier scheme {cite(file.labels)}.{amended}",
         *(_rule(plan) if len(plan.analyses) > 1 else [" ".join(_rule(plan))]),
     ]
-    outcome = findings.decisions(state, view, file.labels)
+    outcome = findings.decisions(view, file.labels)
     if not view["in_force"]:
         outcome.append(
             "Results are withheld while the study is blind."

@@ -47,7 +47,7 @@ def write_report(
         deviations=flow.deviations(state, view),
         decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
         versions=versions(),
-        outcomes=findings.decisions(state, view, file.labels),
+        outcomes=findings.decisions(view, file.labels),
         kinds=figures.available,
         picture=picture,
         caption=figures.caption,

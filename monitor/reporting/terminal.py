@@ -52,10 +52,7 @@ def _headline(view: View) -> str:
 
 def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
     unit, current, plan = view["unit"], view["current"], view["plan"]
-    facts = []
-    for stop in view["stops"]:
-        odds = plan["ln_prior_odds"] * (stop is view["in_force"])  # earlier plans' are not known
-        facts.append(("Stop", words.decision(stop, unit, scheme, odds)))
+    facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view["stops"]]
     if view["in_force"] and view["in_force"]["backlog"]:
         facts.append(("", "It fell inside a backlog, taken in order of file name and row."))
     if view["to_book"]:

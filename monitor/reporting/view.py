@@ -68,15 +68,11 @@ def build_view(
         "files": _files(file, state),
         "faults": [{"name": name, "reason": text} for name, text in state.faults.items()],
         "folder_doubted": state.doubted,
-        "undercut": bool(stops and not hidden and _undercut(state)),
+        "undercut": bool(state.undercut and not hidden),
         "undelivered": undelivered,
         "head": state.head,
         "at": time.time() if now is None else now,
     }
-
-
-def _undercut(state: StudyState) -> bool:
-    return any(event.seq > state.stops[-1].seq for event in state.undercuts)
 
 
 def unit_of(plan: Plan) -> str:
@@ -135,6 +131,7 @@ def stop_view(state: StudyState, stop: Stop, blind: bool = False) -> View:
         "outcome": None if hidden else stop.outcome,
         "n": stop.n,
         "ln_bf10": None,
+        "ln_prior_odds": 0.0,
         "analysis": None,
         "direction": None,
         "at": stop.at,
@@ -150,6 +147,7 @@ def stop_view(state: StudyState, stop: Stop, blind: bool = False) -> View:
     index = plan.deciding[0] if stop.outcome == "max_n" else next(crossed, plan.deciding[0])
     return view | {
         "ln_bf10": found[index],
+        "ln_prior_odds": math.log(plan.stopping.prior_odds),
         "analysis": analysis_name(plan, index) if len(plan.analyses) > 1 else None,
         "direction": plan.analyses[index].model.direction,
     }

@@ -70,16 +70,17 @@ def mark(ln_bf10: float) -> str:
 def finding(stop: View) -> str:
     """Why a study stopped, as a phrase."""
     effect = "effect" if stop["direction"] == "two-sided" else "effect in the predicted direction"
+    ground = "posterior odds" if stop["ln_prior_odds"] else "evidence"
     return {
-        "h1": f"evidence for H1, an {effect}",
-        "h0": f"evidence for H0, no {effect}",
+        "h1": f"{ground} for H1, an {effect}",
+        "h0": f"{ground} for H0, no {effect}",
         "max_n": "maximum sample size reached",
         "closed": "closed by the researchers",
         None: "data collection has ended",
     }[stop["outcome"]]
 
 
-def decision(stop: View, unit: str, scheme: str, ln_prior_odds: float = 0.0) -> str:
+def decision(stop: View, unit: str, scheme: str) -> str:
     """A stop in a sentence or two. With prior odds, the Bayes factor alone does not explain it."""
     what = f"Extension {stop['extension']}" if stop["extension"] else "The study"
     where = f"at {size(stop['n'], unit)}"
@@ -90,15 +91,14 @@ def decision(stop: View, unit: str, scheme: str, ln_prior_odds: float = 0.0) -> 
         return f"{what} was closed {where}, before its rule was met: {why}."
     result = evidence(stop["ln_bf10"], scheme)
     result += f" in {clip(stop['analysis'], 60)}" if stop["analysis"] else ""
-    if ln_prior_odds and stop["ln_bf10"] is not None:
+    if (ln_prior_odds := stop["ln_prior_odds"]) and stop["ln_bf10"] is not None:
         after = format_bf(stop["ln_bf10"] + ln_prior_odds)
         result += (
             f"; with prior odds of {mark(ln_prior_odds)}, the posterior odds of H1 are {after}"
         )
     if stop["outcome"] == "max_n":
         return f"{what} reached its maximum {where} without meeting its evidence rule: {result}."
-    why = finding(stop).replace("evidence", "posterior odds") if ln_prior_odds else finding(stop)
-    return f"{what} stopped {where} with {why}. {result}."
+    return f"{what} stopped {where} with {finding(stop)}. {result}."
 
 
 def booking(to_book: list[View]) -> str:

@@ -289,7 +289,7 @@ def _stopped(state: StudyState, event: Event, body: _Json, detail: _Json) -> Non
     look = None if body["outcome"] == "closed" else state.looks[-1]
     outcome, n, reason = body["outcome"], body["n"], detail.get("reason")
     state.stops.append(Stop(event.seq, event.at, outcome, n, look, body["backlog"], reason))
-    state.stopped = True
+    state.stopped, state.undercut = True, None
 
 
 @_on("overrun")
@@ -297,9 +297,9 @@ def _overrun(state: StudyState, event: Event, body: _Json, detail: _Json) -> Non
     state.participants[body["p"]].overrun = True
 
 
-@_on("stop_undercut")
+@_on("stop_undercut", "stop_upheld")
 def _undercut(state: StudyState, event: Event, body: _Json, detail: _Json) -> None:
-    state.undercuts.append(event)
+    state.undercut = event if event.kind == "stop_undercut" else None
     state.stop_corrected = False
 
 

@@ -39,6 +39,7 @@ VOCABULARY = {
     "stopped": "outcome, n, backlog | by, reason (when closed)",
     "overrun": "p |",
     "stop_undercut": "n, ln_bf10 |",
+    "stop_upheld": "n, ln_bf10 (an undercut stop holds again) |",
     "unblinded": "| by, reason",
     "fault": "name, ended | reason",
 }

@@ -164,5 +164,7 @@ def _check_stop(draft: Draft, cohort: Cohort) -> None:
     if stop.outcome == "max_n":
         holds = holds and cohort.reached >= stop.n
     body = {"n": len(people), "ln_bf10": ln_bf10}
-    if not holds and not (state.undercuts and state.undercuts[-1].body == body):
+    if holds and state.undercut:
+        draft.emit("stop_upheld", body)
+    elif not holds and not (state.undercut and state.undercut.body == body):
         draft.emit("stop_undercut", body)

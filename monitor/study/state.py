@@ -145,7 +145,7 @@ class StudyState:
     members: set[int] = field(default_factory=set)  # of the latest look
     stops: list[Stop] = field(default_factory=list)
     stopped: bool = False
-    undercuts: list[Event] = field(default_factory=list)
+    undercut: Event | None = None  # while corrected data do not give the latest stop's outcome
     unblinded: bool = False
     decisions: list[Event] = field(default_factory=list)  # everything a person decided
     faults: dict[str, str] = field(default_factory=dict)
