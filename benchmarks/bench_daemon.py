@@ -87,11 +87,16 @@ def starting(root):
 
 def catching_up(root):
     costs = []
-    for n in (2000, 20000):
-        seconds = timed(*SEQMON, "run", study(root, f"n{n}", n), "--once")
-        costs.append((seconds, (root / f"state/n{n}/record.sqlite").stat().st_size / 1e6))
-        if n == 2000 and find_spec("pingouin"):
-            peer = timed(sys.executable, "-W", "ignore", "-c", PEER, root / "n2000")
+    for n, runs in ((2000, 5), (20000, 1)):
+        path, ours, theirs = study(root, f"n{n}", n), [], []
+        for run in range(runs):
+            ours.append(timed(*SEQMON, "run", path, "--once", "--state", root / f"state{run}"))
+            if n == 2000 and find_spec("pingouin"):
+                theirs.append(timed(sys.executable, "-W", "ignore", "-c", PEER, root / "n2000"))
+        seconds = statistics.median(ours)
+        costs.append((seconds, (root / f"state0/n{n}/record.sqlite").stat().st_size / 1e6))
+        if theirs:
+            peer = statistics.median(theirs)
             versus = f"pandas + pingouin {peer:.2f} s", f"{peer / seconds:.1f}× faster"
             row("Catch up on 2,000 files, a look after each", f"{seconds:.2f} s", *versus)
     for work, unit, small, large in zip(("time", "disk"), ("s", "MB"), *costs, strict=True):

@@ -220,3 +220,10 @@ def test_only_data_files_are_wanted():
     assert all(wanted(path, data) for path in ("a.csv", "x/y/A.CSV", "s1.xlsx"))
     others = "x/s1.xlsx ~$a.csv .a.csv .sync/a.csv a.csv.part x/a_excl.csv pilot/a.csv"
     assert not any(wanted(path, data) for path in others.split())
+
+
+def test_an_accent_past_the_examined_bytes_is_read_as_utf8_or_named(monkeypatch):
+    monkeypatch.setattr("monitor.text._EXAMINED", PLAIN.index("Zo"))
+    assert rows(PLAIN) == EXPECTED
+    with pytest.raises(Unreadable, match="line 3 is not utf-8"):
+        read(PLAIN.encode("cp1252"))

@@ -5,13 +5,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from monitor.protocol.load import StudyFile
 from monitor.service.clock import steady
 from monitor.service.folder import Folder
-from monitor.service.watch import Watch
 from monitor.study.arrivals import Arrival
 from monitor.study.state import StudyState
+
+if TYPE_CHECKING:
+    from monitor.service.watch import Watch
 
 BATCH_BYTES = 32_000_000
 GATHER = 0.4  # files that ripen this close together are one backlog, in natural order
@@ -68,6 +71,8 @@ class Sites:
             folder = Folder(site, state.plan.data, known, self._record, still)
             self.folders.append(folder)
             if self._wake:
+                from monitor.service.watch import Watch
+
                 self._watches[site.site] = Watch(site.path, folder.covers, self._wake)
 
     def unwatch(self) -> None:
