@@ -64,7 +64,7 @@ def demo(
     pace: Annotated[
         float | None,
         typer.Option(
-            metavar="SECONDS", min=0, max=600, help="Time between infants: 0.3, or 1.5 with --http."
+            metavar="SECONDS", min=0, max=600, help="Time between infants: 0.5, or 1.5 with --http."
         ),
     ] = None,
     http: HttpOpt = None,
@@ -73,4 +73,4 @@ def demo(
     """See the real daemon follow simulated infants, from first file to the stop message."""
     from monitor.service.demo import show
 
-    show(keep, (1.5 if http else 0.3) if pace is None else pace, seed, http)
+    show(keep, (1.5 if http else 0.5) if pace is None else pace, seed, http)

@@ -3,6 +3,8 @@
 import math
 import random
 import shlex
+import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -128,8 +130,9 @@ def _conclude(hook: Webhook, study: Path, report: Path) -> None:
     print(f"\nThe receiver at 127.0.0.1:{hook.port} got this message:\n")
     print("\n".join(f"  | {line}" for line in (title, "", *body.splitlines())))
     print("\nThose data were simulated. Try next:")
-    print(f"  seqmon status {shlex.quote(study.as_posix())}")
-    print("  seqmon demo --http 8765    the same, with the lab page")
-    print("  seqmon init --help         write a study file for your own data")
+    seqmon = "seqmon" if shutil.which("seqmon") else f"{shlex.quote(sys.executable)} -m monitor"
+    print(f"  {seqmon} status {shlex.quote(study.as_posix())}")
+    print(f"  {seqmon} demo --http 8765    # the same, with the lab page")
+    print(f"  {seqmon} init --help         # write a study file for your own data")
     if report.exists():
         print(f"\nOpen the report in a browser: {report.absolute()}")
