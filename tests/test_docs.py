@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
+import yaml
+from lab import STUDY
 
 from monitor.cli.main import build_app
 
@@ -19,22 +22,47 @@ def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="the tutorial uses a Unix shell")
-def test_the_tutorial_runs_and_prints_what_it_says(tmp_path):
+def blocks_of(page):
+    return re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.S)
+
+
+def follow(name, folder):
+    """Run a page's console sessions and Python, saving each YAML block that names its file."""
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    blocks = re.findall(r"```(\w+)\n(.*?)```", text_of(ROOT / "docs/tutorial.md"), re.S)
-    for kind, block in blocks:
-        if kind == "yaml":
-            (tmp_path / block.split()[1]).write_text(block)
-            continue
+    for kind, block in blocks_of(ROOT / "docs" / name):
+        if kind == "yaml" and block.startswith("# "):
+            (folder / block.split()[1]).write_text(block)
+        elif kind == "python":
+            subprocess.run([sys.executable, "-c", block], cwd=folder, check=True)
         for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
             command, *shown = step.splitlines()
             done = subprocess.run(
-                command, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True
+                command, shell=True, cwd=folder, env=env, capture_output=True, text=True
             )
             assert done.returncode == 0, (command, done.stderr)
             assert [line for line in shown if line not in done.stdout] == [], done.stdout
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the tutorial uses a Unix shell")
+def test_the_tutorial_runs_and_prints_what_it_says(tmp_path):
+    follow("tutorial.md", tmp_path)
     assert "parent pointed" in text_of(tmp_path / "report.html")
+
+
+@pytest.mark.parametrize("name", ["planning.md", "statistics.md"])
+def test_examples_print_what_the_page_shows(tmp_path, name):
+    stopping = STUDY["stopping"] | {"min_n": 20, "max_n": 100}
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(STUDY | {"stopping": stopping}))
+    follow(name, tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_shell_examples_use_options_that_exist(page):
+    commands = typer.main.get_command(build_app()).commands
+    shell = "".join(block for kind, block in blocks_of(page) if kind == "sh")
+    for name, words in re.findall(r"^seqmon (\w+)([^#\n]*)", shell, re.M):
+        known = {option for parameter in commands[name].params for option in parameter.opts}
+        assert set(re.findall(r" (--?[a-z-]+)", words)) <= known, (name, words)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
