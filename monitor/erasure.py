@@ -37,7 +37,8 @@ def erase(desk: Desk, id: str, reason: str) -> Erasure:
     """Remove a participant's id, rows and scores. Past looks and the stop stand as recorded."""
     signature, ledger = desk.signed(reason), desk.ledger
     with desk.transaction() as draft:
-        state, person, history = draft.state, desk.find(id), ledger.events()
+        state, history = draft.state, ledger.events()
+        person = _only_a_file(draft, id) or desk.find(id)
         _refuse_shared_id(state, person)
         found = traces.find(state, history, person)
         clean = _cleaner(state, found)
@@ -56,7 +57,7 @@ def erase(desk: Desk, id: str, reason: str) -> Erasure:
         result = Erasure(
             draft.events,
             [file.name for file in own if not file.erased and file.status != "missing"],
-            [f.name for f in shared if f.serial in person.rows and f.status != "missing"],
+            _sheets_with(state, person, found),
             _looks_of(history, person),
             _remains(state, person, found),
         )
@@ -68,6 +69,29 @@ def erase(desk: Desk, id: str, reason: str) -> Erasure:
     ledger.outbox.scrub(clean)  # this transaction's own letters were worded from the old state
     ledger.vacuum()
     return result
+
+
+def _only_a_file(draft: Draft, id: str) -> Participant | None:
+    """Enter someone of whom the record has only an unreadable file with their id in its name."""
+    state = draft.state
+    if fold(id) in state.by_key:
+        return None
+    for file in state.files.values():
+        label = site_label(file.site)
+        named = Traces({id.strip().removeprefix(label)}).named_in(file.path)
+        if file.problem and not (file.members or file.erased) and id.startswith(label) and named:
+            event = draft.emit("participant_seen", {"p": len(state.participants) + 1})
+            person = state.participants[event.body["p"]]
+            person.id = id.strip()  # in memory only
+            return person
+    return None
+
+
+def _sheets_with(state: StudyState, person: Participant, found: Traces) -> list[str]:
+    """The shared files in the lab's folder that have their rows, copies included."""
+    sheets = found.shared & person.rows.keys()
+    there = (f for f in state.files.values() if not f.erased and f.status != "missing")
+    return [file.name for file in there if file.serial in sheets or file.of in sheets]
 
 
 def _refuse_shared_id(state: StudyState, person: Participant) -> None:

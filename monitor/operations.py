@@ -122,9 +122,12 @@ class Desk:
         draft.state.head = draft.events[-1].hash
         for seq, data, base in draft.uploads:
             self.ledger.put_bytes(seq, data, base)
-        if any(event.kind == "stopped" for event in draft.events):
-            # "Keep testing" must not arrive after "stop".
+        # "Keep testing" must not arrive after "stop", nor "has ended" after "continue".
+        kinds = {event.kind for event in draft.events}
+        if "stopped" in kinds:
             self.ledger.outbox.drop_pending(["look", "near_max", "resume"])
+        if "study_resumed" in kinds:
+            self.ledger.outbox.drop_pending(["overrun"])
         for letter in compose(self.file, draft.state, draft.events, draft.state.head):
             self.ledger.outbox.add(letter)
 

@@ -54,7 +54,7 @@ def agree(a: Any, b: Any) -> bool:
 def claim_of(state: StudyState, event: Event) -> Claim | None:
     """The claim of a `scores_accepted` event that has just been applied, unless it was erased."""
     person, parts = state.participants[event.body["p"]], []
-    for serial, version in person.sources:
+    for serial, version in event.body["sources"]:
         file, rows = state.files[serial], person.rows.get(serial)
         id = rows.reading.id if rows else person.id.removeprefix(file.label)
         parts.append(Part(serial, version, file.site, file.path, id))

@@ -19,7 +19,7 @@ from monitor.reporting.view import View, advice, look_view, stop_view, unit_of
 from monitor.reporting.words import clip, plural, printable, size
 from monitor.stopping import next_look
 from monitor.study.events import Event
-from monitor.study.files import DOUBT
+from monitor.study.files import DOUBT, command
 from monitor.study.looks import counted, evaluate, reached, tallies
 from monitor.study.state import StudyState
 
@@ -138,6 +138,8 @@ def _news(file: StudyFile, state: StudyState, events: list[Event], blind: bool) 
         yield _News(kinds["overrun"].seq, "overrun", notice(name, "has already ended"), lines)
     topics: dict[str, list[tuple[int, str]]] = {}
     for event in events:
+        if event.kind == "study_resumed" and state.stopped:
+            continue  # the extension ended at its first look
         if alert := _alert(file, state, event, blind):
             topics.setdefault(alert[0], []).append((event.seq, alert[1]))
     for topic, alerts in topics.items():
@@ -204,7 +206,7 @@ def _alert(
             who = state.participants[members[0]].id if len(members) == 1 else "ID"
             return "held", (
                 f"{detail['was']} was renamed to {detail['path']}, which changes nothing. To leave "
-                f"a participant out, run `seqmon exclude STUDY {who} --reason TEXT`."
+                f"a participant out, run {command('exclude', who)}."
             )
         case "plan_edit_seen" if body["sha256"]:
             return "plan", (

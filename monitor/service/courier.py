@@ -1,6 +1,7 @@
 """Empty the outbox: a thread for each recipient, so that a dead server delays nobody else."""
 
 import math
+import re
 import threading
 import time
 from collections import deque
@@ -20,6 +21,8 @@ POLL = 30.0  # for letters that a command queues while the study's own thread is
 SPACING = 10.0  # alerts that follow one another faster are gathered; a stop never waits
 LASTING = 600.0  # a recipient that fails for this long is a fault
 LIMIT = 999  # characters; Teams cuts off the rest
+_ALONE = ("stop", "resume")  # whether to test is never one line of a summary
+_HEAD = re.compile(r"Record head [0-9a-f]{64}$")
 
 
 def wording(letters: list[Letter], blind: bool, study: str) -> tuple[str, str]:
@@ -34,15 +37,18 @@ def wording(letters: list[Letter], blind: bool, study: str) -> tuple[str, str]:
         return texts[0]
     events = [x.event for x in letters if x.event > 0] or [0]
     footer = f"See `seqmon status` for all. Events {min(events)} to {max(events)}."
-    room = LIMIT - len(footer) - 40
+    heads = [head for _, body in texts for head in _HEAD.findall(body)]
+    footer = " ".join([footer, *heads[-1:]])
+    title = notice(study, f"{len(texts)} notices")
+    room = LIMIT - len(title) - len(footer) - 40
     shown = texts[-6:]
     lines = [f"{len(texts) - len(shown)} earlier notices, then:"] if len(texts) > 6 else []
-    for title, body in shown:
+    for subject, body in shown:
         text = body.rpartition("\n\nEvent ")[0] or body  # one footer serves them all
-        line = f"{title.removeprefix(notice(study, ''))}: {' '.join(text.split())}"
+        line = f"{subject.removeprefix(notice(study, ''))}: {' '.join(text.split())}"
         share = room // len(shown) - 1
         lines.append(line if len(line) <= share else line[: share - 3] + "...")
-    return notice(study, f"{len(texts)} notices"), "\n".join([*lines, footer])
+    return title, "\n".join([*lines, footer])
 
 
 class Round:
@@ -102,8 +108,8 @@ class Round:
         batch: list[Letter] = []
         try:
             letters = self._pending()
-            batches = [[x] for x in letters if x.topic == "stop"]
-            others = [x for x in letters if x.topic != "stop"]
+            batches = [[x] for x in letters if x.topic in _ALONE]
+            others = [x for x in letters if x.topic not in _ALONE]
             self._withheld = bool(others) and not hurry and time.monotonic() < self._quiet_until
             if others and not self._withheld:
                 batches.append(others)

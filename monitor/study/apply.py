@@ -194,7 +194,14 @@ def _rows_left(state: StudyState, event: Event, body: _Json, detail: _Json) -> N
         state.aliases[file.serial, source] = file.members[source] = body["to"]
         _touch(state, {"p": body["to"]}).rows[file.serial] = rows
         rows.dismissed = False
-        person.sources = [pair for pair in person.sources if pair[0] != file.serial]
+        _set_sources(person, person.sources + person.ceded, file.serial)
+
+
+def _set_sources(person: Participant, sources: list[list[int]], *ceded: int) -> None:
+    """A file that went to someone else is no longer theirs, but its old version has their rows."""
+    gone = {*ceded, *(serial for serial, _ in person.ceded)} - person.rows.keys()
+    person.sources = [pair for pair in sources if pair[0] not in gone]
+    person.ceded = [pair for pair in sources if pair[0] in gone]
 
 
 @_on("rows_dismissed")
@@ -217,7 +224,8 @@ def _scores_accepted(state: StudyState, event: Event, body: _Json, detail: _Json
         state.order.append(person)
     else:
         _correct(state, person)
-    person.sources, person.group, person.cell = body["sources"], body["group"], body["cell"]
+    _set_sources(person, body["sources"])
+    person.group, person.cell = body["group"], body["cell"]
     person.accepted = Reading.from_json(person.id, detail["reading"]) if detail else None
     person.status, person.reason, person.counts, person.clashes = "included", None, True, []
     for serial, _ in person.sources:
@@ -239,7 +247,7 @@ def _standing(state: StudyState, event: Event, body: _Json, detail: _Json) -> No
     person.status, person.reason = body["status"], detail.get("reason")
     person.clashes = body["clashes"]
     if body.get("void"):
-        person.accepted, person.sources = None, []
+        person.accepted, person.sources, person.ceded, person.lost_from = None, [], [], None
 
 
 @_on("accepted", "excluded", "included")
@@ -261,6 +269,7 @@ def _erased(state: StudyState, event: Event, body: _Json, detail: _Json) -> None
     person.id, person.status, person.reason = f"[erased {person.serial}]", "excluded", "erased"
     person.erased, person.counts, person.accepted, person.roster = True, False, None, None
     person.rows, person.sources, person.clashes, person.exclusion = {}, [], [], None
+    person.ceded = []
     for serial in [*body["files"], *body["shared"]]:
         state.files[serial].versions, state.files[serial].redacted = [], None
     for serial in body["files"]:

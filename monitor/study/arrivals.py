@@ -1,14 +1,16 @@
 """From the bytes that a scan found, or that the record holds, to events."""
 
+import re
 from collections.abc import Callable, Iterable
 from hashlib import sha256
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from monitor.intake.reading import FileReading
 from monitor.study import files
 from monitor.study.draft import Draft
 from monitor.study.events import Event
-from monitor.study.state import File, StudyState
+from monitor.study.state import File, StudyState, salted
 from monitor.text import fold
 
 Stored = Callable[[int], bytes | None]
@@ -152,6 +154,9 @@ def take_bytes(
     """Read a file under the plan in force and record it. Erased participants stay out."""
     state = draft.state
     content, erased = (FileReading(), []) if state.doubted else read(state, site, path, data)
+    if erasure := _renamed_after_erasure(state, site, digest, content):
+        _pass_over(draft, erasure, since)
+        return FileReading()
     if erased and not content.readings:
         erasure = state.erasure("id_digest", fold(files.site_label(site) + erased[0]))
         if erasure and store:
@@ -174,6 +179,25 @@ def take_bytes(
         )
         draft.uploads.append((event.seq, data, base))
     return content
+
+
+def _renamed_after_erasure(
+    state: StudyState, site: str, digest: str | None, content: FileReading
+) -> Event | None:
+    """The erasure of a file that is back as, say, M7_withdrawn: its bytes, and its id as a word."""
+    if not content.readings or not state.erasure("content_digests", digest or ""):
+        return None
+    id = content.readings[0].id
+    words = list(re.finditer(r"[^\W_]+", id))
+    for first, last in combinations_with_replacement(words, 2):
+        key = fold(files.site_label(site) + id[first.start() : last.end()])
+        erasure = state.erasure("id_digest", key)
+        if (
+            erasure
+            and salted(erasure.body["salt"], digest or "") in erasure.body["content_digests"]
+        ):
+            return erasure
+    return None
 
 
 def latest_version(file: File) -> int:

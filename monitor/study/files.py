@@ -123,8 +123,9 @@ def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool
     version = file.versions[-1] if file.versions else 0
     newcomers = [reading for reading in readings if fold(reading.id) not in left]
     for reading in readings:
+        left.pop(fold(reading.id), None)
+    for reading in readings:
         source = fold(reading.id)
-        left.pop(source, None)
         serial = file.members.get(source) or state.aliases.get((file.serial, source))
         person = (
             state.participants[serial] if serial else draft.participant(file.label + reading.id)
@@ -132,6 +133,8 @@ def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool
         before = person.rows.get(file.serial)
         if before and before.reading == reading:
             continue
+        if before and left.pop(fold(before.reading.id), None):  # now has the id from `accept --as`
+            draft.emit("rows_gone", {"p": person.serial, "f": file.serial, "lost": False})
         detail = {"source": reading.id, "since": file.since, "reading": reading.to_json()}
         if person.accepted and reading.extends(person.accepted):
             detail["extends"] = person.accepted.mark

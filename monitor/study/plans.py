@@ -76,10 +76,10 @@ def amend(
 def _refuse_lost_rows(state: StudyState) -> None:
     """An erasure drops a shared sheet's older versions, and with them others' earlier rows."""
     for person in counted(state):
-        for serial, version in person.sources:
+        for serial, version in person.sources + person.ceded:
             rows, file = person.rows.get(serial), state.files[serial]
             changed = not rows or (rows.version != version and rows.reading.mark != _mark(person))
-            if changed and version not in file.versions and person.reason:
+            if changed and version not in file.versions and (person.reason or person.ceded):
                 raise SeqmonError(
                     f"The rows that {person.id} counts with are no longer stored, so they cannot "
                     "be scored anew. Accept the changed rows or exclude the id, then amend."
@@ -127,14 +127,15 @@ class _Rescorer:
         self._content = lru_cache(maxsize=4)(self._read)
         # Where the newest version has the same rows, one reading serves a whole sheet.
         self._sources = {
-            person.serial: [self._source(person, *pair) for pair in person.sources]
+            person.serial: [self._source(person, *pair) for pair in person.sources + person.ceded]
             for person in state.order
         }
 
     def _source(self, person: Participant, serial: int, version: int) -> tuple[int, int, str]:
         file, rows = self._state.files[serial], person.rows.get(serial)
         current = rows and (rows.version == version or rows.reading.mark == _mark(person))
-        if (current and not file.problem) or version not in file.versions:
+        dropped = version not in file.versions and [serial, version] not in person.ceded
+        if (current and not file.problem) or dropped:
             version = latest_version(file)
         return serial, version, rows.reading.id if rows else person.id.removeprefix(file.label)
 

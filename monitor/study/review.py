@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from itertools import pairwise
 from typing import Any
 
 from monitor.intake.names import natural_key
@@ -21,6 +22,7 @@ class Reviewer:
         self._people: dict[int, float] = {}
         self._files: dict[int, float] = {}
         self._suspects: set[int] = set()  # whose standing others' fates can change
+        self._lines: dict[int, dict[int, int]] = {}  # by file: each participant's place in it
 
     def has_work(self, now: float) -> bool:
         """Whether a review could change anything."""
@@ -46,6 +48,7 @@ class Reviewer:
         for serial in sorted(state.files_to_review):
             _note(self._files, serial, files.review(draft, state.files[serial], now, settle))
         assessor, arrivals, put_off = Assessor(state, now, settle, busy), [], set()
+        self._lines.clear()
         for serial in sorted(state.to_review):
             person = state.participants[serial]
             if person.erased:
@@ -64,18 +67,22 @@ class Reviewer:
             else:
                 put_off.add(serial)
         arrivals.sort(key=lambda arrival: arrival[0])
+        # The order column leaves ties and blanks to the path.
+        orders = [place[:2] for place, person, _ in arrivals if person.rank is None]
+        by_path = any(a == b or b[0] for a, b in pairwise(orders))
         for _, person, verdict in arrivals:
             admit(draft, person, verdict)
         state.to_review, state.files_to_review = put_off, set()
-        by_path = sum(place[0] for place, _, _ in arrivals) > 1
         take_looks(draft, self.cohort, backlog=by_path)
 
     def _place(self, person: Participant, verdict: Verdict) -> tuple[Any, ...]:
         assert verdict.take and verdict.reading
-        serial, rows = next(iter(verdict.take.items()))
-        file = self.state.files[serial]
+        file = self.state.files[next(iter(verdict.take))]
+        if file.serial not in self._lines:
+            self._lines[file.serial] = {p: line for line, p in enumerate(file.members.values())}
+        line = self._lines[file.serial].get(person.serial, 0)
         order = (person.roster and person.roster.order) or verdict.reading.order
-        return order is None, order or [], natural_key(file.name), person.serial, rows.seq
+        return order is None, order or [], natural_key(file.name), line
 
 
 def _note(timers: dict[int, float], serial: int, due: float | None) -> None:

@@ -148,6 +148,8 @@ class Assessor:
         doubt = self._too_long(person, reading)
         if grew and not (person.looked or doubt or reading.shortfall):
             return Verdict("included", counts=True, take=live, reading=reading)
+        if reading.whole_row:
+            doubt = _rows_changed(self._names(list(live)))
         what = "Rows were added after a look" if grew and person.looked else "The scores changed"
         doubt = doubt or (
             f"{what} in {self._names(list(live))}. If this is a correction, run {_accept(person)}; "
@@ -157,12 +159,14 @@ class Assessor:
         return Verdict("held", reason, counts=True, alert=True, conflict=True)
 
     def _clash(self, person: Participant, files: list[int], *, counts: bool) -> Verdict:
-        reason = (
-            f"The id {person.id} is in different files: {self._names(files)}. "
-            + ("The first goes on counting. " if counts else "")
-            + f"Choose one with {_accept(person, '--file', 'PATH')}; if it is another "
-            "participant, add `--as NEW_ID`."
-        )
+        reason = f"The id {person.id} is in different files: {self._names(files)}. "
+        if self.state.plan.data.parts > 1:
+            reason += ("The earlier scores go on counting. " if counts else "") + spare_part(person)
+        else:
+            reason += ("The first goes on counting. " if counts else "") + (
+                f"Choose one with {_accept(person, '--file', 'PATH')}; if it is another "
+                "participant, add `--as NEW_ID`."
+            )
         held = files[len(person.sources) :] if counts else files
         status = "included" if counts else "held"
         return Verdict(status, reason, counts, alert=True, conflict=True, clashes=held)
@@ -183,10 +187,7 @@ class Assessor:
         for serial in live:
             file = state.files[serial]
             if reading.whole_row and self._is_shifted(serial):
-                return (
-                    f"Earlier rows of {file.name} were changed, moved or deleted, and rows are the "
-                    f"only ids. Put them back, or run {command('accept', '--file', file.name)}."
-                )
+                return _rows_changed(file.name)
             if state.erasure("content_digests", file.sha256 or ""):
                 return (
                     f"{file.name} has the same content as the file of an erased participant. If "
@@ -301,6 +302,21 @@ def combined(plan: Plan, live: dict[int, Rows]) -> Reading:
     from monitor.intake.score import combine
 
     return combine(plan, readings)
+
+
+def spare_part(person: Participant) -> str:
+    """What to do when an id has more files than `parts`."""
+    return (
+        f"Set a spare file aside with {command('exclude', '--file', 'PATH')}; for each file of "
+        f"another participant, run {_accept(person, '--file', 'PATH', '--as', 'NEW_ID')}."
+    )
+
+
+def _rows_changed(name: str) -> str:
+    return (
+        f"Earlier rows of {name} were changed, moved or deleted, and rows are the only ids. Put "
+        f"them back, or run {command('accept', '--file', name)}."
+    )
 
 
 def _same(a: Reading, b: Reading) -> bool:

@@ -32,6 +32,7 @@ class Participant:
     counts: bool = False
     accepted: Reading | None = None
     sources: list[list[int]] = field(default_factory=list)
+    ceded: list[list[int]] = field(default_factory=list)  # sources since overwritten by another's
     rank: int | None = None  # place in the order, fixed when first accepted
     first_seq: int = 0  # of the event that first accepted them
     group: str | None = None  # as the plan spells it
@@ -191,7 +192,9 @@ class StudyState:
                 if p.status == status or (status == "held" and file.serial in p.clashes)
             ]
             if hit:
-                whole = len(hit) == len(people) or any(file.serial in p.clashes for p in hit)
+                whole = len(hit) == len(people) or any(
+                    file.serial in p.clashes or (p.accepted and p.accepted.whole_row) for p in hit
+                )
                 reason = hit[0].reason if len(people) == 1 else f"{hit[0].id}: {hit[0].reason}"
                 more = f" ({len(hit) - 1} more are {status}.)" if len(hit) > 1 else ""
                 return status if whole else "read", f"{reason}{more}"

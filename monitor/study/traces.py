@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from posixpath import splitext
 
 from monitor.study.events import Event
 from monitor.study.mentions import mentions
@@ -24,8 +25,8 @@ class Traces:
 
     def named_in(self, path: str) -> bool:
         """Whether a path is named after them. A short number proves nothing by being in it."""
-        stem = fold(PurePosixPath(path).stem)
-        return any(fold(id) == stem or (len(id) >= 3 and mentions(path, id)) for id in self.ids)
+        stem, name = fold(PurePosixPath(path).stem), splitext(path)[0]
+        return any(fold(id) == stem or (len(id) >= 3 and mentions(name, id)) for id in self.ids)
 
 
 def find(state: StudyState, events: list[Event], person: Participant) -> Traces:
