@@ -12,13 +12,13 @@ from monitor.errors import SeqmonError, UsageError
 from monitor.ledger.store import Ledger
 from monitor.protocol.load import StudyFile, load_study
 from monitor.reporting.messages import compose, compose_stop
-from monitor.study import arrivals, decisions, plans
+from monitor.study import arrivals, decisions, plans, sites
 from monitor.study.apply import apply
 from monitor.study.arrivals import Arrival
 from monitor.study.draft import Draft
 from monitor.study.events import Event
 from monitor.study.review import Reviewer
-from monitor.study.state import Participant, StudyState
+from monitor.study.state import File, Participant, StudyState
 
 __all__ = ["Arrival", "Desk", "record_dir"]
 
@@ -142,13 +142,27 @@ class Desk:
     def _stored(self, seq: int) -> bytes | None:
         return self.ledger.get_bytes(seq) if seq else None
 
-    def _folders(self) -> list[str]:
-        return [os.path.abspath(site.path) for site in self.file.folders]
+    def _in_folder(self, file: File) -> bytes | None:
+        try:
+            return Path(self._listed()[file.site], file.path).read_bytes()
+        except (KeyError, OSError):
+            return None
 
-    def _place(self, draft: Draft, folders: list[str], confirmation: dict[str, Any]) -> None:
-        body = {"study": self.file.study, "confirmed": bool(confirmation)}
-        detail = {"file": os.path.abspath(self.file.path), "folders": folders}
-        draft.emit("study_placed", body, detail | confirmation)
+    def _listed(self) -> sites.Folders:
+        return {site.site: os.path.abspath(site.path) for site in self.file.folders}
+
+    @property
+    def waiting_sites(self) -> dict[str, str]:
+        """The sites that must not be read yet, and why."""
+        return sites.waiting(self.state, self._listed(), self.file.plan)
+
+    def _folders(self) -> sites.Folders:
+        waiting = self.waiting_sites
+        return {site: path for site, path in self._listed().items() if site not in waiting}
+
+    def _place(self, draft: Draft, detail: dict[str, Any], *, confirmed: bool = False) -> None:
+        body = {"study": self.file.study, "confirmed": confirmed}
+        draft.emit("study_placed", body, {"file": os.path.abspath(self.file.path), **detail})
 
     def sync_plan(self) -> list[Event]:
         """Take note of the study file as it is now."""
@@ -164,7 +178,8 @@ class Desk:
 
     def _notice(self, draft: Draft) -> None:
         if draft.state.study_file != os.path.abspath(self.file.path):
-            self._place(draft, draft.state.folders or self._folders(), {})
+            known = draft.state.folders
+            self._place(draft, {"folders": known} if known else sites.listed(self._listed()))
         plans.notice(draft, self.file.plan, self.file.plan_text, self._stored)
 
     def ingest(
@@ -259,7 +274,7 @@ class Desk:
         return draft.events
 
     def amend(self, reason: str) -> list[Event]:
-        """Put the study file's edited plan in force, or confirm a folder that was doubted."""
+        """Put the study file's edited plan in force, or confirm a change of `folder`."""
         return self._amend(reason, resume=False)
 
     def resume(self, reason: str) -> list[Event]:
@@ -270,12 +285,21 @@ class Desk:
         signature, file = self.signed(reason), self.file
         with self.transaction() as draft:
             state, doubted = draft.state, draft.state.doubted
+            if heir := sites.heir(state, self._listed()):
+                own = sites.listed({heir: self._listed()[heir]})
+                self._place(draft, own | {"heir": heir} | signature)
             if doubted:
-                self._place(draft, self._folders(), signature)
+                self._place(draft, sites.listed(self._folders()) | signature, confirmed=True)
                 arrivals.reread(draft, [state.files[f] for f in sorted(state.unread)], self._stored)
-            if resume or not doubted or file.plan.sha256 != state.plans[-1].sha256:
+            if resume or not (doubted or heir) or file.plan.sha256 != state.plans[-1].sha256:
                 plans.amend(
-                    draft, file.plan, file.plan_text, signature, self._stored, resume=resume
+                    draft,
+                    file.plan,
+                    file.plan_text,
+                    signature,
+                    self._stored,
+                    self._in_folder,
+                    resume=resume,
                 )
         return draft.events
 

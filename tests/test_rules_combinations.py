@@ -39,6 +39,15 @@ def test_a_child_whose_file_was_overwritten_survives_amendments(tmp_path):
         assert lab.person("p1")["reason"] is None
 
 
+def test_a_file_can_be_overwritten_by_a_third_child(tmp_path):
+    lab = overwritten(tmp_path)
+    lab.write("p1.csv", rows("p1", 9))
+    lab.scan()
+    lab.desk.accept("p3", "Yet another", new_id="p4")
+    rescore(lab)
+    assert scores(lab) == {"p1": 1, "p2": 2, "p3": 7, "p4": 9}
+
+
 def test_an_overwritten_child_is_never_rescored_from_anothers_rows(tmp_path):
     lab = overwritten(tmp_path)
     erase(lab.desk, "p3", "Withdrawn")
@@ -100,6 +109,14 @@ def test_a_row_that_is_left_out_never_passes_that_on_to_the_next(tmp_path, leave
     with pytest.raises(SeqmonError, match="back in their places"):
         lab.desk.accept(None, "Tidied", "all.csv")
     assert scores(lab) == {"1": 1, "3": 3, "4": 4}
+
+
+def test_editing_an_excluded_row_does_not_hold_later_rows(tmp_path):
+    lab = Lab(tmp_path, data=BY_ROW)
+    sheet(lab, 1, 2)
+    lab.desk.exclude("1", "Fussy")
+    sheet(lab, 0, 2, 3)
+    assert scores(lab) == {"2": 2, "3": 3}
 
 
 @pytest.mark.parametrize(("days", "by_path"), [("1234", False), ("1233", True), ("123 ", True)])
@@ -177,6 +194,26 @@ def test_an_erased_file_stays_out_when_it_is_renamed(tmp_path):
     lab.scan()
     assert b"Zelda7" not in stored(lab)
     assert lab.person("Link8")["status"] == "held"
+
+
+def test_an_amendment_can_use_another_column_of_a_sheet_after_an_erasure(tmp_path):
+    lab = Lab(tmp_path)
+    header = "id,type,time,recoded\n"
+    for name, ids in (("all.csv", ["ann", "Zelda7"]), ("bob.csv", ["bob"])):
+        lab.write(name, "".join(f"{x},new,11,15\n{x},old,10,10\n" for x in ids), header)
+    lab.scan()
+    erase(lab.desk, "Zelda7", "Withdrawn")
+    lab.edit(data={"value": "recoded"})
+    lab.folder.rename(tmp_path / "away")
+    with pytest.raises(SeqmonError, match="only some columns of all.csv"):
+        lab.desk.amend("Recoded")
+    assert scores(lab) == {"ann": 1, "bob": 1}
+    (tmp_path / "away").rename(lab.folder)
+    lab.desk.amend("Recoded")
+    assert scores(lab) == {"ann": 5, "bob": 5}
+    assert verify_record(lab.desk.ledger).scores == 4
+    versions = lab.desk.ledger.versions
+    assert not any(b"Zelda7" in versions.get(seq) for seq in versions.seqs())
 
 
 def test_erase_names_the_copies_of_a_shared_sheet(tmp_path):

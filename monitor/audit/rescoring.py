@@ -55,8 +55,7 @@ def claim_of(state: StudyState, event: Event) -> Claim | None:
     """The claim of a `scores_accepted` event that has just been applied, unless it was erased."""
     person, parts = state.participants[event.body["p"]], []
     for serial, version in event.body["sources"]:
-        file, rows = state.files[serial], person.rows.get(serial)
-        id = rows.reading.id if rows else person.id.removeprefix(file.label)
+        file, id = state.files[serial], person.borne.get(serial, person.id)
         parts.append(Part(serial, version, file.site, file.path, id))
     return (
         Claim(event.seq, person.id, state.plan, parts, person.accepted) if person.accepted else None

@@ -45,6 +45,8 @@ def _tell(desk: "Desk", events: list["Event"]) -> None:
         elif event.kind == "file_set_aside":
             what = "is set aside" if body["aside"] else "is taken up again"
             print(printable(f"Recorded: {state.files[body['f']].name} {what}."))
+        elif event.kind == "study_placed" and (site := (event.detail or {}).get("heir")):
+            print(printable(f"Recorded: the data so far are {site}'s. Ids now begin with {site}/."))
         elif event.kind == "erased":
             print(f"Recorded: erased. They are shown as {state.participants[body['p']].id}.")
     # An amendment can rescore everyone.

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,15 +58,18 @@ class Sites:
         """Have every file read again."""
         self._layout = None
 
-    def lay_out(self, file: StudyFile, state: StudyState, still: float) -> None:
+    def lay_out(
+        self, file: StudyFile, state: StudyState, still: float, waiting: Container[str] = ()
+    ) -> None:
         """Start afresh when the folders, or the plan by which files are chosen, have changed."""
-        layout = file.folders, file.max_file_mb, state.plans[-1].sha256, state.doubted
+        chosen = [site for site in file.folders if site.site not in waiting]
+        layout = chosen, file.max_file_mb, state.plans[-1].sha256, state.doubted
         if layout == self._layout:
             return
         self._layout, self.folders = layout, []
         self.unwatch()
         there = [f for f in state.files.values() if f.status != "missing" and not f.erased]
-        for site in file.folders:
+        for site in chosen:
             known = {f.path for f in there if f.site == site.site}
             folder = Folder(site, state.plan.data, known, self._record, still)
             self.folders.append(folder)

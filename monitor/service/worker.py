@@ -10,6 +10,7 @@ from monitor.errors import SeqmonError, UsageError
 from monitor.operations import Desk
 from monitor.protocol.load import StudyFile
 from monitor.reporting.messages import log_lines
+from monitor.reporting.view import advice
 from monitor.service.clock import steady
 from monitor.service.courier import Courier
 from monitor.service.folder import STILL
@@ -135,7 +136,8 @@ class Worker:
     def _cycle(self, desk: Desk) -> None:
         self._catch_up(desk)
         file, sites, once = self.file, self._sites, self.options.once
-        sites.lay_out(file, desk.state, 0 if once and not file.settle else STILL)
+        waiting = desk.waiting_sites
+        sites.lay_out(file, desk.state, 0 if once and not file.settle else STILL, waiting)
         now = sites.scan(file.scan_seconds)
         if once and (ripe := max(sites.ripening(), default=now)) > now:
             self.ending.wait(ripe - now + 0.001)
@@ -147,9 +149,13 @@ class Worker:
                 self._tell(desk, desk.ingest(batch, gone, now))
         if self.ending.is_set():
             return  # half a backlog must not be put in order without the rest
-        self._tell(desk, desk.review(now, sites.busy()))
+        busy = sites.busy()
+        if waiting:  # nobody counts by waiting in a folder that is not being read
+            read = {folder.site.site for folder in sites.folders}
+            busy += [place for place in desk.state.by_path if place[0] not in read]
+        self._tell(desk, desk.review(now, busy))
         self._claim.scanned()
-        self._announce_faults(desk)
+        self._announce_faults(desk, waiting)
         self._show_life(desk)
         if not desk.state.stopped:
             self._reported = False
@@ -178,10 +184,12 @@ class Worker:
             self.courier.wake()
             log(self.file.study, *log_lines(self.file, desk.state, events))
 
-    def _announce_faults(self, desk: Desk) -> None:
+    def _announce_faults(self, desk: Desk, waiting: dict[str, str]) -> None:
         now, prefixes, folders = steady(), ("folder", "delivery to "), self._sites.folders
-        seen = self.source.problems | {STALL: None}
-        seen |= {f"folder {f.site.site}".strip(): f.problem for f in folders}
+        unread = {f"folder {f.site.site}".strip(): f.problem for f in folders}
+        if waiting:
+            unread["folder list"] = advice(self.file, " ".join(dict.fromkeys(waiting.values())))
+        seen = self.source.problems | {STALL: None} | unread
         current = seen.keys() | {f"delivery to {name}" for name in self.courier.rounds}
         seen |= {n: None for n in desk.state.faults if n.startswith(prefixes) and n not in current}
         seen |= self.courier.faults()
@@ -194,7 +202,7 @@ class Worker:
             if not text or now >= self._troubled[name] + GRACE:
                 self._tell(desk, desk.fault(name, text))
         if self.options.once:
-            for problem in filter(None, (folder.problem for folder in folders)):
+            for problem in filter(None, unread.values()):
                 log(self.file.study, problem, error=True)
                 self.exit_status = 1
             for path in (path for folder in folders for path in folder.pending):

@@ -65,9 +65,26 @@ def _orphan(state: StudyState, person: Participant) -> None:
 def _placed(state: StudyState, event: Event, body: _Json, detail: _Json) -> None:
     state.study = body["study"]
     state.study_file, state.folders = detail.get("file", ""), detail.get("folders", [])
+    if "heir" in detail:
+        _bequeath(state, detail["heir"])
+    elif not (state.files or state.participants):
+        state.sites.clear()
+    state.sites.update(zip(detail.get("sites", ()), state.folders, strict=False))
     if body["confirmed"]:
         state.doubted = False
         state.anchors.clear()
+
+
+def _bequeath(state: StudyState, site: str) -> None:
+    """Every file and id so far becomes this site's."""
+    state.heir, state.sites, label = site, {}, f"{site}/"
+    for file in state.files.values():
+        file.site, file.label = site, label + file.label
+    for person in state.participants.values():
+        person.id = person.id if person.erased else label + person.id
+    state.by_path = {(site, path): serial for (_, path), serial in state.by_path.items()}
+    state.by_key = {key_of(label + key): serial for key, serial in state.by_key.items()}
+    state.to_review.update(state.participants)
 
 
 @_on("plan_drafted", "plan_amended", "study_resumed")
@@ -228,10 +245,12 @@ def _scores_accepted(state: StudyState, event: Event, body: _Json, detail: _Json
     person.group, person.cell = body["group"], body["cell"]
     person.accepted = Reading.from_json(person.id, detail["reading"]) if detail else None
     person.status, person.reason, person.counts, person.clashes = "included", None, True, []
-    for serial, _ in person.sources:
+    for serial, version in person.sources:
         state.anchors.add(serial)
         if rows := person.rows.get(serial):
             rows.dismissed = False
+            if rows.version <= version or serial not in person.borne:
+                person.borne[serial] = rows.reading.id
 
 
 @_on("standing")
@@ -269,7 +288,7 @@ def _erased(state: StudyState, event: Event, body: _Json, detail: _Json) -> None
     person.id, person.status, person.reason = f"[erased {person.serial}]", "excluded", "erased"
     person.erased, person.counts, person.accepted, person.roster = True, False, None, None
     person.rows, person.sources, person.clashes, person.exclusion = {}, [], [], None
-    person.ceded = []
+    person.ceded, person.borne = [], {}
     for serial in [*body["files"], *body["shared"]]:
         state.files[serial].versions, state.files[serial].redacted = [], None
     for serial in body["files"]:

@@ -7,9 +7,11 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from monitor.intake.reading import FileReading
+from monitor.protocol.schema import Plan
 from monitor.study import files
 from monitor.study.draft import Draft
 from monitor.study.events import Event
+from monitor.study.sites import Folders, listed
 from monitor.study.state import File, StudyState, salted
 from monitor.text import fold
 
@@ -35,7 +37,7 @@ def ingest(
     draft: Draft,
     arrivals: list[Arrival],
     gone: Iterable[tuple[str, str]],
-    folders: list[str],
+    folders: Folders,
     stored: Stored,
 ) -> None:
     """Record one batch of a scan. A file that the record already holds changes nothing."""
@@ -96,21 +98,23 @@ def _unchanged(file: File, digest: str | None, error: str | None) -> bool:
 
 
 def _recognise(
-    draft: Draft, arrivals: list[Arrival], digests: list[str | None], folders: list[str]
+    draft: Draft, arrivals: list[Arrival], digests: list[str | None], folders: Folders
 ) -> None:
     """Doubt a folder that holds none of the files that were counted."""
     state = draft.state
     if not arrivals:
         return
-    same_place = not set(folders).isdisjoint(state.folders)
+    same_place = not set(folders.values()).isdisjoint(state.folders)
     known = (
         not state.anchors
         or (same_place and any(state.files[f].status != "missing" for f in state.anchors))
         or (same_place and any(state.by_path.get(a[:2]) in state.anchors for a in arrivals))
         or any(not state.anchors.isdisjoint(state.by_digest.get(d or "", ())) for d in digests)
     )
-    if known and folders != state.folders:
-        detail = {"file": state.study_file, "folders": folders}
+    if known and not (
+        list(folders.values()) == state.folders and folders.keys() <= state.sites.keys()
+    ):
+        detail = {"file": state.study_file, **listed(folders)}
         draft.emit("study_placed", {"study": state.study, "confirmed": False}, detail)
     if known == state.doubted:
         draft.emit("folder_doubted", {"doubted": not known})
@@ -169,16 +173,19 @@ def take_bytes(
     )
     file = files.take(draft, version)
     if erased and store and file.status != "duplicate":
-        from monitor.intake.redact import redact
-
-        for id in erased:
-            data = redact(state.plan, site, path, data, id)
-        base = file.redacted
-        event = draft.emit(
-            "file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()}
-        )
-        draft.uploads.append((event.seq, data, base))
+        store_without(draft, state.plan, file, data, erased)
     return content
+
+
+def store_without(draft: Draft, plan: Plan, file: File, data: bytes, erased: list[str]) -> None:
+    """Store the columns that `plan` reads, without the rows of the `erased` ids."""
+    from monitor.intake.redact import redact
+
+    for id in erased:
+        data = redact(plan, file.site, file.path, data, id)
+    base = file.redacted
+    event = draft.emit("file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()})
+    draft.uploads.append((event.seq, data, base))
 
 
 def _renamed_after_erasure(

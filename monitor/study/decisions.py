@@ -139,8 +139,8 @@ def _renumber(draft: Draft, file: File) -> None:
     if moved and (erased or any(exclusion(state.plan, person) for person in people)):
         raise SeqmonError(
             f"Rows of {file.name} have moved, and some are left out by their number, so the wrong "
-            "participants would count. Put the rows back in their places; to withdraw one, "
-            "write NA in its cells."
+            "participants would count. Put the rows back in their places, an erased one as a "
+            "row of NA."
         )
     for person in past_end:
         set_standing(draft, person, Verdict("excluded", "The row is no longer there."), void=True)

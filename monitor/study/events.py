@@ -10,7 +10,7 @@ from typing import Any
 
 # kind: "keys of the body | keys of the detail"
 VOCABULARY = {
-    "study_placed": "study, confirmed | file, folders",
+    "study_placed": "study, confirmed | file, folders, sites, heir (see sites.heir)",
     "plan_drafted": "text, canonical, sha256 |",
     "plan_locked": "sha256 | by, reason (when registered)",
     "plan_amended": "text, canonical, sha256, floor (lowest n of the next look) | by, reason",

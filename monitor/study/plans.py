@@ -1,7 +1,10 @@
 """The plan's life: draft, edit, amendment and extension, and the rescoring that they cause."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any
 
 from monitor.errors import SeqmonError
@@ -10,13 +13,15 @@ from monitor.intake.reading import FileReading, Reading
 from monitor.protocol.schema import Plan
 from monitor.stopping import next_look
 from monitor.study import files
-from monitor.study.arrivals import Stored, latest_version, read, reread
+from monitor.study.arrivals import Stored, latest_version, read, reread, store_without
 from monitor.study.draft import Draft
 from monitor.study.looks import Cohort, counted, reached, take_looks
 from monitor.study.review import accept_scores, set_standing
 from monitor.study.standing import Verdict, combined, placed
-from monitor.study.state import Participant, Rows, StudyState
+from monitor.study.state import File, Participant, Rows, StudyState
 from monitor.text import fold
+
+InFolder = Callable[[File], bytes | None]  # a file as the lab has it now
 
 
 def notice(draft: Draft, plan: Plan, text: str, stored: Stored) -> None:
@@ -31,7 +36,14 @@ def notice(draft: Draft, plan: Plan, text: str, stored: Stored) -> None:
 
 
 def amend(
-    draft: Draft, plan: Plan, text: str, signature: dict[str, Any], stored: Stored, *, resume: bool
+    draft: Draft,
+    plan: Plan,
+    text: str,
+    signature: dict[str, Any],
+    stored: Stored,
+    in_folder: InFolder,
+    *,
+    resume: bool,
 ) -> None:
     """Put an edited plan in force from the next look. `resume` reopens a stopped study."""
     state = draft.state
@@ -58,19 +70,48 @@ def amend(
             f"max_n is not above the last look (n = {last}), so no look would follow. Raise "
             "max_n, or end the study with `seqmon close`."
         )
+    narrow = []
     if _scoring(plan) != _scoring(state.plan):
         _refuse_lost_rows(state)
+        narrow = _widen(draft, plan, in_folder)
     # A new schedule must not reach back to sample sizes that have been passed.
     floor = min(reached(state), plan.stopping.max_n or reached(state))
     kind, had = "study_resumed" if resume else "plan_amended", len(counted(state))
     same_ids = plan.data.participant == state.plan.data.participant
-    _adopt(draft, kind, plan, {"text": text, "floor": floor}, signature, stored)
+    new = {seq: data for seq, data, _ in draft.uploads}
+    body = {"text": text, "floor": floor}
+    _adopt(draft, kind, plan, body, signature, lambda seq: new.get(seq) or stored(seq))
+    if file := next((file for file in narrow if file.problem), None):
+        raise SeqmonError(
+            f"Nothing was changed: since an erasure the record has only some columns of "
+            f"{file.name}, and the edited plan cannot be read from them or from the folder. See "
+            "that the file is there, let `seqmon run` read it, and try `seqmon check`."
+        )
     if had and not counted(state):
         ids = "" if same_ids else "It must give them the ids that they have now. "
         raise SeqmonError(
             f"None of the {had} counted participants can be scored under the edited plan, so "
             f"nothing was changed. {ids}`seqmon check` shows how it reads the files."
         )
+
+
+def _widen(draft: Draft, plan: Plan, in_folder: InFolder) -> list[File]:
+    """After an erasure a sheet is stored with only the columns in use. Take those of the new
+    `plan` from the lab's file, and return the sheets for which that cannot be done."""
+    from monitor.intake.table import Unreadable
+
+    state, narrow = draft.state, []
+    for file in state.files.values():
+        if file.problem or not file.members or file.redacted != latest_version(file):
+            continue
+        data = in_folder(file) if plan.data.participant == state.plan.data.participant else None
+        if data is not None and sha256(data).hexdigest() == file.sha256:
+            with suppress(Unreadable):
+                if erased := read(state, file.site, file.path, data)[1]:
+                    store_without(draft, plan, file, data, erased)
+                    continue
+        narrow.append(file)
+    return narrow
 
 
 def _refuse_lost_rows(state: StudyState) -> None:
@@ -137,7 +178,9 @@ class _Rescorer:
         dropped = version not in file.versions and [serial, version] not in person.ceded
         if (current and not file.problem) or dropped:
             version = latest_version(file)
-        return serial, version, rows.reading.id if rows else person.id.removeprefix(file.label)
+            if rows:
+                return serial, version, rows.reading.id
+        return serial, version, person.borne[serial]
 
     def _read(self, serial: int, version: int) -> dict[str, Reading]:
         file, content = self._state.files[serial], self.fresh.get(version)
@@ -187,6 +230,7 @@ def original(state: StudyState, stored: Stored) -> StudyState:
         files=state.files,
         by_path=state.by_path,
         erasures=state.erasures,
+        heir=state.heir,
         unblinded=not state.blind,
     )
     replay.order = [copy(person) for person in counted(state)]

@@ -27,7 +27,7 @@ class Rehearsal:
         site, path, data, _, error = arrival
         roster = self.state.plan.data.roster
         if roster and fold(path) == fold(roster.file):
-            arrivals.ingest(self._draft, [arrival], (), [], lambda _: None)
+            arrivals.ingest(self._draft, [arrival], (), {}, lambda _: None)
             return
         content, digest = FileReading(problem=error), None
         if data is not None:

@@ -216,6 +216,7 @@ class Assessor:
             self._shifted[serial] = any(
                 p.accepted and p.accepted.whole_row != p.rows[serial].reading.whole_row
                 for p in people
+                if not exclusion(self.state.plan, p)
             )
         return self._shifted[serial]
 

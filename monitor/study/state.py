@@ -7,6 +7,7 @@ from typing import NamedTuple
 from monitor.intake.reading import Reading, RosterRow
 from monitor.protocol.schema import Plan
 from monitor.study.events import Event
+from monitor.text import fold
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class Participant:
     accepted: Reading | None = None
     sources: list[list[int]] = field(default_factory=list)
     ceded: list[list[int]] = field(default_factory=list)  # sources since overwritten by another's
+    borne: dict[int, str] = field(default_factory=dict)  # file -> the id in their accepted rows
     rank: int | None = None  # place in the order, fixed when first accepted
     first_seq: int = 0  # of the event that first accepted them
     group: str | None = None  # as the plan spells it
@@ -126,6 +128,8 @@ class StudyState:
     head: str = ""
     study_file: str = ""
     folders: list[str] = field(default_factory=list)
+    sites: dict[str, str] = field(default_factory=dict)  # the last folder of each site ever read
+    heir: str = ""  # the site that took over the data from before there were sites
     doubted: bool = False  # the folder holds none of the known files and waits for `amend`
     plans: list[PlanVersion] = field(default_factory=list)
     locked: float | None = None
@@ -175,8 +179,12 @@ class StudyState:
 
     def erasure(self, field_name: str, text: str) -> Event | None:
         """The event that erased a key ("id_digest"), "path_digests" or "content_digests" entry."""
-        found = (e for e in self.erasures if salted(e.body["salt"], text) in e.body[field_name])
-        return next(found, None)
+        site, slash, rest = text.partition("/")
+        texts = [text, rest] if slash and self.heir and fold(site) == fold(self.heir) else [text]
+        for event in self.erasures:
+            if any(salted(event.body["salt"], x) in event.body[field_name] for x in texts):
+                return event
+        return None
 
     def file_standing(self, file: File) -> tuple[str, str | None]:
         """A file's status and reason, with those of its participants taken into account."""
