@@ -192,7 +192,7 @@ def _without(desk: Desk, file: File, person: Participant, found: Traces) -> byte
         if file.members.get(fold(source), person.serial) != person.serial:
             return data  # after `accept --as`, the rows that bear this id are someone else's
         try:
-            return redact(state.plan, file.site, file.path, data, source)
+            return redact(state.plan, file.site, file.path, data, source, state.plans[0].plan)
         except Unreadable:
             return None
     return None

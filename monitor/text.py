@@ -1,7 +1,8 @@
-"""Bytes to text, and the form in which names and ids are compared."""
+"""Bytes to text, and how texts are compared."""
 
 import string
 import unicodedata
+from collections.abc import Sequence
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _EXAMINED = 16_000_000  # bytes: all of any hand-kept sheet, and a fraction of a gaze file
@@ -24,3 +25,14 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_PLAIN)
     return " ".join(text.split()).casefold()
+
+
+def common_start(a: Sequence[object], b: Sequence[object]) -> int:
+    """The length of the longest common prefix."""
+    size, done, step = min(len(a), len(b)), 0, 1 << 14
+    while step:
+        if done + step <= size and a[done : done + step] == b[done : done + step]:
+            done += step
+        else:
+            step //= 2
+    return done

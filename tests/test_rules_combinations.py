@@ -211,6 +211,7 @@ def test_an_amendment_can_use_another_column_of_a_sheet_after_an_erasure(tmp_pat
     (tmp_path / "away").rename(lab.folder)
     lab.desk.amend("Recoded")
     assert scores(lab) == {"ann": 5, "bob": 5}
+    assert [p.accepted and p.accepted.scores[0].value for p in lab.desk.original().order] == [1, 1]
     assert verify_record(lab.desk.ledger).scores == 4
     versions = lab.desk.ledger.versions
     assert not any(b"Zelda7" in versions.get(seq) for seq in versions.seqs())

@@ -20,6 +20,7 @@ from monitor.ledger.store import Ledger
 from monitor.study.apply import fold
 from monitor.study.events import Event
 from monitor.study.state import StudyState
+from monitor.text import common_start
 
 FORMAT = 1
 MANIFEST, EVENTS = "seqmon-archive.json", "events.jsonl"
@@ -151,6 +152,6 @@ def _verify(read: Callable[[str], bytes], head: str | None, progress: Progress) 
     for name, due in tables(audit.state, events).items():
         found, lines_due = read(name).splitlines(), due.splitlines()
         if found != lines_due:
-            same = len(os.path.commonprefix([found, lines_due]))
+            same = common_start(found, lines_due)
             raise BrokenChain(f"line {same + 1} of {name} does not follow from the events")
     return audit

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from contextlib import suppress
 
 import numpy as np
 
@@ -9,19 +10,27 @@ from monitor.intake.columns import Column
 from monitor.intake.people import People
 from monitor.intake.recipe import recipe_for
 from monitor.intake.sheet import Index, Mask, Sheet
-from monitor.intake.table import Table, read_table
+from monitor.intake.table import Table, Unreadable, read_table
 from monitor.numerals import AMBIGUOUS, Marks, unambiguous
 from monitor.protocol.schema import Plan
 from monitor.text import fold
 
 
-def redact(plan: Plan, site: str, path: str, data: bytes, id: str) -> bytes:
+def redact(
+    plan: Plan, site: str, path: str, data: bytes, id: str, first: Plan | None = None
+) -> bytes:
     """CSV of the columns that the plan reads, which gives everyone else the same scores.
 
-    Where ids are row numbers, a row of NA keeps the place. Raises Unreadable if the file is.
+    Those of the `first` plan are kept too, since reports give its result. Where ids are row
+    numbers, a row of NA keeps the place. Raises Unreadable if the file is.
     """
     recipe = recipe_for(plan, site)
     table = read_table(data, path, recipe.needs)
+    if first and first is not plan and first.data.sheet == plan.data.sheet:
+        with suppress(Unreadable):
+            earlier = read_table(data, path, recipe_for(first, site).needs)
+            if np.array_equal(earlier.rows, table.rows):
+                table.columns = earlier.columns | table.columns
     theirs = np.zeros(len(table), np.bool_)
     if len(table):
         sheet = Sheet(table, path, recipe.missing, recipe.renamed)

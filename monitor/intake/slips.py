@@ -1,9 +1,8 @@
 """Slips of the pen: a label that is nearly a contrast's, and an id that is nearly another."""
 
 import re
-from os.path import commonprefix
 
-from monitor.text import fold
+from monitor.text import common_start, fold
 
 _LOOK_ALIKES = str.maketrans("oil", "011")
 _SHORTEST = 5  # shorter labels are codes, such as IDS and CDS, that differ on purpose
@@ -37,8 +36,8 @@ def _letters(label: str) -> str:
 def _one_slip(typed: str, meant: str) -> bool:
     if len(meant) < _SHORTEST:
         return False
-    start = len(commonprefix([typed, meant]))
-    end = len(commonprefix([typed[start:][::-1], meant[start:][::-1]]))
+    start = common_start(typed, meant)
+    end = common_start(typed[start:][::-1], meant[start:][::-1])
     wrote, lacks = typed[start : len(typed) - end], meant[start : len(meant) - end]
     if any(map(str.isdigit, wrote + lacks)):
         return False

@@ -53,7 +53,11 @@ class Database:
         target = "" if scratch else f"{path.absolute().as_uri()}?mode=rw"
         try:
             self._connection = sqlite3.connect(
-                target, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+                target,
+                timeout=_BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                uri=True,
             )
         except sqlite3.Error as error:
             raise self._explain(error) from None

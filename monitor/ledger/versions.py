@@ -10,24 +10,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from monitor.ledger.database import Database
+from monitor.text import common_start
 
-_BLOCK = 1 << 14
 _LARGE = 1 << 20
 
 
 def _pack(data: bytes) -> bytes:
     return zlib.compress(data, 1)
-
-
-def _common(a: bytes, b: bytes) -> int:
-    """The length of the longest common prefix."""
-    size, done, step = min(len(a), len(b)), 0, _BLOCK
-    while step:
-        if done + step <= size and a[done : done + step] == b[done : done + step]:
-            done += step
-        else:
-            step //= 2
-    return done
 
 
 class Versions:
@@ -53,8 +42,8 @@ class Versions:
         """Store `data` as the version that follows `previous`."""
         with self._db.transaction():
             if previous and (old := self.get(previous)) is not None:
-                prefix = _common(old, data)
-                suffix = _common(old[prefix:][::-1], data[prefix:][::-1])
+                prefix = common_start(old, data)
+                suffix = common_start(old[prefix:][::-1], data[prefix:][::-1])
                 self._write(previous, seq, prefix, suffix, old[prefix : len(old) - suffix])
             self._write(seq, None, 0, 0, data)
 

@@ -182,7 +182,7 @@ def store_without(draft: Draft, plan: Plan, file: File, data: bytes, erased: lis
     from monitor.intake.redact import redact
 
     for id in erased:
-        data = redact(plan, file.site, file.path, data, id)
+        data = redact(plan, file.site, file.path, data, id, draft.state.plans[0].plan)
     base = file.redacted
     event = draft.emit("file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()})
     draft.uploads.append((event.seq, data, base))
