@@ -45,18 +45,29 @@ def peer_rate() -> float | None:
     return None if done.returncode else float(done.stdout)
 
 
-def seconds(study: Path) -> float:
+def seconds(study: Path, runs: int = RUNS) -> float:
     command = [sys.executable, "-m", "monitor", "plan", str(study), "--effect", "0.5", "--json"]
     start = time.perf_counter()
-    subprocess.run([*command, "--runs", str(RUNS)], check=True, capture_output=True)
+    subprocess.run([*command, "--runs", str(runs)], check=True, capture_output=True)
     return time.perf_counter() - start
+
+
+def peak_mb(study: Path) -> float:
+    import resource
+
+    side, prior = PRIORS["default prior"]
+    study.write_text(STUDY.format(side=side, prior=prior), encoding="utf-8")
+    seconds(study, 10 * RUNS)
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
 
 
 def main() -> None:
     print("| Work | seqmon | Against | Ratio |\n|---|---|---|---|", flush=True)
-    peer = peer_rate()
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder, "study.yaml")
+        if sys.platform == "linux":  # first, since the peak is that of all children so far
+            print(f"| Peak memory, {10 * RUNS:,} studies | {peak_mb(study):.0f} MB | | |")
+        peer = peer_rate()
         for name, (side, prior) in PRIORS.items():
             study.write_text(STUDY.format(side=side, prior=prior), encoding="utf-8")
             rate = RUNS / min(seconds(study) for _ in range(3))
