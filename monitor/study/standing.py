@@ -254,8 +254,9 @@ def placed(plan: Plan, person: Participant, reading: Reading, verdict: Verdict) 
             label = match(found, labels)
             setattr(verdict, what, label)
             if label is None and not problem:
+                name = "counterbalancing cell" if what == "cell" else what
                 problem = (
-                    f"The {what} is {repr(found) if found else 'empty'}, which is not one of "
+                    f"The {name} is {repr(found) if found else 'empty'}, which is not one of "
                     f"{', '.join(labels)}. Correct it, or run {_exclude(person)}."
                 )
     if not problem:
