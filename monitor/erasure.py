@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from monitor.errors import SeqmonError
-from monitor.operations import Desk
+from monitor.operations import REPORT, Desk
 from monitor.study import traces
 from monitor.study.arrivals import read, rows_key
 from monitor.study.draft import Draft
@@ -64,7 +64,7 @@ def erase(desk: Desk, id: str, reason: str) -> Erasure:
         draft.emit("erased", body, signature | {"reason": clean(signature["reason"])})
         _store(draft, kept)
         # Before the commit, so that a crash cannot leave it behind. The daemon writes it afresh.
-        (desk.directory / "report.html").unlink(missing_ok=True)
+        (desk.directory / REPORT).unlink(missing_ok=True)
     desk.reload()
     ledger.outbox.scrub(clean)  # this transaction's own letters were worded from the old state
     ledger.vacuum()

@@ -20,7 +20,9 @@ from monitor.study.events import Event
 from monitor.study.review import Reviewer
 from monitor.study.state import File, Participant, StudyState
 
-__all__ = ["Arrival", "Desk", "record_dir"]
+__all__ = ["REPORT", "Arrival", "Desk", "record_dir"]
+
+REPORT = "report.html"  # beside the record: written at a stop, removed by an erasure
 
 
 def record_dir(file: StudyFile, state_dir: Path | None) -> Path:

@@ -85,6 +85,10 @@ def test_a_bayes_factor_beyond_floating_point_is_still_shown(bf):
         ("--t 2 --n 9 --prior couchy:1", "no prior family"),
         ("--t 2 --n 9 --prior cauchy:1,family=t", "Cannot read"),
         ("--t 2 --n 9 --prior uniform:0,1 --alternative less", "no mass"),
+        ("--t 3 --n 20 --prior normal:0.5,0.2", "name the location"),
+        ("--successes 5 --n 20 --prior beta:1e15,1e15", "too large"),
+        ("--mean 1e50 --sd 1e49 --n 20 --prior normal:1,units=raw", "too far apart"),
+        ("--mean 500 --n 20 --prior csibra-fixed:0.2,0.3", "log10"),
     ],
 )
 def test_bad_input_is_explained(bf, line, reason):
@@ -135,20 +139,6 @@ def test_the_documented_examples_run(monkeypatch):
     examples = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
     result = doctest.DocTestRunner().run(examples)
     assert result.attempted and not result.failed
-
-
-@pytest.mark.parametrize(
-    ("line", "why"),
-    [
-        ("--t 3 --n 20 --prior normal:0.5,0.2", "name the location"),
-        ("--successes 5 --n 20 --prior beta:1e15,1e15", "too large"),
-        ("--mean 1e50 --sd 1e49 --n 20 --prior normal:1,units=raw", "too far apart"),
-        ("--mean 500 --n 20 --prior csibra-fixed:0.2,0.3", "log10"),
-    ],
-)
-def test_input_that_would_give_a_wrong_number_is_refused(bf, line, why):
-    status, out, err = bf(line)
-    assert (status, out) == (2, "") and why in err
 
 
 def test_mistyped_arguments_of_the_api_are_refused_with_a_reason():

@@ -76,7 +76,7 @@ def build_app(only: str | None = None) -> typer.Typer:
 
 def main() -> None:
     """Run a command. Errors meant for the user end as one message and an exit status."""
-    # Each saves a tenth of a short command. No matrix here is large enough to gain from threads.
+    # For a quicker start and exit. No matrix here is large enough to gain from threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -16,7 +16,7 @@ class Recipe:
 
     def __init__(self, plan: Plan, site: str) -> None:
         self.data = data = plan.data
-        local = next((s for name, s in data.sites.items() if fold(name) == fold(site)), SiteData())
+        local = data.site(site) or SiteData()
         self.renamed = {fold(ours): theirs for ours, theirs in local.columns.items()}
         self.missing = missing_keys(data.missing)
         self.measures: list[Measure] = []

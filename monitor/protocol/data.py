@@ -27,6 +27,7 @@ from monitor.protocol.base import (
 from monitor.protocol.formula import parse_formula
 from monitor.protocol.gaze import Gaze
 from monitor.protocol.syntax import LIMITS
+from monitor.text import fold
 
 _SPAN = re.compile(r"([\d.]{1,9}) *(?:[-:\u2013]|to) *([\d.]{1,9})")
 
@@ -286,6 +287,10 @@ class Data(Section):
         for name in ("keep", "drop", "sites"):
             if twice := repeated(getattr(self, name)):
                 yield (name, twice), "is given twice. Merge the two."
+
+    def site(self, name: str) -> SiteData | None:
+        """The entry of `sites` for this site, however its name is cased."""
+        return next((own for site, own in self.sites.items() if fold(site) == fold(name)), None)
 
     def replaced(self, measure: Measure | None) -> "Data":
         """This section as one analysis sees it."""

@@ -13,10 +13,10 @@ from pathlib import Path
 from threading import Event, Thread
 
 from monitor.errors import SeqmonError, UsageError
+from monitor.operations import REPORT
 from monitor.service.daemon import Daemon, ending_on_signals
 from monitor.service.loopback import Webhook
 from monitor.service.source import Options
-from monitor.service.worker import REPORT
 
 TRIALS, MAX_N = 8, 30
 PATIENCE = 60.0  # seconds for the message and the report; a first figure builds a font cache

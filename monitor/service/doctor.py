@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from monitor.errors import SeqmonError
+from monitor.ledger.store import RECORD
 from monitor.operations import Desk, record_dir
 from monitor.protocol.load import StudyFile
 from monitor.reporting.messages import notice
@@ -81,7 +82,7 @@ def _place(file: StudyFile, directory: Path) -> Iterator[Finding]:
 
 
 def _record(file: StudyFile, state: Path | None, directory: Path) -> Iterator[Finding]:
-    if not os.path.exists(directory / "record.sqlite"):
+    if not os.path.exists(directory / RECORD):
         yield "ok", f"There is no record yet; `seqmon run` will make one in {directory}."
         return
     try:

@@ -49,9 +49,8 @@ class Folder:
         self._closed: tuple[str, ...] = ()
         self._failed: dict[str, Change] = {}
         self._gone: dict[str, float] = {}
-        for name, own in data.sites.items():
-            if own.files and fold(name) == fold(site.site):
-                data = data.model_copy(update={"files": own.files})
+        if (own := data.site(site.site)) and own.files:
+            data = data.model_copy(update={"files": own.files})
         roster = fold(data.roster.file) if data.roster else None
         self._wanted = cache(lambda path: fold(path) == roster or wanted(path, data))
         patterns = [*data.files, roster or ""]

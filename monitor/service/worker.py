@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.operations import Desk
+from monitor.operations import REPORT, Desk
 from monitor.protocol.load import StudyFile
 from monitor.reporting.messages import log_lines
 from monitor.reporting.view import advice
@@ -24,7 +24,6 @@ from monitor.study.events import Event
 BREATH = 0.1  # least time between scans, however fast file events come
 GRACE = 2.0  # a folder or study file that is back within this was never at fault
 STALL = "stalled folder"
-REPORT = "report.html"
 
 
 class Worker:
@@ -119,8 +118,8 @@ class Worker:
             self.exit_status = int(self.options.once)
             if not self._failing:
                 log(self.file.study, f"cannot record: {explain(error)}", error=True)
-                advice = "New files are not counted until this is mended; none is lost."
-                self.courier.alert("monitoring is interrupted", f"{explain(error)} {advice}")
+                effect = "New files are not counted until this is mended; none is lost."
+                self.courier.alert("monitoring is interrupted", f"{explain(error)} {effect}")
             self._failing = True
             return self.file.scan_seconds
         finally:

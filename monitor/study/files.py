@@ -121,9 +121,10 @@ def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
 def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool) -> None:
     state, left = draft.state, dict(file.members)
     version = file.versions[-1] if file.versions else 0
-    newcomers = [reading for reading in readings if fold(reading.id) not in left]
+    newcomers: dict[str, list[str]] = {}  # ids new to the file, by the mark of their rows
     for reading in readings:
-        left.pop(fold(reading.id), None)
+        if left.pop(fold(reading.id), None) is None:
+            newcomers.setdefault(reading.mark, []).append(reading.id)
     for reading in readings:
         source = fold(reading.id)
         serial = file.members.get(source) or state.aliases.get((file.serial, source))
@@ -145,12 +146,9 @@ def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool
         draft.emit("rows_gone", {"p": serial, "f": file.serial, "lost": lost})
 
 
-def _renamed(reading: Reading, newcomers: list[Reading]) -> bool:
+def _renamed(reading: Reading, newcomers: dict[str, list[str]]) -> bool:
     """Whether only the id was corrected. A few rows can be alike by chance."""
-    return any(
-        new.mark == reading.mark and (reading.rows >= 4 or alike(new.id, reading.id))
-        for new in newcomers
-    )
+    return any(reading.rows >= 4 or alike(id, reading.id) for id in newcomers.get(reading.mark, ()))
 
 
 def forget(draft: Draft, file: File, reason: str) -> None:

@@ -2,7 +2,6 @@
 
 from monitor.protocol.schema import Plan
 from monitor.study.state import StudyState
-from monitor.text import fold
 
 Folders = dict[str, str]  # site -> absolute path; a study with one folder has the site ""
 _AMEND = "run `seqmon amend STUDY --reason TEXT`"
@@ -38,7 +37,7 @@ def waiting(state: StudyState, folders: Folders, edited: Plan) -> dict[str, str]
                 f"The folder {path} is not read: it was the site {old}, which is part of its "
                 f"participants' ids, so they would count twice. List it as {old} again."
             )
-        elif _settings(edited, site) != _settings(state.plan, site) and not _used(state, site):
+        elif edited.data.site(site) != state.plan.data.site(site) and not _used(state, site):
             reasons[site] = (
                 f"The site {site} is not read yet: its entry in data.sites is not in the locked "
                 f"plan. To put it in force, {_AMEND}."
@@ -48,7 +47,3 @@ def waiting(state: StudyState, folders: Folders, edited: Plan) -> dict[str, str]
 
 def _used(state: StudyState, site: str) -> bool:
     return any(file.site == site for file in state.files.values())
-
-
-def _settings(plan: Plan, site: str) -> object:
-    return next((own for name, own in plan.data.sites.items() if fold(name) == fold(site)), None)
