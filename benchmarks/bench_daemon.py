@@ -11,11 +11,11 @@ from contextlib import contextmanager, redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 
-from monitor.operations import Desk
-from monitor.service import folder as folders
-from monitor.service import worker as workers
-from monitor.service.loopback import Webhook
-from monitor.service.source import Options
+from monitor.daemon import worker as workers
+from monitor.daemon.delivery.loopback import Webhook
+from monitor.daemon.folders import folder as folders
+from monitor.daemon.study_file import Options
+from monitor.record.desk import Desk
 
 STUDY = """\
 study: {name}

@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from monitor.intake.score import read_file
-from monitor.protocol.schema import Plan
+from monitor.plan.schema import Plan
+from monitor.score.scoring import read_file
 
 TRIALS = {"value": "x", "keep": {"correct": "1"}}
 GAZE = {

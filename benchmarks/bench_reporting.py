@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
-from monitor.protocol.load import load_study
-from monitor.service.page import serve
+from monitor.plan.load import load_study
+from monitor.web.page import serve
 
 STUDY = """\
 study: bench

@@ -8,11 +8,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from monitor.errors import SeqmonError, UsageError
-    from monitor.evidence.api import ln_bf10_binomial, ln_bf10_correlation, ln_bf10_mean, ln_bf10_t
-    from monitor.evidence.labels import format_bf, label
-    from monitor.evidence.model import Model, Summary, Tally
-    from monitor.evidence.posterior import Posterior, posterior
-    from monitor.evidence.priors import (
+    from monitor.plan.load import load_study
+    from monitor.plan.schema import Plan
+    from monitor.planning.earlier import Experiment, fit_priors
+    from monitor.planning.search import lowest_boundary, smallest_max_n
+    from monitor.planning.simulate import Result, design_of, replay, simulate
+    from monitor.planning.truth import Truth
+    from monitor.stats.api import ln_bf10_binomial, ln_bf10_correlation, ln_bf10_mean, ln_bf10_t
+    from monitor.stats.labels import format_bf, label
+    from monitor.stats.model import Model, Summary, Tally
+    from monitor.stats.posterior import Posterior, posterior
+    from monitor.stats.priors import (
         Beta,
         Cauchy,
         CsibraFixed,
@@ -26,13 +32,7 @@ if TYPE_CHECKING:
         Uniform,
         make_prior,
     )
-    from monitor.evidence.robustness import Robustness, robustness
-    from monitor.planning.earlier import Experiment, fit_priors
-    from monitor.planning.search import lowest_boundary, smallest_max_n
-    from monitor.planning.simulate import Result, design_of, replay, simulate
-    from monitor.planning.truth import Truth
-    from monitor.protocol.load import load_study
-    from monitor.protocol.schema import Plan
+    from monitor.stats.robustness import Robustness, robustness
 
 # fmt: off
 __all__ = [
@@ -47,19 +47,19 @@ __all__ = [
 
 _HOMES = {
     "errors": "SeqmonError UsageError",
-    "evidence.api": "ln_bf10_binomial ln_bf10_correlation ln_bf10_mean ln_bf10_t",
-    "evidence.labels": "format_bf label",
-    "evidence.model": "Model Summary Tally",
-    "evidence.posterior": "Posterior posterior",
-    "evidence.priors": "Beta Cauchy CsibraFixed CsibraVariable EvidenceError Normal Point "
+    "stats.api": "ln_bf10_binomial ln_bf10_correlation ln_bf10_mean ln_bf10_t",
+    "stats.labels": "format_bf label",
+    "stats.model": "Model Summary Tally",
+    "stats.posterior": "Posterior posterior",
+    "stats.priors": "Beta Cauchy CsibraFixed CsibraVariable EvidenceError Normal Point "
     "Prior StretchedBeta StudentT Uniform make_prior",
-    "evidence.robustness": "Robustness robustness",
+    "stats.robustness": "Robustness robustness",
     "planning.earlier": "Experiment fit_priors",
     "planning.search": "lowest_boundary smallest_max_n",
     "planning.simulate": "Result design_of replay simulate",
     "planning.truth": "Truth",
-    "protocol.load": "load_study",
-    "protocol.schema": "Plan",
+    "plan.load": "load_study",
+    "plan.schema": "Plan",
 }
 
 if not TYPE_CHECKING:  # a type checker should still catch a misspelt name

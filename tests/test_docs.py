@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import typer
 import yaml
-from lab import STUDY
 
 from monitor.cli.main import build_app
+from tests.support.lab import STUDY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

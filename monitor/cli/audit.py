@@ -12,9 +12,9 @@ from monitor.cli.common import StateOpt, StudyArg, load
 from monitor.errors import SeqmonError, UsageError
 
 if TYPE_CHECKING:
-    from monitor.audit.verify import Audit
-    from monitor.ledger.store import Ledger
-    from monitor.protocol.load import StudyFile
+    from monitor.plan.load import StudyFile
+    from monitor.record.audit.verify import Audit
+    from monitor.record.ledger.store import Ledger
 
 
 def _progress(items: Sequence[Any], title: str) -> Iterable[Any]:
@@ -27,8 +27,8 @@ def _progress(items: Sequence[Any], title: str) -> Iterable[Any]:
 
 
 def _open(file: "StudyFile", state: Path | None) -> "closing[Ledger]":
-    from monitor.ledger.store import Ledger
-    from monitor.operations import record_dir
+    from monitor.record.desk import record_dir
+    from monitor.record.ledger.store import Ledger
 
     ledger = Ledger(record_dir(file, state))
     if not ledger.head:
@@ -55,8 +55,8 @@ def verify(
     state: StateOpt = None,
 ) -> None:
     """Check the chain, rescore the stored files and recompute every look. Changes nothing."""
-    from monitor.audit.archive import is_archive, verify_archive
-    from monitor.audit.verify import verify_record
+    from monitor.record.audit.archive import is_archive, verify_archive
+    from monitor.record.audit.verify import verify_record
 
     if is_archive(target):
         audit = verify_archive(target, head, _progress)
@@ -67,7 +67,7 @@ def verify(
 
 
 def _findings(audit: "Audit") -> Iterable[str]:
-    from monitor.audit.verify import spans
+    from monitor.record.audit.verify import spans
 
     state = audit.state
     yield f"{state.study}: verified."
@@ -99,7 +99,7 @@ def export(
     state: StateOpt = None,
 ) -> None:
     """Write an archive for a repository or a reviewer: plans, events, looks and scores."""
-    from monitor.audit import archive
+    from monitor.record.audit import archive
 
     file = load(study)
     output = output or Path(f"{file.study}-archive.zip")

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import typer
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.evidence.labels import DEFAULT_SCHEME, SCHEMES, format_bf, label
-from monitor.evidence.model import Model, Summary
-from monitor.evidence.priors import EvidenceError, Prior, parse_prior
+from monitor.stats.labels import DEFAULT_SCHEME, SCHEMES, format_bf, label
+from monitor.stats.model import Model, Summary
+from monitor.stats.priors import EvidenceError, Prior, parse_prior
 from monitor.text import encoding_of
 
 _DEFAULT_PRIORS = {"binomial": "beta:1,1", "correlation": "stretched-beta:1"}
@@ -129,7 +129,7 @@ def _test_of(given: dict[str, Any]) -> str:
 
 
 def _summary(given: dict[str, Any], models: list[Model]) -> Summary:
-    from monitor.evidence.api import require_standardised
+    from monitor.stats.api import require_standardised
 
     n, n2 = given.get("n"), given.get("n2")
     if n is None:
@@ -161,8 +161,8 @@ def _summary(given: dict[str, Any], models: list[Model]) -> Summary:
 def _result(
     model: Model, summary: Summary, labels: str, odds: float | None, boundary: float | None
 ) -> dict[str, Any]:
-    from monitor.evidence.posterior import posterior
-    from monitor.evidence.robustness import robustness
+    from monitor.stats.posterior import posterior
+    from monitor.stats.robustness import robustness
 
     ln_bf10, after = model.ln_bf10(summary), posterior(model, summary)
     result: dict[str, Any] = {
@@ -227,7 +227,7 @@ def _alike(mean: float, low: float, high: float) -> list[str]:
 
 
 def _print_table(path: Path, prior: Prior, alternative: str) -> None:
-    from monitor.evidence.table import compute_table
+    from monitor.stats.table import compute_table
 
     piped = str(path) == "-"
     name, data = ("standard input", sys.stdin.buffer.read()) if piped else (path, path.read_bytes())

@@ -11,9 +11,9 @@ import typer
 from monitor.cli.common import StateOpt, StudyArg, load
 
 if TYPE_CHECKING:
-    from monitor.intake.reading import FileReading
-    from monitor.protocol.load import StudyFile
-    from monitor.study.rehearsal import Rehearsal
+    from monitor.plan.load import StudyFile
+    from monitor.score.reading import FileReading
+    from monitor.study.dry_run import Rehearsal
     from monitor.study.state import File
 
 _SHOWN = 20  # files with nothing to remark, and ids in a line
@@ -34,12 +34,12 @@ def check(
     """Say the rule in words and how each file would be read. Stores nothing, shows no evidence."""
     file = load(study)
 
+    from monitor.daemon.folders.folder import Folder
+    from monitor.output.phrases import printable
+    from monitor.output.view import advice
+    from monitor.plan.describe import describe
     from monitor.planning.advice import advise
-    from monitor.protocol.describe import describe
-    from monitor.reporting.view import advice
-    from monitor.reporting.words import printable
-    from monitor.service.folder import Folder
-    from monitor.study.rehearsal import Rehearsal
+    from monitor.study.dry_run import Rehearsal
 
     def say(*lines: str) -> None:
         for line in lines:
@@ -72,9 +72,9 @@ def check(
 def _edits(file: "StudyFile", state: Path | None) -> list[str]:
     """How the study file differs from a locked plan, which is the one that the daemon applies."""
     from monitor.errors import SeqmonError
-    from monitor.ledger.store import RECORD
-    from monitor.operations import Desk, record_dir
-    from monitor.protocol.changes import changes
+    from monitor.plan.changes import changes
+    from monitor.record.desk import Desk, record_dir
+    from monitor.record.ledger.store import RECORD
 
     if not (record_dir(file, state) / RECORD).exists():
         return []
@@ -90,7 +90,7 @@ def _edits(file: "StudyFile", state: Path | None) -> list[str]:
 
 
 def _report(rehearsal: "Rehearsal", limit: int | None) -> Iterator[str]:
-    from monitor.reporting.words import plural
+    from monitor.output.phrases import plural
 
     state, plain = rehearsal.state, 0
     for serial, content in rehearsal.contents.items():
@@ -127,7 +127,7 @@ def _report(rehearsal: "Rehearsal", limit: int | None) -> Iterator[str]:
 def _reading(
     rehearsal: "Rehearsal", file: "File", content: "FileReading", limit: int | None
 ) -> Iterator[str]:
-    from monitor.reporting.words import plural
+    from monitor.output.phrases import plural
 
     if file.status != "read":
         yield file.name
@@ -158,8 +158,8 @@ def _remarks(rehearsal: "Rehearsal", file: "File") -> Iterator[str]:
 
 def _labels(counts: dict[str, int], limit: int | None) -> str:
     """The rarest first, since those are the slips of the pen."""
-    from monitor.intake.labels import quoted
-    from monitor.reporting.words import plural
+    from monitor.output.phrases import plural
+    from monitor.read.missing import quoted
 
     ranked = sorted(counts.items(), key=lambda item: item[1])
     return _listed([f"{quoted(label)} ({plural(n, 'row')})" for label, n in ranked], limit)

@@ -8,8 +8,8 @@ import typer
 from monitor.errors import UsageError
 
 if TYPE_CHECKING:
-    from monitor.operations import Desk
-    from monitor.protocol.load import StudyFile
+    from monitor.plan.load import StudyFile
+    from monitor.record.desk import Desk
 
 StudyArg = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file (YAML).")]
 StudiesArg = Annotated[
@@ -27,7 +27,7 @@ StateOpt = Annotated[
 
 def load(path: Path) -> "StudyFile":
     """The study file at `path`."""
-    from monitor.protocol.load import load_study
+    from monitor.plan.load import load_study
 
     return load_study(path)
 
@@ -51,6 +51,6 @@ def study_paths(paths: list[Path]) -> list[Path]:
 
 def open_desk(path: Path, state: Path | None, create: bool = False) -> "Desk":
     """The record of the study file at `path`."""
-    from monitor.operations import Desk
+    from monitor.record.desk import Desk
 
     return Desk(load(path), state, create)

@@ -10,7 +10,7 @@ import typer
 from monitor.cli.common import StateOpt, StudyArg, open_desk
 
 if TYPE_CHECKING:
-    from monitor.operations import Desk
+    from monitor.record.desk import Desk
     from monitor.study.events import Event
 
 _ID_HELP = "The participant, as `status` shows them."
@@ -31,8 +31,8 @@ def _decide(study: Path, state: Path | None, decide: Callable[["Desk"], list["Ev
 
 def _tell(desk: "Desk", events: list["Event"]) -> None:
     """Say what changed."""
-    from monitor.reporting.messages import log_lines
-    from monitor.reporting.words import printable
+    from monitor.output.messages import log_lines
+    from monitor.output.phrases import printable
     from monitor.study.looks import counted
 
     state, printed = desk.state, log_lines(desk.file, desk.state, events)
@@ -104,8 +104,8 @@ def erase(
     state: StateOpt = None,
 ) -> None:
     """Remove a participant's id, rows and scores from the record. This cannot be undone."""
-    from monitor import erasure
-    from monitor.audit.verify import spans
+    from monitor.record import erasure
+    from monitor.record.audit.verify import spans
 
     desk = open_desk(study, state)
     with closing(desk.ledger):

@@ -59,9 +59,9 @@ def init(
     ] = False,
 ) -> None:
     """Write a commented study file from a template and a sample data file."""
-    from monitor.protocol.describe import describe
-    from monitor.protocol.load import parse_study
-    from monitor.protocol.reference import json_schema
+    from monitor.plan.describe import describe
+    from monitor.plan.load import parse_study
+    from monitor.plan.reference import json_schema
 
     if schema:
         typer.echo(json_schema(), nl=False)

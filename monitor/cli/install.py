@@ -21,7 +21,7 @@ def doctor(
     state: StateOpt = None,
 ) -> None:
     """Check folders, records, secrets and recipients."""
-    from monitor.service.doctor import examine
+    from monitor.daemon.doctor import examine
 
     status = 0
     for path in study_paths(studies):
@@ -60,8 +60,8 @@ def service(
     state: StateOpt = None,
 ) -> None:
     """Print a service definition, with this installation's paths, that keeps seqmon running."""
-    from monitor.operations import record_dir
-    from monitor.service import units
+    from monitor.daemon import services as units
+    from monitor.record.desk import record_dir
 
     kind = kind or {"darwin": Kind.launchd, "win32": Kind.windows}.get(sys.platform, Kind.user)
     if account and kind != Kind.system:

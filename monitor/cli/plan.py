@@ -165,7 +165,7 @@ def plan(
     rows = overview.summarise(design, results, alpha=alpha, dropout=dropout, seed=seed)
     warnings = reach_warnings(file.plan)
     if plot:
-        from monitor.reporting.design_figure import design_figure
+        from monitor.output.figures.design import design_figure
 
         plot.write_bytes(design_figure(design, results, plot.suffix[1:].lower(), seed))
     if as_json:

@@ -48,7 +48,7 @@ def report(
     if format and not figures:
         raise UsageError("--format is for the figures' own files. Add --figures DIR.")
     desk = open_desk(study, state)
-    from monitor.reporting.report import write_figures, write_report
+    from monitor.output.report import write_figures, write_report
 
     with closing(desk.ledger):
         output = output or Path(f"{desk.file.study}-report.html")
@@ -74,10 +74,10 @@ def text(
 ) -> None:
     """Print Markdown for a preregistration form, and a paper's method and results."""
     file = load(study)
-    from monitor.operations import Desk, record_dir
+    from monitor.output.paper import text as prose
     from monitor.planning.overview import scenarios
     from monitor.planning.simulate import design_of, simulate
-    from monitor.reporting import prose
+    from monitor.record.desk import Desk, record_dir
 
     plan, paper = file.plan, None
     if part == Part.PAPER or record_dir(file, state).exists():

@@ -39,15 +39,15 @@ def run(
         raise UsageError("--http needs a running daemon. Leave out --once.")
     if show_evidence and not http:
         raise UsageError("--show-evidence is for the lab page. Add --http PORT.")
-    from monitor.service.daemon import Daemon, ending_on_signals
-    from monitor.service.source import Options
+    from monitor.daemon.study_file import Options
+    from monitor.daemon.supervisor import Daemon, ending_on_signals
 
     daemon = Daemon(lambda: study_paths(studies), Options(state, settle, once))
     with ending_on_signals(daemon), ExitStack() as stack:
         daemon.prepare()
         if http:
-            from monitor.service.log import log
-            from monitor.service.page import serve
+            from monitor.daemon.log import log
+            from monitor.web.page import serve
 
             page = stack.enter_context(
                 serve(daemon.files, state, http, show_evidence=show_evidence)
@@ -71,6 +71,6 @@ def demo(
     seed: Annotated[int, typer.Option(help="Another seed gives other infants.")] = 1,
 ) -> None:
     """See the real daemon follow simulated infants, from first file to the stop message."""
-    from monitor.service.demo import show
+    from monitor.cli.demo import show
 
     show(keep, (1.5 if http else 0.5) if pace is None else pace, seed, http)

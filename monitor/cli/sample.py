@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import UsageError
-from monitor.intake.labels import missing_keys
-from monitor.intake.table import Column, Needs, Unreadable, read_table
+from monitor.keys import nearest
 from monitor.numerals import label_key
-from monitor.protocol.base import nearest
+from monitor.read.missing import missing_keys
+from monitor.read.table import Column, Needs, Unreadable, read_table
 from monitor.text import fold
 
 _MAX_BYTES = 500_000_000

@@ -34,8 +34,8 @@ def status(
 
 
 def _view(path: Path, state: Path | None) -> tuple[dict[str, Any], str]:
-    from monitor.reporting.view import build_view, forecast_view
-    from monitor.service.pulse import pulse
+    from monitor.daemon.presence import pulse
+    from monitor.output.view import build_view, forecast_view
 
     desk = open_desk(path, state)
     try:
@@ -49,7 +49,7 @@ def _view(path: Path, state: Path | None) -> tuple[dict[str, Any], str]:
 
 
 def _show(view: dict[str, Any], scheme: str, everyone: bool, *, first: bool) -> None:
-    from monitor.reporting.terminal import render
+    from monitor.output.terminal import render
 
     width = shutil.get_terminal_size((100, 24)).columns
     title, decision, *rest = render(view, scheme, width=width, everyone=everyone)

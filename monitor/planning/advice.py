@@ -5,14 +5,14 @@ from bisect import bisect_left
 import numpy as np
 
 from monitor.errors import UsageError
-from monitor.evidence.model import Model
-from monitor.evidence.priors import CsibraVariable
+from monitor.plan.schema import Plan
+from monitor.plan.stopping import TOLERANCE, ln_bounds
 from monitor.planning.curves import Curve, one_statistic
 from monitor.planning.design import LARGEST_N
 from monitor.planning.simulate import design_of, percent, simulate
 from monitor.planning.truth import Truth, usual_sds
-from monitor.protocol.schema import Plan
-from monitor.stopping import TOLERANCE, ln_bounds
+from monitor.stats.model import Model
+from monitor.stats.priors import CsibraVariable
 
 _RUNS = 40_000
 _WORK = 10_000_000  # simulated looks, at most, behind one rate

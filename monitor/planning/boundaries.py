@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from monitor.evidence.compute import ln_bf10
-from monitor.evidence.model import Model, Summary
+from monitor.plan.stopping import TOLERANCE
 from monitor.planning.curves import Curve, Sizes, closed_form, one_statistic, statistic
 from monitor.planning.samples import Floats, Verdicts
 from monitor.planning.surface import Surface
-from monitor.stopping import TOLERANCE
+from monitor.stats.compute import ln_bf10
+from monitor.stats.model import Model, Summary
 
 Judge = Callable[[int, Summary], Verdicts]  # (index of the look, summaries) -> verdicts
 _BLOCK = 128  # looks solved together; those that no study reaches are never solved

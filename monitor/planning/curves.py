@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.evidence.compute import ln_bf10
-from monitor.evidence.model import Model, Summary
-from monitor.evidence.priors import Beta, CsibraFixed, CsibraVariable, Uniform
 from monitor.planning.roots import crossing, lowest
 from monitor.planning.samples import Floats
+from monitor.stats.compute import ln_bf10
+from monitor.stats.model import Model, Summary
+from monitor.stats.priors import Beta, CsibraFixed, CsibraVariable, Uniform
 
 Sizes = NDArray[np.intp]
 

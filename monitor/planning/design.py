@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import UsageError
+from monitor.plan.schema import Plan
+from monitor.plan.stopping import ln_bounds, next_look
 from monitor.planning.boundaries import judge_for
 from monitor.planning.samples import Floats, Means, Pairs, Sample, Successes, Verdicts
-from monitor.protocol.schema import Plan
-from monitor.stopping import ln_bounds, next_look
 
 OUTCOMES = ("h1", "h0", "max_n")
 LARGEST_N = 1_000_000
@@ -134,7 +134,7 @@ class Design:
         return [have[0] + (count + 1 - turn) // 2, have[1] + (count + turn) // 2]
 
     def _verdicts(self, look: int, samples: Sequence[Sample], ties: bool) -> Verdicts:
-        """`monitor.stopping.outcome` for arrays: 1 for H1, -1 for H0, 0 to go on."""
+        """`monitor.plan.stopping.outcome` for arrays: 1 for H1, -1 for H0, 0 to go on."""
         verdicts: list[Verdicts] = []
         for model, judge, sample in zip(self.models, self.judges, samples, strict=True):
             summary = sample.summary()

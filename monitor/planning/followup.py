@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from monitor.errors import UsageError
-from monitor.evidence.model import Model, Summary
-from monitor.evidence.posterior import posterior
-from monitor.evidence.priors import Beta, StretchedBeta
+from monitor.stats.model import Model, Summary
+from monitor.stats.posterior import posterior
+from monitor.stats.priors import Beta, StretchedBeta
 
 
 def follow_up_prior(model: Model, summary: Summary) -> dict[str, str | float]:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from monitor.errors import SeqmonError
-from monitor.evidence.model import Model, Summary
-from monitor.evidence.posterior import posterior
+from monitor.plan.schema import Plan
 from monitor.planning.design import OUTCOMES, Design, schedule
 from monitor.planning.samples import Floats, Sample
-from monitor.protocol.schema import Plan
+from monitor.stats.model import Model, Summary
+from monitor.stats.posterior import posterior
 
 _RUNS = 2000
 _LOOKS = 128  # how far ahead it sees

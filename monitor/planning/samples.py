@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.evidence.model import Summary
+from monitor.stats.model import Summary
 
 Floats = NDArray[np.float64]
 Verdicts = NDArray[np.int8]  # 1 beyond the H1 boundary, -1 beyond the H0 boundary, else 0

@@ -9,9 +9,9 @@ from functools import cache
 import numpy as np
 
 from monitor.errors import UsageError
+from monitor.plan.schema import Plan
 from monitor.planning.simulate import CAP, RUNS, Progress, design_of, simulate
 from monitor.planning.truth import Truth
-from monitor.protocol.schema import Plan
 
 # H1 boundaries that a preregistration might state, on the scale of BF10 or of posterior odds.
 _LADDER = [1.5, 2, 2.5, *range(3, 30), *range(30, 100, 5), *range(100, 1001, 50)]

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from monitor.errors import UsageError
-from monitor.evidence.compute import ln_bf10
+from monitor.plan.schema import Plan
 from monitor.planning.design import OUTCOMES, Design, schedule
 from monitor.planning.samples import Floats, Sample
 from monitor.planning.truth import Truth
-from monitor.protocol.schema import Plan
+from monitor.stats.compute import ln_bf10
 
 RUNS = 100_000
 MOST_RUNS = 1_000_000_000

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from monitor.evidence.compute import ln_bf10
-from monitor.evidence.model import Model, Summary
 from monitor.planning.samples import Floats
+from monitor.stats.compute import ln_bf10
+from monitor.stats.model import Model, Summary
 
 
 class Surface:

@@ -3,8 +3,8 @@
 import math
 
 from monitor.errors import UsageError
-from monitor.intake.table import Needs, Table, Unreadable, read_table
 from monitor.planning.earlier import Experiment
+from monitor.read.table import Needs, Table, Unreadable, read_table
 
 _LOG, _RAW = ("mean", "sd"), ("mean1", "sd1", "mean2", "sd2")
 _FORMS = (

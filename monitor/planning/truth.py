@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from monitor.errors import UsageError
-from monitor.evidence.model import Model
-from monitor.evidence.priors import (
+from monitor.planning.samples import Floats
+from monitor.stats.model import Model
+from monitor.stats.priors import (
     Cauchy,
     CsibraFixed,
     CsibraVariable,
@@ -16,7 +17,6 @@ from monitor.evidence.priors import (
     StudentT,
     Uniform,
 )
-from monitor.planning.samples import Floats
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from monitor.intake.reading import Reading, RosterRow
-from monitor.protocol.schema import Plan
+from monitor.plan.schema import Plan
+from monitor.score.reading import Reading, RosterRow
 from monitor.study.events import Event
 from monitor.study.state import File, Look, Participant, PlanVersion, Rows, Stop, StudyState
 from monitor.text import fold as key_of

@@ -6,8 +6,8 @@ from hashlib import sha256
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from monitor.intake.reading import FileReading
-from monitor.protocol.schema import Plan
+from monitor.plan.schema import Plan
+from monitor.score.reading import FileReading
 from monitor.study import files
 from monitor.study.draft import Draft
 from monitor.study.events import Event
@@ -122,7 +122,7 @@ def _recognise(
 
 def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileReading, list[str]]:
     """A file's content without erased participants, and their ids as the file has them."""
-    from monitor.intake.score import read_file
+    from monitor.score.scoring import read_file
 
     content = read_file(state.plan, site, path, data)
     if not state.erasures:
@@ -179,7 +179,7 @@ def take_bytes(
 
 def store_without(draft: Draft, plan: Plan, file: File, data: bytes, erased: list[str]) -> None:
     """Store the columns that `plan` reads, without the rows of the `erased` ids."""
-    from monitor.intake.redact import redact
+    from monitor.score.redact import redact
 
     for id in erased:
         data = redact(plan, file.site, file.path, data, id, draft.state.plans[0].plan)
@@ -228,8 +228,8 @@ def reread(draft: Draft, chosen: list[File], stored: Stored) -> dict[int, FileRe
 
 
 def _take_roster(draft: Draft, arrival: Arrival) -> None:
-    from monitor.intake.roster import read_roster
-    from monitor.intake.table import Unreadable
+    from monitor.read.table import Unreadable
+    from monitor.score.roster import read_roster
 
     if draft.state.doubted:
         return

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from monitor.errors import SeqmonError
-from monitor.intake.slips import alike
+from monitor.score.near_misses import alike
 from monitor.study.draft import Draft
 from monitor.study.files import site_label
 from monitor.study.looks import reached

@@ -4,8 +4,8 @@ import re
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from monitor.intake.reading import FileReading, Reading, RosterRow
-from monitor.intake.slips import alike
+from monitor.score.near_misses import alike
+from monitor.score.reading import FileReading, Reading, RosterRow
 from monitor.study.draft import Draft
 from monitor.study.state import File, StudyState
 from monitor.text import fold

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from monitor.evidence.model import EvidenceError, Tally
-from monitor.protocol.schema import Plan
-from monitor.stopping import next_look, outcome
+from monitor.plan.schema import Plan
+from monitor.plan.stopping import next_look, outcome
+from monitor.stats.model import EvidenceError, Tally
 from monitor.study.draft import Draft
 from monitor.study.standing import match
 from monitor.study.state import Participant, StudyState

@@ -8,10 +8,10 @@ from hashlib import sha256
 from typing import Any
 
 from monitor.errors import SeqmonError
-from monitor.intake.names import wanted
-from monitor.intake.reading import FileReading, Reading
-from monitor.protocol.schema import Plan
-from monitor.stopping import next_look
+from monitor.plan.schema import Plan
+from monitor.plan.stopping import next_look
+from monitor.read.names import wanted
+from monitor.score.reading import FileReading, Reading
 from monitor.study import files
 from monitor.study.arrivals import Stored, latest_version, read, reread, store_without
 from monitor.study.draft import Draft
@@ -98,7 +98,7 @@ def amend(
 def _widen(draft: Draft, plan: Plan, in_folder: InFolder) -> list[File]:
     """After an erasure a sheet is stored with only the columns in use. Take those of the new
     `plan` from the lab's file, and return the sheets for which that cannot be done."""
-    from monitor.intake.table import Unreadable
+    from monitor.read.table import Unreadable
 
     state, narrow = draft.state, []
     for file in state.files.values():

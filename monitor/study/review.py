@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
-from monitor.intake.names import natural_key
+from monitor.read.names import natural_key
 from monitor.study import files
 from monitor.study.draft import Draft
 from monitor.study.looks import Cohort, take_looks

@@ -1,6 +1,6 @@
 """Sites that must not be read yet: `folder` may change, but ids and scores rest on it."""
 
-from monitor.protocol.schema import Plan
+from monitor.plan.schema import Plan
 from monitor.study.state import StudyState
 
 Folders = dict[str, str]  # site -> absolute path; a study with one folder has the site ""

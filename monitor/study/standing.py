@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from monitor.intake.reading import Reading
-from monitor.intake.slips import skeleton
 from monitor.numerals import label_key
-from monitor.protocol.schema import Plan
+from monitor.plan.schema import Plan
+from monitor.score.near_misses import skeleton
+from monitor.score.reading import Reading
 from monitor.study.files import command, duration
 from monitor.study.state import Participant, Rows, StudyState
 from monitor.text import fold
@@ -301,7 +301,7 @@ def combined(plan: Plan, live: dict[int, Rows]) -> Reading:
     readings = [rows.reading for rows in live.values()]
     if plan.data.parts == 1:
         return readings[0]
-    from monitor.intake.score import combine
+    from monitor.score.scoring import combine
 
     return combine(plan, readings)
 

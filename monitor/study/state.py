@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
-from monitor.intake.reading import Reading, RosterRow
-from monitor.protocol.schema import Plan
+from monitor.plan.schema import Plan
+from monitor.score.reading import Reading, RosterRow
 from monitor.study.events import Event
 from monitor.text import fold
 

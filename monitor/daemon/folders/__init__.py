@@ -1,0 +1,1 @@
+"""Finding what has changed in a lab's folders."""

@@ -1,0 +1,140 @@
+"""All the folders of one study: watched, scanned and read in batches."""
+
+import math
+import time
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from monitor.daemon.clock import steady
+from monitor.daemon.folders.folder import Folder
+from monitor.plan.load import StudyFile
+from monitor.study.arrivals import Arrival
+from monitor.study.state import StudyState
+
+if TYPE_CHECKING:
+    from monitor.daemon.folders.watch import Watch
+
+BATCH_BYTES = 32_000_000
+GATHER = 0.4  # files that ripen this close together are one backlog, in natural order
+
+Place = tuple[str, str]  # site, path
+
+
+class Progress:
+    """For the supervisor: when a study's thread last moved, and whether it is in a folder."""
+
+    def __init__(self) -> None:
+        self.stirred, self.in_folder = time.monotonic(), False
+
+    def stir(self, pause: float = 0.0) -> None:
+        """The thread has moved, and means to rest for `pause` seconds."""
+        self.stirred = time.monotonic() + pause
+
+    @contextmanager
+    def outside(self) -> Iterator[None]:
+        """Marks work that blocks for as long as a share stalls."""
+        self.stir()
+        self.in_folder = True
+        try:
+            yield
+        finally:
+            self.stir()
+            self.in_folder = False
+
+
+class Sites:
+    """With `wake`, file events call it; without, nothing is watched."""
+
+    def __init__(self, record: Path, progress: Progress, wake: Callable[[], None] | None) -> None:
+        self._record, self._progress, self._wake = record, progress, wake
+        self.folders: list[Folder] = []
+        self.scanned = -math.inf  # when the last whole scan began
+        self._layout: object = None
+        self._watches: dict[str, Watch] = {}
+
+    def forget(self) -> None:
+        """Have every file read again."""
+        self._layout = None
+
+    def lay_out(
+        self, file: StudyFile, state: StudyState, still: float, waiting: Container[str] = ()
+    ) -> None:
+        """Start afresh when the folders, or the plan by which files are chosen, have changed."""
+        chosen = [site for site in file.folders if site.site not in waiting]
+        layout = chosen, file.max_file_mb, state.plans[-1].sha256, state.doubted
+        if layout == self._layout:
+            return
+        self._layout, self.folders = layout, []
+        self.unwatch()
+        there = [f for f in state.files.values() if f.status != "missing" and not f.erased]
+        for site in chosen:
+            known = {f.path for f in there if f.site == site.site}
+            folder = Folder(site, state.plan.data, known, self._record, still)
+            self.folders.append(folder)
+            if self._wake:
+                from monitor.daemon.folders.watch import Watch
+
+                self._watches[site.site] = Watch(site.path, folder.covers, self._wake)
+
+    def unwatch(self) -> None:
+        """Stop listening for file events."""
+        with self._progress.outside():
+            while self._watches:
+                self._watches.popitem()[1].close()
+
+    def scan(self, every: float) -> float:
+        """Look for changes, at least `every` so many seconds by listing the folders whole.
+
+        Returns a time at which every file was as listed.
+        """
+        began = steady()
+        whole = began >= self.scanned + every
+        if whole:
+            self.scanned = began
+        for folder in self.folders:
+            watch = self._watches.get(folder.site.site)
+            touched = watch.touched() if watch else None
+            with self._progress.outside():
+                if whole or touched is None or not folder.glance(touched):
+                    folder.scan(thorough=touched != set())
+                if watch and folder.identity:
+                    watch.follow(folder.identity, folder.depth > 0)
+                elif watch:
+                    watch.close()
+        return began
+
+    def ripening(self) -> list[float]:
+        """When each change may be acted on."""
+        return [time for folder in self.folders for time in folder.ripening()]
+
+    def due_at(self) -> float:
+        """When to take the next batch of changes; infinity if there are none."""
+        times = self.ripening()
+        limit = min(times, default=math.inf) + GATHER
+        return max((time for time in times if time <= limit), default=math.inf)
+
+    def busy(self) -> list[Place]:
+        """The files that are changing or out of sight."""
+        return [place for folder in self.folders for place in folder.busy()]
+
+    def batches(self, now: float, max_mb: float) -> Iterator[tuple[list[Arrival], list[Place]]]:
+        """The files that were still at `now`, a bounded amount at a time, and those gone."""
+        gone = [place for folder in self.folders for place in folder.take_gone(now)]
+        found = (
+            x for folder in self.folders for x in folder.take(now, max_mb, self._progress.stir)
+        )
+        while True:
+            batch: list[Arrival] = []
+            size = 0
+            with self._progress.outside():
+                for arrival in found:
+                    batch.append(arrival)
+                    size += len(arrival.data or b"") + 4000  # many small files are work too
+                    if size >= BATCH_BYTES:
+                        break
+            if not (batch or gone):
+                return
+            yield batch, gone
+            gone = []

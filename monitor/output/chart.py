@@ -1,0 +1,47 @@
+"""Where a trajectory falls in a small chart, for the terminal and the lab page."""
+
+import math
+from typing import NamedTuple
+
+from monitor.output.view import View
+
+
+class Chart(NamedTuple):
+    """Looks as (n, ln BF10), the boundaries by hypothesis, and the ranges of the axes."""
+
+    points: list[tuple[int, float]]
+    bounds: dict[str, float]
+    first: int
+    last: int
+    low: float
+    high: float
+
+    def across(self, n: int) -> float:
+        """0 at the left edge, 1 at the right."""
+        return (n - self.first) / ((self.last - self.first) or 1)
+
+    def down(self, ln_bf10: float) -> float:
+        """0 at the top, 1 at the bottom. Values off the scale sit on its edge."""
+        return (self.high - min(max(ln_bf10, self.low), self.high)) / ((self.high - self.low) or 1)
+
+
+def chart_of(view: View, analysis: str | None = None) -> Chart | None:
+    """Of the named analysis, else the first deciding one. None while there is no evidence."""
+    points = [
+        (look["n"], each["ln_bf10"])
+        for look in view["looks"]
+        for each in (look["analyses"] if analysis else [look])
+        if each["ln_bf10"] is not None and each.get("name") == analysis
+    ]
+    if not points:
+        return None
+    plan = view["plan"]
+    limits = ("H0", plan["ln_h0"]), ("H1", plan["ln_h1"])
+    bounds = {name: bound for name, bound in limits if bound is not None}
+    values = [0.0, *bounds.values(), *(value for _, value in points)]
+    # One very large Bayes factor must not flatten the corridor between the boundaries.
+    reach = 2.5 * max(map(abs, bounds.values()), default=math.inf)
+    first, last = min(n for n, _ in points), max(n for n, _ in points)
+    if not view["in_force"]:
+        last = max(last, min(plan["max_n"] or 0, 3 * last))
+    return Chart(points, bounds, first, last, max(min(values), -reach), min(max(values), reach))

@@ -1,0 +1,59 @@
+"""HTML templates, in which every value is escaped, and the lab page's small chart."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from monitor.output import phrases as words
+from monitor.output.chart import chart_of
+from monitor.output.view import View, attention
+from monitor.stats.labels import format_bf
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return words.printable(value)
+    return "" if value is None else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("monitor.output"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(
+        words=words, attention=attention, sketch=_sketch, format_bf=format_bf
+    )
+    environment.filters["subscripts"] = words.subscripts
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    """One of the package's templates, filled in."""
+    return _environment().get_template(template).render(**values)
+
+
+def _sketch(view: View) -> dict[str, Any] | None:
+    """The trajectory in the coordinates of a 600 by 220 drawing."""
+    chart = chart_of(view)
+    if chart is None:
+        return None
+
+    def y(value: float) -> float:
+        return round(14 + 170 * chart.down(value), 1)
+
+    return {
+        "points": [(round(66 + 490 * chart.across(n), 1), y(value)) for n, value in chart.points],
+        "lines": [("", "1", y(0.0))]
+        + [(name, words.mark(bound), y(bound)) for name, bound in chart.bounds.items()],
+        "first": chart.first,
+        "last": chart.last,
+    }

@@ -1,0 +1,1 @@
+"""Text for a preregistration and for a paper."""

@@ -1,0 +1,178 @@
+"""Markdown for a preregistration form, and APA-style paragraphs for a paper."""
+
+import re
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+
+from monitor.output import findings, flow
+from monitor.output import phrases as words
+from monitor.output.paper.references import REFERENCES
+from monitor.output.phrases import plural
+from monitor.output.results import Result, analysed, results
+from monitor.output.view import View, build_view, original_view
+from monitor.plan.describe import describe
+from monitor.plan.load import StudyFile
+from monitor.plan.schema import Analysis, Plan
+from monitor.planning.advice import reach_warnings
+from monitor.planning.design import OUTCOMES
+from monitor.planning.simulate import Result as Simulated
+from monitor.planning.simulate import percent
+from monitor.planning.truth import effect_meaning
+from monitor.stats.priors import Cauchy, EffectPrior
+from monitor.study.state import StudyState
+
+_SYMBOLS = r"(?<![\w\\])([tr](?=\(\d)|t(?= test)|(?:n|dz?|M|SD)(?= = )|d(?=, the))"
+
+
+def _literal(text: str) -> str:
+    """`text` such that Markdown shows it as it is."""
+    return re.sub(r"[\\`*_<>|$~@&]|\](?=[(\[])|^#", r"\\\g<0>", words.printable(text))
+
+
+def _apa(text: str) -> str:
+    """Literal text with its statistical symbols in italics."""
+    text = re.sub(_SYMBOLS, r"*\1*", _literal(text))
+    return words.subscripts(text)
+
+
+class _Citations:
+    def __init__(self) -> None:
+        self._used: set[str] = set()
+
+    def __call__(self, *keys: str) -> str:
+        self._used.update(keys)
+        return f"({'; '.join(sorted({REFERENCES[key][0] for key in keys}))})"
+
+    def section(self) -> list[str]:
+        return ["### References", *sorted({REFERENCES[key][1] for key in self._used})]
+
+
+def _source(analysis: Analysis) -> str:
+    """The paper that defines this Bayes factor."""
+    prior = analysis.model.prior
+    if not isinstance(prior, EffectPrior):
+        return analysis.test if analysis.test in ("binomial", "correlation") else "csibra"
+    if prior.units == "raw":
+        return "raw"
+    return "default" if isinstance(prior, Cauchy) and not prior.location else "informed"
+
+
+def _rule(plan: Plan) -> list[str]:
+    return [_apa(line) for line in describe(plan).splitlines()]
+
+
+def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed: int) -> str:
+    """The rule, how it behaves in `simulated` studies, and the plan's hash."""
+    cite = _Citations()
+    sources = cite(*map(_source, plan.analyses))
+    unit = " per group" if plan.stopping.unit == "per-group" else ""
+    last = simulated[0].looks[-1]
+    table = [
+        f"| Truth | For H1 | For H0 | Undecided at {last} | Mean *n*{unit} | 80% end by |",
+        "|---|---:|---:|---:|---:|---:|",
+        *(
+            f"| {row.truth.describe()} | {' | '.join(percent(row.share(x)) for x in OUTCOMES)} | "
+            f"{row.mean_n:.1f} | {row.n_quantile(0.8)} |"
+            for row in simulated
+        ),
+    ]
+    paragraphs = [
+        f"## Preregistration: {_literal(title)}",
+        "### Sampling and analysis plan",
+        f"We will use a sequential Bayes factor design {cite('sequential')}, with Bayes factors as "
+        f"defined in earlier work {sources}.",
+        *_rule(plan),
+        "Participants tested after the stop will be reported apart and will not change the "
+        "decision. Later exclusions and amendments will be logged with their reasons, and the "
+        "results reported both as monitored and as corrected.",
+        "### Design analysis",
+        f"We simulated {simulated[0].runs:,} studies under each truth, with seed {seed}, in a "
+        f"Bayes factor design analysis {cite('design')}. {_apa(_assumptions(plan, simulated))}",
+        "\n".join(table),
+        *map(_apa, reach_warnings(plan)),
+        "### Identity of the plan",
+        f"The rule will be applied by seqmon {version('seqmon')}. The SHA-256 of the plan is "
+        f"`{plan.sha256}`.",
+        *cite.section(),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _assumptions(plan: Plan, simulated: Sequence[Simulated]) -> str:
+    models = [plan.analyses[index].model for index in plan.deciding]
+    sentences = [
+        f"The effect is {' or '.join(dict.fromkeys(map(effect_meaning, models)))}.",
+        "With no effect, a stop for H1 is a false positive.",
+    ]
+    if any(model.test != "binomial" for model in models):
+        sentences.append("Scores were drawn from normal distributions.")
+    if any(row.truth.effect_sd for row in simulated):
+        sentences.append("With ±, each study drew its effect from a normal with that SD.")
+    if len(models) > 1:
+        correlation = simulated[0].truth.correlation
+        sentences.append(f"Scores of the deciding analyses correlated at {correlation:g}.")
+    if (last := simulated[0].looks[-1]) != plan.stopping.max_n:
+        sentences.append(f"Studies were followed to n = {last} only, and count as ending there.")
+    return " ".join(sentences)
+
+
+def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]) -> str:
+    """Method and results. A blind study has the method only."""
+    cite, view, plan = _Citations(), build_view(file, state), state.plan
+    hashes = ", then ".join(f"`{each.sha256}`" for each in state.plans)
+    amended = " The plan is described as last changed." * (len(state.plans) > 1)
+    method = [
+        f"We used a sequential Bayes factor design {cite('sequential')}, monitored with seqmon "
+        f"{version('seqmon')} (plan SHA-256 {hashes}). Bayes factors follow earlier definitions "
+        f"{cite(*map(_source, plan.analyses))}, and their verbal labels are adapted from an "
+        f"earlier scheme {cite(file.labels)}.{amended}",
+        *(_rule(plan) if len(plan.analyses) > 1 else [" ".join(_rule(plan))]),
+    ]
+    outcome = findings.decisions(view, file.labels)
+    if not view["in_force"]:
+        outcome.append(
+            "Results are withheld while the study is blind."
+            if view["blind"]
+            else "Data collection has not ended; these are interim results."
+        )
+    found = results(state)
+    paragraphs = [
+        f"## {_literal(view['title'])}",
+        "### Method",
+        *method,
+        _apa(" ".join([_sample(state, view), *flow.deviations(state, view)])),
+        "### Results",
+        _apa(" ".join(outcome)),
+        *(_apa(_findings(result, file.labels, named=len(found) > 1)) for result in found),
+    ]
+    if first := original_view(state, original):
+        paragraphs.append(_apa(words.under_original(first, file.labels)))
+    return "\n\n".join([*paragraphs, *cite.section()]) + "\n"
+
+
+def _sample(state: StudyState, view: View) -> str:
+    counts, found = view["counts"], plural(len(view["participants"]), "participant")
+    text = f"Of {found}, {len(analysed(state))} entered the analysis."
+    excluded = [p for p in state.participants.values() if p.status == "excluded" and not p.phantom]
+    decided = sum(bool(person.exclusion or person.erased) for person in excluded)
+    kinds = (len(excluded) - decided, "under the plan's rules"), (decided, "by a logged decision")
+    if excluded:
+        text += f" We excluded {' and '.join(f'{n} {how}' for n, how in kinds if n)}."
+    if open_ := len(view["participants"]) - view["current"]["n"] - counts["excluded"]:
+        text += f" The data of {open_} remained incomplete or unresolved."
+    return text
+
+
+def _findings(result: Result, scheme: str, *, named: bool) -> str:
+    found = result.analysed
+    sentences = [
+        f"Analysis {result.analysis.name}{'' if result.deciding else ' (reported only)'}." * named,
+        findings.descriptives(result) * (found.ln_bf10 is not None),
+        findings.inference(result, scheme),
+    ]
+    if result.robustness and result.robustness.holds:
+        sentences.append(result.robustness.describe())
+    if result.everyone.n != found.n:
+        everyone = words.evidence(result.everyone.ln_bf10, scheme)
+        sentences.append(f"With the overrun ({result.everyone.n} in total), {everyone}.")
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,99 @@
+"""A study's report: one self-contained HTML file, and its figures as files of their own."""
+
+import base64
+import os
+import platform
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from monitor.errors import SeqmonError, UsageError
+from monitor.output import findings, flow
+from monitor.output.figures import evidence as figures
+from monitor.output.figures.style import FORMATS
+from monitor.output.markup import render
+from monitor.output.results import Result, results, skew
+from monitor.output.view import build_view, original_view
+from monitor.plan.describe import describe, describe_analysis
+from monitor.plan.load import StudyFile
+from monitor.study.state import StudyState
+
+
+def write_report(
+    file: StudyFile,
+    state: StudyState,
+    path: Path,
+    original: Callable[[], StudyState] | None = None,
+) -> None:
+    """Write the report. `original` replays the first plan, and is called only if it was amended."""
+    view = build_view(file, state)
+
+    def picture(kind: str, result: Result) -> str:
+        drawn = figures.draw(kind, result, view)
+        return f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
+
+    html = render(
+        "report.html",
+        view=view,
+        scheme=file.labels,
+        results=results(state),
+        original=original and original_view(state, original),
+        rule=describe(state.plan).splitlines(),
+        plans=state.plans,
+        flow=flow.flow(state, view),
+        checks=flow.checks(state, view),
+        deviations=flow.deviations(state, view),
+        decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
+        versions=versions(),
+        outcomes=findings.decisions(view, file.labels),
+        kinds=figures.available,
+        picture=picture,
+        caption=figures.caption,
+        describe_analysis=describe_analysis,
+        skew=skew,
+        inference=findings.inference,
+        test=state.plan.analyses[state.plan.deciding[0]].test,
+    )
+    write_whole(path, html.encode())
+
+
+def write_figures(file: StudyFile, state: StudyState, folder: Path, format: str) -> list[Path]:
+    """Write each analysis's four figures into `folder`, and return their paths."""
+    if format not in FORMATS:
+        raise UsageError(f"--format is {format!r}. Use {', '.join(FORMATS)}.")
+    view = build_view(file, state)
+    if view["blind"]:
+        raise SeqmonError("The study is blind, so it has no figures until its stop or `unblind`.")
+    folder.mkdir(parents=True, exist_ok=True)
+    found, paths = results(state), []
+    for number, result in enumerate(found, 1):
+        name = re.sub(r"[^A-Za-z0-9]+", "-", result.analysis.name)[:40]
+        for kind in figures.KINDS:
+            stem = f"{number}-{name}-{kind}" if len(found) > 1 else kind
+            paths.append(folder / f"{stem}.{format}")
+            write_whole(paths[-1], figures.draw(kind, result, view, format))
+    return paths
+
+
+def versions() -> dict[str, str]:
+    """The software that the numbers came from."""
+    found = {}
+    for name in ("seqmon", "numpy", "scipy", "matplotlib"):
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found | {"Python": platform.python_version()}
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace `path` at once, so that nobody opens half a report."""
+    partial = path.with_name(f".seqmon-{os.getpid()}-{threading.get_ident()}.part")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        raise SeqmonError(f"Cannot write {path}: {error.strerror}.") from None

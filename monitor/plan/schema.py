@@ -1,0 +1,203 @@
+"""The plan: the preregistered part of a study file, and its canonical form."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, ValidationInfo, field_validator, model_validator
+
+from monitor.keys import Many, Problem, Section, key, refuse, repeated
+from monitor.numerals import label_key
+from monitor.plan.analysis import Analysis, Boundaries, Decide, Prior, Stopping
+from monitor.plan.data import Data, Measure, Roster, Rule, SiteData, Source, Value
+from monitor.plan.formula import parse_formula
+from monitor.plan.gaze import Gaze
+from monitor.text import fold
+
+__all__ = [
+    "Analysis", "Boundaries", "Data", "Decide", "Gaze", "Measure", "Plan", "Prior", "Roster",
+    "Rule", "SiteData", "Source", "Stopping", "Value",
+]  # fmt: skip
+
+_TRANSFORMS: dict[str, Callable[[float], float]] = {
+    "log10": math.log10,
+    "ln": math.log,
+    "arcsine": lambda p: math.asin(math.sqrt(p)),
+}
+
+
+class Plan(Section):
+    """The four keys that are locked when the study starts."""
+
+    model_config = ConfigDict(populate_by_name=True)
+
+    data: Data = key("How the lab's files become scores.")
+    analyses: Annotated[tuple[Analysis, ...], Many] = key(
+        "The test, or a list of named tests.", validation_alias="analysis", min_length=1
+    )
+    stopping: Stopping = key("The looks and the boundaries.")
+    blind: bool = key("Show no evidence anywhere until the stop.", False)
+
+    def canonical(self) -> str:
+        """JSON that depends neither on layout, key order nor defaults that are spelt out."""
+        plan = self.model_dump(mode="json", exclude_defaults=True)
+        plan["analysis"] = plan.pop("analyses")
+        return json.dumps(_ordered(plan), separators=(",", ":"))
+
+    @classmethod
+    def from_canonical(cls, text: str) -> Self:
+        """The inverse of `canonical`."""
+        return cls.model_validate(json.loads(text))
+
+    @cached_property
+    def sha256(self) -> str:
+        """The hash of the canonical form."""
+        return hashlib.sha256(self.canonical().encode()).hexdigest()
+
+    def __hash__(self) -> int:
+        return hash(self.sha256)
+
+    @cached_property
+    def deciding(self) -> tuple[int, ...]:
+        """The indices of the analyses that can stop the study."""
+        decide, names = self.stopping.decide, [fold(a.name) for a in self.analyses]
+        return tuple(names.index(fold(n)) for n in decide.all or decide.any) if decide else (0,)
+
+    @cached_property
+    def groups(self) -> tuple[str, ...]:
+        """The groups of the deciding two-sample test, if there is one."""
+        return next(filter(None, (self.analyses[i].between for i in self.deciding)), ())
+
+    @cached_property
+    def _measures(self) -> tuple[Data, ...]:
+        return tuple(self.data.replaced(analysis.data) for analysis in self.analyses)
+
+    def measure(self, index: int) -> Data:
+        """The `data` section with one analysis's replacements."""
+        return self._measures[index]
+
+    @field_validator("analyses")
+    @classmethod
+    def _fit(cls, analyses: tuple[Analysis, ...], info: ValidationInfo) -> tuple[Analysis, ...]:
+        if twice := repeated(analysis.name for analysis in analyses):
+            raise ValueError(f"two analyses are called {twice!r}. Give each its own `name`.")
+        if "data" not in info.data:
+            return analyses
+        pairs = [(analysis, info.data["data"].replaced(analysis.data)) for analysis in analyses]
+        refuse(
+            ((index, *where), text)
+            for index, pair in enumerate(pairs)
+            for where, text in (*_misfits(*pair), *_scale_problems(*pair))
+        )
+        return tuple(_on_score_scale(*pair) for pair in pairs)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        refuse((("stopping", *where), text) for where, text in self._stopping_problems())
+        return self
+
+    def _stopping_problems(self) -> Iterator[Problem]:
+        stopping, data, names = self.stopping, self.data, [fold(a.name) for a in self.analyses]
+        if stopping.cells and not (data.cell or (data.roster and data.roster.cell)):
+            yield ("cells",), "needs `data.cell` or `data.roster.cell`, to find each one's cell."
+        for name in stopping.decide.all + stopping.decide.any if stopping.decide else ():
+            if fold(name) not in names:
+                yield ("decide",), f"no analysis is called {name!r}. There are: {', '.join(names)}."
+                return
+        deciding = [self.analyses[index] for index in self.deciding]
+        if len({frozenset(map(label_key, a.between)) for a in deciding if a.between}) > 1:
+            yield ("decide",), "the deciding analyses must compare the same two groups."
+        if self.groups and not stopping.unit:
+            yield ("unit",), "is missing. Say whether n is `per-group` or `total`."
+        if not self.groups and stopping.unit == "per-group":
+            yield ("unit",), "is `per-group`, but no deciding test is two-sample. Remove it."
+        least = max(_least_n(analysis, stopping) for analysis in deciding)
+        if stopping.min_n < least:
+            yield ("min_n",), f"{stopping.min_n} is too few for this test. Use {least} or more."
+
+
+def _ordered(value: object, name: str = "") -> object:
+    """Sorts keys, except those of gaze areas, of which the first is the target."""
+    if isinstance(value, dict):
+        return {k: _ordered(value[k], k) for k in (value if name == "areas" else sorted(value))}
+    return [_ordered(item) for item in value] if isinstance(value, list) else value
+
+
+def _least_n(analysis: Analysis, stopping: Stopping) -> int:
+    if analysis.test == "binomial":
+        return 1
+    pooled = analysis.between and stopping.unit == "total"
+    return 3 if pooled or analysis.test == "correlation" else 2
+
+
+def _misfits(analysis: Analysis, data: Data) -> Iterator[Problem]:
+    """What an analysis needs and the `data` section does not give."""
+    wide = data.value is not None and data.value.wide
+    if (data.value is None) == (data.gaze is None):
+        yield (), "needs exactly one of `data.value` and `data.gaze`: what is measured."
+    if analysis.within and not (data.condition or wide or data.gaze):
+        yield ("contrast",), "needs `data.condition`, the column that holds these labels."
+    known = list(data.condition.labels) if data.condition else []
+    if data.gaze and not data.condition:
+        known = list(data.gaze.conditions)
+    if wide and data.value:
+        known = known or list(data.value.conditions)
+        if not data.condition and not any("*" in name for name in data.value.columns):
+            known = known or list(data.value.columns)
+    for label in analysis.within:
+        if known and label_key(label) not in map(label_key, known):
+            yield ("contrast",), f"{label!r} is not among the conditions: {', '.join(known)}."
+    grouped = data.group or (data.roster and data.roster.group)
+    if analysis.between and not grouped and (analysis.within or not data.condition):
+        where = "groups" if analysis.groups else "contrast"
+        yield (where,), "needs `data.group` or `data.roster.group`, to find each one's group."
+    if analysis.prior.family.startswith("csibra") and _steps(data) != ["log10"]:
+        yield ("prior",), "is a model of base-10 log times. Set `data.transform: log10`."
+    formula, rescaled = data.value and data.value.formula, [s.factor for s in data.sites.values()]
+    if formula and set(rescaled) - {1} and parse_formula(formula).root.unit_power is None:
+        yield (), "its formula depends on the unit, so a site's `factor` cannot convert it."
+    if analysis.test == "binomial" and _steps(data):
+        yield ("test",), "counts choices, which cannot be transformed. Remove the transform."
+
+
+def _steps(data: Data) -> list[str]:
+    return [step for step in (data.transform, data.summary_transform) if step != "none"]
+
+
+def _scale_problems(analysis: Analysis, data: Data) -> Iterator[Problem]:
+    """An `against` of 0.5 under arcsine may mean 0.5 or 0.785, and the two tests differ."""
+    steps, against = _steps(data), analysis.against
+    if not steps or against is None or analysis.test == "binomial":
+        return
+    under = " and ".join(steps)
+    if analysis.against_scale is None and against != 0:
+        yield (
+            ("against",),
+            f"{against:g} could be a value before or after {under}. Add `against_scale: raw` "
+            "(before) or `against_scale: transformed` (after).",
+        )
+    elif analysis.against_scale == "raw":
+        if analysis.within or (data.summary == "sum" and data.transform != "none"):
+            yield ("against_scale",), f"a difference or sum of {under} values has no raw value."
+        elif _transformed(against, steps) is None:
+            yield ("against",), f"{against:g} has no {under}. Check it, or `against_scale`."
+
+
+def _transformed(value: float, steps: list[str]) -> float | None:
+    try:
+        for step in steps:
+            value = _TRANSFORMS[step](value)
+    except ValueError:
+        return None
+    return float(f"{value:.12g}")  # so that the hash does not depend on a platform's last digit
+
+
+def _on_score_scale(analysis: Analysis, data: Data) -> Analysis:
+    """Within a plan, `against` is always on the scale of the scores."""
+    if analysis.against_scale != "raw" or analysis.against is None:
+        return analysis
+    against = _transformed(analysis.against, _steps(data))
+    return analysis.model_copy(update={"against": against, "against_scale": "transformed"})

@@ -1,0 +1,47 @@
+"""The stopping rule: when looks fall, and what the evidence at a look decides."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+from monitor.plan.schema import Plan, Stopping
+
+Outcome = Literal["h1", "h0", "max_n"]
+
+# A Bayes factor that equals a boundary on paper must not cross it by rounding.
+TOLERANCE = 1e-9
+
+
+def next_look(stopping: Stopping, after: int) -> int | None:
+    """The first scheduled n above `after`, or None if the maximum has been reached."""
+    steps = max(0, (after - stopping.min_n) // stopping.step + 1)
+    n = stopping.min_n + steps * stopping.step
+    if stopping.max_n is None:
+        return n
+    return min(n, stopping.max_n) if after < stopping.max_n else None
+
+
+def ln_bounds(stopping: Stopping) -> tuple[float, float]:
+    """The H0 and H1 boundaries on ln BF10, with prior odds applied; infinite if there is none."""
+    boundaries = stopping.boundaries
+
+    def ln(bound: float | None, absent: float) -> float:
+        if bound is None:
+            return absent
+        ln_odds = bound * math.log(10) if boundaries.scale == "lbf" else math.log(bound)
+        return ln_odds - math.log(stopping.prior_odds)
+
+    return ln(boundaries.h0, -math.inf), ln(boundaries.h1, math.inf)
+
+
+def outcome(plan: Plan, n: int, ln_bfs: Sequence[float | None]) -> Outcome | None:
+    """What the look at `n` decides, given ln BF10 for each analysis (None where there is none)."""
+    stopping = plan.stopping
+    low, high = ln_bounds(stopping)
+    values = [x for x in (ln_bfs[i] for i in plan.deciding) if x is not None and not math.isnan(x)]
+    crossed = [x for x in values if x < low - TOLERANCE or x > high + TOLERANCE]
+    needed = 1 if stopping.decide and stopping.decide.any else len(plan.deciding)
+    if len(crossed) >= needed:
+        return "h1" if crossed[0] > high else "h0"
+    last = stopping.max_n is not None and n >= stopping.max_n
+    return "max_n" if last and len(values) == len(plan.deciding) else None

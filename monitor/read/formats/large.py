@@ -1,0 +1,286 @@
+"""Large delimited files: numpy finds the irregular rows, and pandas' C parser reads the columns.
+
+The rows are judged by the same `Sieve` as those of a small file, so the table is the same.
+"""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from monitor.numerals import Marks
+from monitor.read.columns import Column, Needs, Table
+from monitor.read.formats.delimited import HEAD, find_layout, lines_of, records
+from monitor.read.header import keys_of
+from monitor.read.missing import MISSING
+from monitor.read.programs import is_habit, is_qualtrics
+from monitor.read.rows import Sieve
+
+_CHUNK = 1 << 18  # stays in the processor's cache
+_BLOCK = 1 << 16  # rows parsed at a time, so that their text never piles up
+_MISSING = [*MISSING, "nan"]
+_LONG_NUMBER = re.compile(r"[0-9.,]{17}|[0-9][eE]")  # beyond what pandas' quick parser gets exactly
+_ALWAYS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACT: Any = {} if _ALWAYS_EXACT else {"float_precision": "round_trip"}
+Positions = NDArray[np.intp]
+
+
+class _Coded(NamedTuple):
+    codes: Positions
+    texts: list[str]
+
+
+class NumberColumn(Column):
+    """A column parsed straight to numbers. Its text is made only if asked for."""
+
+    def __init__(self, name: str, numbers: NDArray[np.float64]) -> None:
+        self.name, self._numbers = name, numbers
+
+    @cached_property
+    def _factors(self) -> tuple[Positions, NDArray[np.float64]]:
+        codes, distinct = pd.factorize(self._numbers)
+        return codes + 1, distinct
+
+    @property
+    def codes(self) -> Positions:
+        return self._factors[0]
+
+    @cached_property
+    def values(self) -> list[str]:
+        return ["", *(repr(x).removesuffix(".0") for x in self._factors[1].tolist())]
+
+    @cached_property
+    def _parsed(self) -> tuple[NDArray[np.float64], dict[int, str], dict[int, str]]:
+        return self._numbers, {0: ""} if np.isnan(self._numbers).any() else {}, {}
+
+
+def read_large(data: bytes, encoding: str, head: str, needs: Needs) -> Table | None:
+    """The table, or None if the file is too irregular for this route."""
+    separator, header = find_layout(head, needs)
+    keys = keys_of(header.cells)
+    if separator not in ",\t;|" or is_habit(keys) or is_qualtrics(keys):
+        return None
+    sieve = Sieve(header, needs, separator)
+    sample = list(islice(records(lines_of(head[:HEAD]), separator), header.position + 1, None))[:-1]
+    try:
+        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+            data = data.decode(encoding).encode()
+        if "\n" not in head:
+            data = data.replace(b"\r", b"\n")
+        return _read(data, sieve, separator, sample)
+    except ValueError:  # bad bytes or quotes: the careful reader will say where
+        return None
+
+
+def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) -> Table | None:
+    outline = _outline(data, ord(separator))
+    if outline is None or b"\0" in data or data.endswith(b"\x1a"):
+        return None
+    bounds, widths = (each[sieve.header.position + 1 :] for each in outline)
+    total, width = len(widths), len(sieve.keys)
+    if not total or not sample:
+        return None
+    uneven, usual = widths != width, int(np.bincount(widths).argmax())
+
+    def row(position: int) -> list[str]:
+        text = data[bounds[position] : bounds[position + 1]].decode().replace("\ufeff", "")
+        return next(records(lines_of(text), separator), [])
+
+    spare = 0  # rows that end with a separator that the header lacks, if most do
+    if usual == width + 1 and 2 * np.count_nonzero(widths == usual) > total:
+        every, last = np.frombuffer(data, np.uint8), bounds[1:] - 2
+        last -= every[last] == 13
+        uneven = (widths != usual) | (every[last] != ord(separator))
+        spare = total - int(np.count_nonzero(uneven))
+    elif sieve.named <= usual < width:
+        uneven &= widths != usual
+    irregular = {position: row(position) for position in np.flatnonzero(uneven).tolist()}
+    blank = np.flatnonzero(np.diff(bounds) <= widths + 1).tolist()
+    for position, cells in (
+        irregular | {p: row(p) for p in (0, min(1, total - 1), *blank)}
+    ).items():
+        sieve.pass_over(position, cells)
+    sieve.trim_footer(row, total)
+    open_row = None if data.endswith((b"\n", b"\r")) else total - 1
+    sieve.fit(irregular, total, open_row, spare)
+
+    count = total  # a footer's words must not turn a column of numbers into text
+    while count - 1 in sieve.skipped:
+        count -= 1
+    if not count:
+        return None
+    marks = sieve.marks(sample)
+    if not sieve.needs.numeric:  # nobody writes means among gaze samples
+        sieve.watch_counter(next(filter(any, sample), ()))
+    columns = _parse(data, int(bounds[0]), count, sieve, sample, marks)
+    for at, is_odd in sieve.watched.items():
+        if isinstance(key := columns[at], _Coded):
+            odd = [i for i, cell in enumerate(key.texts) if cell and is_odd(cell)]
+            for position in np.flatnonzero(np.isin(key.codes, odd)).tolist() if odd else ():
+                sieve.pass_over(position, row(position))
+    gone = [position for position in sieve.skipped if position < count]
+    made = {
+        name: _column(sieve.header.cells[at].strip(), columns[at], gone, marks)
+        for name, at in sieve.places.items()
+    }
+    return sieve.table(made, total, open_row)
+
+
+def _outline(data: bytes, separator: int) -> tuple[Positions, Positions] | None:
+    """Where each record starts (and the last ends), and its number of cells; None if in doubt."""
+    every = np.frombuffer(data, np.uint8)
+    quoted, returns = b'"' in data, b"\r" in data
+    ends, counts, inside, carried = [np.zeros(1, np.intp)], [], 0, 0
+    for start in range(0, len(every), _CHUNK):
+        chunk = every[start : start + _CHUNK]
+        cuts, breaks = chunk == separator, chunk == 10
+        if returns:
+            following = every[start + 1 : start + 1 + _CHUNK]
+            if ((chunk[: len(following)] == 13) & (following != 10)).any():
+                return None  # line ends of two kinds
+        if quoted:
+            quotes = np.flatnonzero(chunk == 34)
+            opening, closing = quotes[inside::2] + start, quotes[1 - inside :: 2] + start
+            before = every[opening[opening > 3] - 1]
+            after = every[closing[closing < len(every) - 1] + 1]
+            if not np.isin(np.concatenate([before, after]), (separator, 10, 13, 34)).all():
+                return None  # a quote in the middle of a cell
+            spans = np.diff(quotes, prepend=0, append=len(chunk))
+            outside = np.repeat(np.arange(len(spans)) % 2 == inside, spans)
+            if (breaks > outside).any():
+                return None  # a line break in a cell, or two stray quotes
+            cuts &= outside
+            inside = (inside + len(quotes)) % 2
+        at = np.flatnonzero(breaks)
+        # A line break is never a separator, so it may as well be counted with the next line.
+        cells = np.add.reduceat(cuts.view(np.uint8), np.append(0, at), dtype=np.int32)
+        cells[0] += carried
+        carried = int(cells[-1])
+        ends.append(at + start + 1)
+        counts.append(cells[:-1])
+    if not data.endswith(b"\n"):
+        ends.append(np.array([len(data)]))
+        counts.append(np.array([carried]))
+    return None if inside else (np.concatenate(ends), np.concatenate(counts).astype(np.intp) + 1)
+
+
+def _parse(
+    data: bytes, start: int, count: int, sieve: Sieve, sample: list[list[str]], marks: Marks
+) -> dict[int, Any]:
+    """Each wanted column by place: floats where the plan and the cells allow, else `_Coded`."""
+    cells = {
+        at: [row[at].strip() for row in sample if at < len(row)]
+        for key, at in sieve.places.items()
+        if key in keys_of(sieve.needs.numeric) and at != sieve.id
+    }
+    mark = "," if any("," in cell for column in cells.values() for cell in column) else "."
+    numeric = [
+        at
+        for at, column in cells.items()
+        if mark not in "".join(column) or marks.is_decimal(mark, column)
+        if mark != sieve.separator and marks.declared in (None, mark)
+    ]
+    exact = any(_LONG_NUMBER.search(" ".join(cells[at])) for at in numeric)
+
+    def read(types: dict[int, Any]) -> dict[int, Any]:
+        missing: Any = {at: _MISSING for at, kind in types.items() if not kind}
+        source = io.BytesIO(data)
+        source.seek(start)
+        frames = pd.read_csv(
+            source,
+            sep=sieve.separator,
+            header=None,
+            names=range(max(types) + 1),
+            usecols=sorted(types),
+            index_col=False,
+            nrows=count,
+            chunksize=_BLOCK,
+            low_memory=False,
+            dtype={at: kind for at, kind in types.items() if kind},
+            na_values=missing,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            decimal=mark,
+            **(_EXACT if exact else {}),
+        )
+        return _gather(frames, types, count)
+
+    # Text is read as fixed-width bytes, since pandas' categories would merge 007 with 7.
+    places = {*sieve.watched, *sieve.places.values()}
+    columns = read({at: None if at in numeric else _text_type(sample, at) for at in places})
+    if again := places - columns.keys():
+        columns |= read(dict.fromkeys(again, "O"))
+    return columns
+
+
+def _gather(frames: Iterable[pd.DataFrame], types: dict[int, Any], count: int) -> dict[int, Any]:
+    """Join the blocks of each column. One that proves not to be of its type is left out."""
+    whole: dict[int, Any] = {
+        at: np.empty(count, np.intp if t else float) for at, t in types.items()
+    }
+    seen: dict[int, dict[str, int]] = {at: {} for at, kind in types.items() if kind}
+    done = 0
+    for frame in frames:
+        for at in list(whole):
+            block = np.asarray(frame[at], types[at])
+            if not _is_intact(block, at not in seen):
+                del whole[at]
+                continue
+            if at in seen:
+                (codes, texts), index = _encode(block), seen[at]
+                block = np.array([index.setdefault(text, len(index)) for text in texts])[codes]
+            whole[at][done : done + len(frame)] = block
+        done += len(frame)
+    if done != count:
+        raise ValueError("pandas has found other rows")
+    return {at: _Coded(got, list(seen[at])) if at in seen else got for at, got in whole.items()}
+
+
+def _text_type(sample: list[list[str]], at: int) -> str:
+    longest = max((len(row[at].encode()) for row in sample if at < len(row)), default=0)
+    return "O" if longest > 28 else f"S{(longest + 3) // 8 * 8 + 8}"
+
+
+def _is_intact(column: Any, numeric: bool) -> bool:
+    """Whether numbers are all finite or missing, and no text fills its width."""
+    if numeric:
+        return column.dtype.kind in "if" and not np.isinf(column).any()
+    return (
+        column.dtype.kind == "O"
+        or not np.ascontiguousarray(column)[:, None].view("u1")[:, -1].any()
+    )
+
+
+def _encode(column: Any) -> _Coded:
+    if column.dtype.kind == "O":
+        codes, texts = pd.factorize(column, use_na_sentinel=False)
+        return _Coded(codes, [text if isinstance(text, str) else "" for text in texts])
+    first, *rest = np.ascontiguousarray(column)[:, None].view(np.uint64).T
+    codes = pd.factorize(first)[0]
+    for word in rest:
+        if word.any():
+            more, distinct = pd.factorize(word)
+            codes = pd.factorize(codes * len(distinct) + more)[0]
+    example = np.empty(codes.max(initial=-1) + 1, np.intp)
+    example[codes] = np.arange(len(codes))
+    return _Coded(codes, [text.decode() for text in column[example].tolist()])
+
+
+def _column(name: str, parsed: Any, gone: list[int], marks: Marks) -> Column:
+    if not isinstance(parsed, _Coded):
+        return NumberColumn(name, np.delete(parsed, gone) if gone else parsed)
+    codes, texts = parsed
+    if gone:
+        codes, used = pd.factorize(np.delete(codes, gone))
+        texts = [texts[code] for code in used.tolist()]
+    distinct = Column.of(name, [text.replace("\ufeff", "") for text in texts])
+    merged = len(distinct.values) < len(texts)
+    return Column(name, distinct.codes[codes] if merged else codes, distinct.values, marks)

@@ -1,0 +1,98 @@
+"""Finding the header row: it is the one that names the plan's columns."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from monitor.numerals import number
+from monitor.read.columns import Needs, Unreadable
+from monitor.text import fold
+
+SEARCHED_ROWS = 200
+
+
+class Header(NamedTuple):
+    """A candidate for the header row."""
+
+    position: int  # among the file's records, from 0
+    cells: tuple[str, ...]
+    found: int  # how many of the needed columns it names
+    named: int  # how many of its cells hold a name
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        """Greater is likelier."""
+        return self.found, self.named
+
+
+@lru_cache(maxsize=256)
+def keys_of(cells: tuple[str, ...]) -> tuple[str, ...]:
+    """The folded names. A study's files share a header, so this is nearly always remembered."""
+    return tuple(map(fold, cells))
+
+
+def find_header(records: Iterable[Sequence[str]], needs: Needs) -> Header:
+    """The first row that names every needed column, else the row that comes nearest."""
+    needed = set(keys_of(needs.columns))
+    best = Header(0, (), 0, 0)
+    for position, record in enumerate(islice(records, SEARCHED_ROWS)):
+        cells = tuple(record)
+        keys = set(keys_of(cells)) - {""}
+        found = len(needed & keys)
+        if not found:  # a header is the row with most distinct words
+            keys = {key for key in keys if number(key) != number(key)}
+            if best.named > 1 and len(keys) < 1.5 * best.named:
+                continue
+        if (found, len(keys)) > best.merit:
+            best = Header(position, cells, found, len(keys))
+        if needed and found == len(needed) and len(keys) > 1:  # one cell alone may be a title
+            break
+    return best
+
+
+def is_complete(header: Header, needs: Needs) -> bool:
+    """Whether it names every needed column."""
+    return header.named > 0 and header.found == len(set(keys_of(needs.columns)))
+
+
+@lru_cache(maxsize=64)
+def locate(cells: tuple[str, ...], needs: Needs) -> dict[str, int]:
+    """Where each column to be returned stands, by folded name."""
+    keys = keys_of(cells)
+    absent = [name for name in dict.fromkeys(needs.columns) if fold(name) not in keys]
+    if absent:
+        raise Unreadable(_absence(absent, cells, needs))
+    places = {}
+    for name in needs.columns:
+        at = [i for i, key in enumerate(keys) if key == fold(name)]
+        exact = [i for i in at if cells[i].strip() == name.strip()]
+        if len(at) > 1 and len(exact) != 1:
+            raise Unreadable(
+                f"column {name!r} appears more than once (columns {at[0] + 1} and {at[1] + 1}). "
+                "Rename or remove the one that is not meant."
+            )
+        places[fold(name)] = (exact or at)[0]
+    if needs.all_columns or not needs.columns:
+        for i, key in enumerate(keys):
+            if key:
+                places.setdefault(key, i)
+    return places
+
+
+def _absence(absent: list[str], cells: tuple[str, ...], needs: Needs) -> str:
+    names = {fold(cell): cell.strip() for cell in cells if cell.strip()}
+    spare = [key for key in names if key not in keys_of(needs.columns)]
+    said = []
+    for name in absent[:5]:
+        near = get_close_matches(fold(name), spare, 1, 0.7)
+        said.append(f"{name!r}" + (f" (did you mean {names[near[0]]!r}?)" if near else ""))
+    more = f" and {len(absent) - 5} more" if len(absent) > 5 else ""
+    # A row that names no needed column may be somebody's data, which a reason must not quote.
+    seen = ", ".join(repr(name[:30]) for name in islice(names.values(), 8))
+    has = f" It has {seen}{', …' * (len(names) > 8)}." if len(spare) < len(names) else ""
+    return (
+        f"there is no column {', '.join(said)}{more}.{has} Correct the name in the file or the "
+        "study file, or list the file under data.ignore if it is an aborted run or not data."
+    )

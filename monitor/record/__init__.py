@@ -1,0 +1,1 @@
+"""A study's record: its SQLite ledger, the one writer, erasure and audit."""

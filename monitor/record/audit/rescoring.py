@@ -1,0 +1,136 @@
+"""Check that stored files are the ones that were read, and give the scores that were accepted."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any, NamedTuple, Protocol
+
+from monitor.plan.schema import Plan
+from monitor.score.reading import Reading
+from monitor.study.events import Event
+from monitor.study.standing import combined
+from monitor.study.state import Rows, StudyState
+from monitor.text import fold
+
+
+class Store(Protocol):
+    """Stored versions of files, by seq."""
+
+    def get(self, seq: int) -> bytes | None: ...
+    def newest_first(self, seqs: Iterable[int]) -> Iterator[tuple[int, bytes | None]]: ...
+
+
+class Part(NamedTuple):
+    """Where accepted rows came from, and what the file was called then."""
+
+    file: int
+    version: int
+    site: str
+    path: str
+    id: str
+
+
+class Claim(NamedTuple):
+    """That these rows gave these scores under this plan."""
+
+    seq: int
+    who: str
+    plan: Plan
+    parts: list[Part]
+    reading: Reading
+
+
+def agree(a: Any, b: Any) -> bool:
+    """Whether nested numbers are equal but for the rounding of another platform or library."""
+    if a == b:
+        return True
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(agree, a, b))
+    numbers = isinstance(a, int | float) and isinstance(b, int | float)
+    return numbers and math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-9)
+
+
+def claim_of(state: StudyState, event: Event) -> Claim | None:
+    """The claim of a `scores_accepted` event that has just been applied, unless it was erased."""
+    person, parts = state.participants[event.body["p"]], []
+    for serial, version in event.body["sources"]:
+        file, id = state.files[serial], person.borne.get(serial, person.id)
+        parts.append(Part(serial, version, file.site, file.path, id))
+    return (
+        Claim(event.seq, person.id, state.plan, parts, person.accepted) if person.accepted else None
+    )
+
+
+class Rescorer:
+    """Tries a file's newest version first, so that one reading settles a whole growing sheet."""
+
+    def __init__(self, events: list[Event], store: Store) -> None:
+        self._store = store
+        self.digests: dict[int, dict[int, str | None]] = {}  # file -> version -> SHA-256
+        self.redacted: set[int] = set()  # files of which an erasure left only edited copies
+        self.used: set[int] = set()  # the versions that were needed
+        dropped = {seq for e in events if e.kind == "erased" for seq in e.body["dropped"]}
+        for event in events:
+            if event.kind == "file_redacted":
+                self.redacted.add(event.body["f"])
+            elif event.kind == "erased":
+                self.redacted.update(event.body["shared"])
+            if (
+                event.kind == "file_redacted" or event.body.get("stored")
+            ) and event.seq not in dropped:
+                digest = (event.detail or {}).get("sha256")
+                self.digests.setdefault(event.body["f"], {})[event.seq] = digest
+        self._plans: dict[int, Plan] = {}
+        self._content = lru_cache(maxsize=16)(self._read)
+
+    def newest(self, file: int) -> int:
+        """The seq of a file's newest stored version, or 0."""
+        return next(reversed(self.digests.get(file, {0: None})))
+
+    def altered(self, file: int) -> Iterator[tuple[int, bytes | None]]:
+        """The versions of a file that do not have their recorded digests."""
+        digests = self.digests[file]
+        for seq, data in self._store.newest_first(digests):
+            if data is None or sha256(data).hexdigest() != digests[seq]:
+                yield seq, data
+
+    def holds(self, claim: Claim) -> bool | None:
+        """Whether the claim is right; None if an erasure took the bytes that would tell."""
+        if self._gives(claim, [self.newest(part.file) for part in claim.parts]):
+            return True
+        cited = [self._cited(part, claim.seq) for part in claim.parts]
+        if self._gives(claim, cited):
+            return True
+        exact = all(
+            part.version in self.digests.get(part.file, ()) or part.file not in self.redacted
+            for part in claim.parts
+        )
+        return False if exact else None
+
+    def _cited(self, part: Part, before: int) -> int:
+        versions = self.digests.get(part.file, {})
+        if part.version in versions:
+            return part.version
+        return max((seq for seq in versions if seq < before), default=min(versions, default=0))
+
+    def _gives(self, claim: Claim, versions: list[int]) -> bool:
+        self._plans[id(claim.plan)] = claim.plan
+        rows = {}
+        for part, version in zip(claim.parts, versions, strict=True):
+            found = self._content(id(claim.plan), version, part.site, part.path).get(fold(part.id))
+            if found is None:
+                return False
+            rows[part.file] = Rows(found, version, 0.0, None, 0)
+        reading, accepted = combined(claim.plan, rows), claim.reading
+        same = (reading.rows, reading.group) == (accepted.rows, accepted.group)
+        if same := same and agree(reading.scores, accepted.scores):
+            self.used.update(versions)
+        return same
+
+    def _read(self, plan: int, version: int, site: str, path: str) -> dict[str, Reading]:
+        from monitor.score.scoring import read_file
+
+        data = self._store.get(version)
+        readings = [] if data is None else read_file(self._plans[plan], site, path, data).readings
+        return {fold(reading.id): reading for reading in readings}

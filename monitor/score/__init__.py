@@ -1,0 +1,1 @@
+"""A table to participants' scores, or to the reason why there are none."""

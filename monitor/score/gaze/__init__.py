@@ -1,0 +1,1 @@
+"""Eye-tracker samples to trial values."""

@@ -1,1 +1,0 @@
-"""The daemon: scan, watch, deliver, heartbeat and the status page."""

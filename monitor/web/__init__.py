@@ -1,0 +1,1 @@
+"""seqmon in the browser."""

@@ -1,0 +1,97 @@
+"""`seqmon init` and the shipped examples give study files that work."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from monitor.cli.init import init
+from monitor.cli.templates import Template
+from monitor.errors import UsageError
+from monitor.plan.load import load_study
+from monitor.score.scoring import read_file
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+
+
+def readings(study, sheet):
+    found = read_file(load_study(study).plan, "", sheet.name, sheet.read_bytes()).readings
+    assert found and not any(reading.problem for reading in found)
+    return found
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_each_example_reads_its_data(path):
+    assert len(readings(path, load_study(path).folders[0].path / "simulated.csv")) > 20
+
+
+@pytest.mark.parametrize("template", Template)
+def test_each_template_is_valid_without_a_sample(tmp_path, template):
+    init(tmp_path / "my study", template, yes=True)
+    assert load_study(tmp_path / "my study.yaml").study == "my-study"
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        (Template.T_TEST, "Subject;cond: #1;RT\n7;yes;1,5\n7;no;2,5\n"),
+        (Template.LOOKING_TIME, "trial_type,look [s]\nnew,4\nold,3\nnew,0\n"),
+        (Template.TWO_GROUPS, "id,group,score\na,x,1\nb,y,2\n"),
+        (Template.CHOICES, "child,choice\na,helper\nb,hinderer\n"),
+        (Template.CHOICES, "child,correct\na,1\nb,0\n"),
+    ],
+)
+def test_the_proposed_file_reads_its_own_sample(tmp_path, template, text):
+    (tmp_path / "s1.csv").write_text(text)
+    contrast = "new,old" if template is Template.LOOKING_TIME else None
+    init(tmp_path / "s.yaml", template, tmp_path / "s1.csv", contrast=contrast, yes=True)
+    readings(tmp_path / "s.yaml", tmp_path / "s1.csv")
+
+
+def test_init_neither_overwrites_nor_invents(tmp_path):
+    sample = tmp_path / "s1.csv"
+    sample.write_text("id,cond,score\na,x,1\na,x,2\n")
+    with pytest.raises(UsageError, match="Give --condition"):
+        init(tmp_path / "s.yaml", sample=sample, yes=True)
+    with pytest.raises(UsageError, match="Did you mean 'score'"):
+        init(tmp_path / "s.yaml", sample=sample, value="scor", yes=True)
+    with pytest.raises(UsageError, match="--sample"):
+        init(sample, force=True, yes=True)
+    init(tmp_path / "s.yaml", yes=True)
+    with pytest.raises(UsageError, match="exists"):
+        init(tmp_path / "s.yaml", yes=True)
+
+
+def test_a_one_sided_template_never_guesses_its_direction(tmp_path):
+    (sample := tmp_path / "s1.csv").write_text("type,look\nexpected,4\nunexpected,7\n")
+    arguments = tmp_path / "study.yaml", Template.LOOKING_TIME, sample
+    with pytest.raises(UsageError, match="where A is expected to draw longer looks"):
+        init(*arguments, yes=True)
+    with pytest.raises(UsageError, match="no condition 'unexpcted'"):
+        init(*arguments, contrast="unexpcted,expected", yes=True)
+    init(*arguments, contrast="Unexpected,expected", yes=True)
+    study = load_study(arguments[0])
+    assert study.plan.analyses[0].contrast == ("Unexpected", "expected")
+    assert study.study == tmp_path.name
+
+
+def test_a_t_test_of_words_is_not_written(tmp_path):
+    (sample := tmp_path / "s1.csv").write_text("id,group,choice\na,x,helper\nb,y,hinderer\n")
+    with pytest.raises(UsageError, match="choice holds words"):
+        init(tmp_path / "s.yaml", Template.TWO_GROUPS, sample, value="choice", yes=True)
+    assert not (tmp_path / "s.yaml").exists()
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_in_a_terminal_init_asks_until_the_answer_fits(tmp_path):
+    (tmp_path / "s1.csv").write_text("id,cond,score\na,x,1\na,y,2\n")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"\ns1.csv\n\nscor\nscore\n\ny, x\n")
+    command = [sys.executable, "-m", "monitor", "init"]
+    done = subprocess.run(command, stdin=terminal, cwd=tmp_path, capture_output=True, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+    assert b"Did you mean" in done.stdout
+    assert load_study(tmp_path / "study.yaml").plan.analyses[0].contrast == ("y", "x")

@@ -1,0 +1,157 @@
+"""The daemon on real folders, with its waits shortened."""
+
+import shutil
+import threading
+import time
+
+import pytest
+
+from monitor.daemon import supervisor as daemon
+from monitor.daemon import worker
+from monitor.daemon.folders import folder, watch
+from monitor.daemon.presence import pulse
+from monitor.errors import SeqmonError, UsageError
+from monitor.record.ledger.store import Ledger
+from tests.support.daemons import CLEAR, Room, running, stops
+from tests.support.hurried import WAITS
+from tests.support.lab import STUDY
+from tests.support.receivers import Webhook, until
+
+
+@pytest.fixture(autouse=True)
+def hurried(monkeypatch):
+    for module, name, seconds in WAITS:
+        monkeypatch.setattr(module, name, seconds)
+
+
+@pytest.fixture
+def hook():
+    with Webhook() as receiver:
+        yield receiver
+
+
+def settled(running_daemon, cycles=2):
+    """Wait until every study has been through more whole cycles."""
+    for each in running_daemon.workers.values():
+        for _ in range(cycles):
+            before = each.cycles
+            each.wake()
+            until(lambda each=each, before=before: each.cycles > before)
+
+
+def test_file_events_bring_a_backlog_in_natural_order(tmp_path, hook):
+    room = Room(tmp_path, hook, scan_seconds=600)
+    with running(room.path) as live:
+        settled(live)
+        room.add(2.0, 2.2, start=10)
+        room.add(1.9, 2.1, start=2)
+        until(lambda: stops(hook))
+        assert room.counted == ["p2", "p3", "p10", "p11"]
+        assert pulse(room.record)["running"]
+    assert not pulse(room.record)["running"]
+
+
+def test_scans_find_files_without_any_events_and_read_each_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(watch.Watch, "follow", lambda *arguments: None)
+    reads, read = [], folder.read
+    monkeypatch.setattr(folder, "read", lambda *a: reads.append(a) or read(*a))
+    room = Room(tmp_path)
+    with running(room.path) as live:
+        settled(live)
+        room.add(1)
+        until(lambda: room.counted)
+        settled(live, 5)
+    assert len(reads) == 1
+
+
+def test_without_events_new_files_are_seen_at_once_and_edits_of_old_ones_soon(tmp_path):
+    room = Room(tmp_path)
+    room.add(0)
+    time.sleep(0.05)
+    room.add(*range(30), start=2)
+    place = folder.Folder(room.file.folders[0], room.file.plan.data, set(), room.record, 0)
+
+    def changes():
+        place.scan(thorough=False)
+        return [arrival.path for arrival in place.take(float("inf"), 1, lambda: None)]
+
+    assert len(changes()) == 31
+    room.add(1.5, 2.5, start=31)
+    assert changes() == ["p31.csv", "p32.csv"]
+    room.add(1.5)
+    assert [path for _ in range(6) for path in changes()] == ["p1.csv"]
+
+
+def test_a_rename_is_no_loss_and_a_vanished_file_still_counts(tmp_path):
+    room = Room(tmp_path)
+    room.add(1, 2)
+    with running(room.path):
+        until(lambda: len(room.counted) == 2)
+        (room.folder / "p1.csv").rename(room.folder / "p1_excl.csv")
+        (room.folder / "p2.csv").unlink()
+        expected = {"p1_excl.csv": "read", "p2.csv": "missing"}
+        until(
+            lambda: (
+                room.ask(lambda d: {f.path: f.status for f in d.state.files.values()}) == expected
+            )
+        )
+    assert room.counted == ["p1", "p2"]
+
+
+def test_sites_have_their_own_ids_files_columns_and_units(tmp_path):
+    far = {"files": "*.txt", "columns": {"time": "ms"}, "factor": 0.001}
+    places = [{"site": "near", "path": "toy"}, {"site": "far", "path": "far"}]
+    room = Room(tmp_path, folder=places, data=STUDY["data"] | {"sites": {"far": far}})
+    room.add(1)
+    assert room.once() == 1  # one folder is not there yet
+    (tmp_path / "far").mkdir()
+    (tmp_path / "far/p1.txt").write_text("id,type,ms\np1,new,12000\np1,old,10000\n")
+    assert room.once() == 0
+    assert room.counted == ["near/p1", "far/p1"]
+
+
+def test_the_state_folder_is_never_scanned(tmp_path):
+    room = Room(tmp_path, data=STUDY["data"] | {"files": "**/*"}, state="toy/state")
+    room.add(1)
+    assert room.once() == 0
+    assert room.ask(lambda desk: list(desk.state.by_path)) == [("", "p1.csv")]
+
+
+def test_a_full_disk_is_told_from_memory_and_loses_nobody(tmp_path, hook, monkeypatch):
+    room = Room(tmp_path, hook)
+
+    def full(*arguments):
+        raise SeqmonError("The disk is full.")
+
+    with running(room.path) as live:
+        settled(live)
+        with monkeypatch.context() as patch:
+            patch.setattr(Ledger, "put_bytes", full)
+            room.add(*CLEAR)
+            assert "disk is full" in hook.wait(1)[0].body
+            settled(live, 3)
+            assert len(hook.messages) == 1
+        until(lambda: stops(hook) and any("resumed" in m.title for m in hook.messages))
+
+
+def test_a_copied_study_file_is_refused_and_the_original_runs(tmp_path):
+    room = Room(tmp_path)
+    shutil.copy(room.path, tmp_path / "copy.yaml")
+    with pytest.raises(UsageError, match="its own id"), running(tmp_path):
+        pass
+    room.once()
+    with running(tmp_path) as live:
+        assert [file.path.name for file in live.files()] == ["toy.yaml"]
+
+
+def test_watchdog_pings_stop_when_a_study_hangs(tmp_path, monkeypatch):
+    said, freed = [], threading.Event()
+    monkeypatch.setattr(daemon, "tell_systemd", said.append)
+    monkeypatch.setattr(daemon, "HUNG_AFTER", -1)
+    monkeypatch.setattr(worker.Sites, "lay_out", lambda *arguments: freed.wait(30))
+    with running(Room(tmp_path).path):
+        time.sleep(0.2)
+        said.clear()
+        time.sleep(0.7)
+        assert said == []
+        freed.set()
