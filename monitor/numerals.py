@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import isfinite, nan
+from math import isfinite, isnan, nan
 
 from monitor.text import fold
 
@@ -52,7 +52,7 @@ def label_key(label: str) -> str | float:
     if text.endswith(".") and text[-2:-1].isalpha():
         text = text[:-1]
     for mark in ".,":
-        if (value := number(text, mark)) == value:
+        if not isnan(value := number(text, mark)):
             return value
     return text
 
@@ -119,12 +119,12 @@ def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dic
                 decimal[symbol] = marks.is_decimal(symbol, values)
             small, large = number(value, symbol), number(value.replace(symbol, ""))
             x = {True: small, False: large, None: nan}[decimal[symbol]]
-            if x != x:
+            if isnan(x):
                 doubts[position] = (
                     f'{value!r} could be {small:g} or {large:g}. Set data.decimal to "." or ",".'
                 )
         else:
             x = number(value)
-            x = x if x == x else number(value, ",")
+            x = number(value, ",") if isnan(x) else x
         numbers.append(x)
     return numbers, doubts

@@ -4,6 +4,8 @@ import string
 import unicodedata
 from collections.abc import Sequence
 
+import chardet
+
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _EXAMINED = 16_000_000  # bytes: all of any hand-kept sheet, and a fraction of a gaze file
 # What nobody can see in a pasted cell, and the full-width forms of East Asian keyboards.
@@ -14,8 +16,6 @@ _PLAIN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"), "") | {
 
 def encoding_of(data: bytes) -> str | None:
     """The encoding of `data`, or None if it is not text."""
-    import chardet
-
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=_EXAMINED)
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # its wider name
 

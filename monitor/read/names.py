@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
+from monitor.globs import glob_regex
 from monitor.text import fold
 
 # Hidden files, lock files, partial downloads, and what editors and sync tools leave about.
@@ -58,19 +59,5 @@ def _at_any_depth(globs: tuple[str, ...]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def _compiled(globs: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{_regex(glob)})" for glob in globs), re.DOTALL)
-
-
-def _regex(glob: str) -> str:
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    glob = fold(glob).replace("\\", "/").removeprefix("./")
-    pieces = re.findall(r"\*\*/|\*\*|\[!?[^\]!][^\]]*\]|.", glob, re.DOTALL)
-    return "".join(wild.get(p) or (_choice(p) if len(p) > 1 else re.escape(p)) for p in pieces)
-
-
-def _choice(piece: str) -> str:
-    """`[a-c]` or `[!a-c]` as a regular expression. A backwards range holds nothing."""
-    negated = piece[1] == "!"
-    spans = re.findall(r"(.)(?:-(.))?", piece[1 + negated : -1], re.DOTALL)
-    inside = "".join(f"{re.escape(a)}-{re.escape(b or a)}" for a, b in spans if a <= (b or a))
-    return f"[^/{inside}]" if negated else f"[{inside}]" if inside else "(?!)"
+    plain = (fold(glob).replace("\\", "/").removeprefix("./") for glob in globs)
+    return re.compile("|".join(glob_regex(glob, paths=True) for glob in plain), re.DOTALL)

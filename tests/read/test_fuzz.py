@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from monitor.read import table as tables
 from monitor.read.formats import large
 from monitor.read.table import Needs, Unreadable, read_table
-from tests.read.test_tables import EPRIME, EXPECTED, NEEDS, PLAIN, xlsx
+from tests.support.tables import EPRIME, EXPECTED, NEEDS, PLAIN, xlsx
 
 SEEDS = [
     PLAIN.encode() * 3,

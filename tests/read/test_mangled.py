@@ -7,7 +7,7 @@ import pytest
 from monitor.read import table as tables
 from monitor.score.order import order_key
 from monitor.score.scoring import read_file
-from tests.read.test_tables import frame, xlsx
+from tests.support.tables import frame, xlsx
 from tests.score.test_scoring import SINGLE, make_plan, outcomes
 
 BY_NAME = {"participant": {"filename": "{id}.txt"}}
