@@ -1,0 +1,83 @@
+"""Results as plain data, so that whoever draws them need not know the kind of test."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from monitor.stats.posterior import Posterior
+from monitor.stats.quadrature import Floats
+
+
+class Column(NamedTuple):
+    """One value for each participant, with the same before any transform where that is known."""
+
+    name: str
+    values: list[float]
+    raw: list[float]
+
+    @property
+    def mean(self) -> float | None:
+        """None without values."""
+        return float(np.mean(self.values)) if self.values else None
+
+    @property
+    def raw_mean(self) -> float | None:
+        """The mean before any transform."""
+        return float(np.mean(self.raw)) if self.raw else None
+
+    @property
+    def sd(self) -> float | None:
+        """None below two values."""
+        return float(np.std(self.values, ddof=1)) if len(self.values) > 1 else None
+
+    @property
+    def median(self) -> float | None:
+        """None without values."""
+        return float(np.median(self.values)) if self.values else None
+
+
+@dataclass(frozen=True)
+class Strips:
+    """A strip of dots for each column, with its mean and standard error."""
+
+    caption: str
+    y_label: str
+    columns: list[Column]  # a column's name is its tick, and may be empty
+    joined: bool = False  # the columns hold the same participants, in the same order
+    null: float | None = None  # where to draw H0
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Counts of participants, with those that H0 expects."""
+
+    caption: str
+    names: tuple[str, ...]
+    counts: tuple[int, ...]
+    expected: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """One column against another. Their names label the axes."""
+
+    caption: str
+    x: Column
+    y: Column
+
+
+Drawing = Strips | Bars | Scatter
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """What H1 says of the effect, before the data and after them."""
+
+    label: str  # of the axis
+    sentence: str = ""  # the estimate in words; empty without one
+    posterior: Posterior | None = None  # None until there is a Bayes factor
+    prior: tuple[Floats, Floats] | None = None  # a grid, and the prior's density on it
+    point: float | None = None  # H1's only value, if it has just one; then there is no `prior`
+    null: float = 0.0
+    limits: tuple[float, float] | None = None  # of the axis, where the effect is bounded

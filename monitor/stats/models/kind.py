@@ -1,0 +1,210 @@
+"""What every kind of test provides. The rest of seqmon asks this, and never which kind it is."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import ClassVar, NamedTuple, Self
+
+from pydantic import model_validator
+
+from monitor.keys import Problem, Section, refuse
+from monitor.stats.drawings import Column, Drawing, Effect
+from monitor.stats.robustness import Robustness
+
+LnBounds = tuple[float, float]  # the boundaries on ln BF10: for H0, for H1
+NO_BOUNDS: LnBounds = (-math.inf, math.inf)
+
+
+class Factor(NamedTuple):
+    """Something in which participants differ, such as their group."""
+
+    name: str
+    levels: tuple[str, ...] = ()  # none are listed for a random factor, which takes any
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The data that a test needs from each participant."""
+
+    cells: tuple[str, ...] = ()  # a summary in each of these conditions; if none, one of all trials
+    between: tuple[Factor, ...] = ()  # their level of each
+    covariates: tuple[str, ...] = ()  # one number for each
+    trial_columns: tuple[str, ...] | None = None  # unless None: every trial, with these columns
+    choice: tuple[str, ...] | None = None  # unless None: one choice, of (success, failure) or 1, 0
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The groups that looks balance: each combination of listed levels, as in `young_boy`."""
+        listed = [factor.levels for factor in self.between if factor.levels]
+        return tuple(map("_".join, product(*listed))) if listed else ()
+
+
+class Trial(NamedTuple):
+    """A usable trial: its value after any transform, and its cell in each of `trial_columns`."""
+
+    value: float
+    columns: tuple[str, ...] = ()
+
+
+class Observation(NamedTuple):
+    """One participant's data, in the order in which `Needs` asks for them."""
+
+    value: float  # `Kind.score_of` their cells
+    cells: tuple[float, ...] = ()
+    raw: tuple[float, ...] = ()  # the same summaries without any transform
+    levels: tuple[str, ...] = ()  # listed levels are spelt as in the plan
+    covariates: tuple[float, ...] = ()
+    trials: tuple[Trial, ...] = ()
+
+
+People = Sequence[Observation]
+
+
+class Evidence(NamedTuple):
+    """What a test finds at a look."""
+
+    ln_bf10: float
+    t: float | None = None
+
+
+class Kind(Section):
+    """A kind of test. Its fields are its keys in a study file's `analysis`.
+
+    A kind must give `needs`, `evidence` and `describe`. The rest have defaults that say "none".
+    """
+
+    slow: ClassVar[bool] = False  # whether a look may take longer than a scan can wait
+    has_t: ClassVar[bool] = False  # whether its evidence comes with a t statistic
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        refuse(self.problems())
+        return self
+
+    # Its keys
+
+    def problems(self) -> Iterator[Problem]:
+        """Faults between this kind's keys."""
+        yield from ()
+
+    def scale_problems(self, scale: "ScoreScale") -> Iterator[Problem]:
+        """Faults that come of how the plan transforms the scores."""
+        yield from ()
+
+    def on_score_scale(self, scale: "ScoreScale") -> Self:
+        """This test, with any value that was typed on the raw scale put on that of the scores."""
+        return self
+
+    def key_of(self, need: str) -> str:
+        """The key to blame if the data cannot meet this field of `Needs`."""
+        return "test"
+
+    # Its data and its Bayes factor
+
+    @property
+    def needs(self) -> Needs:
+        """The data that it needs from each participant."""
+        raise NotImplementedError
+
+    @property
+    def within(self) -> tuple[str, ...]:
+        """The conditions that each participant needs, if any."""
+        return self.needs.cells
+
+    @property
+    def between(self) -> tuple[str, ...]:
+        """The groups that are compared, if any."""
+        return self.needs.groups
+
+    @property
+    def least_n(self) -> int:
+        """The fewest participants, in all, that a first look may have."""
+        return 2
+
+    def score_of(self, cells: Sequence[float]) -> float:
+        """The one number that stands for a participant in lists and messages."""
+        return math.fsum(cells) / len(cells)
+
+    def evidence(self, people: People, ln_bounds: LnBounds = NO_BOUNDS) -> Evidence:
+        """The Bayes factor of these participants. Raises EvidenceError if there is none.
+
+        A kind that approximates must take more care when it is near one of `ln_bounds`.
+        """
+        raise NotImplementedError
+
+    def sample(self) -> "Sample":
+        """An empty sample. A kind that can keep running sums returns one that does."""
+        return Sample(self)
+
+    # Its words and results. `measure` names the scores, as in "log10(time)".
+
+    def describe(self) -> str:
+        """The test and its prior, in sentences."""
+        raise NotImplementedError
+
+    @property
+    def direction(self) -> str:
+        """What H1 predicts: greater, less or two-sided."""
+        return "two-sided"
+
+    @property
+    def citation(self) -> str | None:
+        """The key, among the paper's references, of the work that defines this Bayes factor."""
+        return None
+
+    def sizes(self, people: People) -> str:
+        """The sample size for a table: n, or each group's."""
+        return str(len(people))
+
+    def descriptives(self, people: People) -> list[Column]:
+        """The values whose means and SDs are reported."""
+        return []
+
+    def statistics(self, people: People) -> str:
+        """The classical statistics as APA has them, such as "t(20) = 3.10, dz = 0.68"."""
+        return ""
+
+    def observed(self, people: People) -> str:
+        """A sentence on which way the sample went."""
+        return ""
+
+    def opposite(self, people: People) -> str:
+        """For a one-sided test, a sentence with the Bayes factor of the other direction."""
+        return ""
+
+    def drawing(self, people: People, measure: str) -> Drawing | None:
+        """The figure of the participants' data."""
+        return None
+
+    def effect(self, people: People, measure: str) -> Effect | None:
+        """The prior and the posterior of the effect."""
+        return None
+
+    def robustness(self, people: People, ln_bounds: LnBounds) -> Robustness | None:
+        """The Bayes factor under other priors. Raises EvidenceError where `evidence` would."""
+        return None
+
+
+class ScoreScale(NamedTuple):
+    """How a plan transforms its scores."""
+
+    transforms: tuple[str, ...]  # their names, in order
+    summed: bool  # whether transformed trials are added up
+    apply: Callable[[float], float]  # all of them; raises ValueError where one is undefined
+
+
+class Sample:
+    """The participants of one analysis, as they are added from look to look."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
+        self.people: list[Observation] = []
+
+    def add(self, person: Observation) -> None:
+        """Count one more participant."""
+        self.people.append(person)
+
+    def evidence(self, ln_bounds: LnBounds = NO_BOUNDS) -> Evidence:
+        """`Kind.evidence` of everyone so far."""
+        return self.kind.evidence(self.people, ln_bounds)
