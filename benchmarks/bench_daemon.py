@@ -82,7 +82,7 @@ def starting(root):
     timed(*SEQMON, "run", path, "--once")
     for work, words in (("--help", []), ("status", [path])):
         seconds = statistics.median(timed(*SEQMON, work, *words) for _ in range(11))
-        row(f"`{work}`" + ", n = 40, with its forecast" * bool(words), f"{seconds:.2f} s")
+        row(f"`{work}`, n = 40, with its forecast" if words else f"`{work}`", f"{seconds:.2f} s")
 
 
 def catching_up(root):

@@ -1,19 +1,21 @@
-"""Arguments and look-ups that several commands share. Heavy imports wait until they are needed."""
+"""Arguments and look-ups that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from monitor.errors import UsageError
-
-if TYPE_CHECKING:
-    from monitor.plan.load import StudyFile
-    from monitor.record.desk import Desk
+from monitor.plan.load import load_study
+from monitor.record.desk import Desk
 
 StudyArg = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file (YAML).")]
 StudiesArg = Annotated[
     list[Path], typer.Argument(metavar="STUDY...", help="Study files, or folders of them.")
+]
+HttpOpt = Annotated[
+    str | None,
+    typer.Option(metavar="[HOST:]PORT", help="Serve the lab page, by default on 127.0.0.1."),
 ]
 StateOpt = Annotated[
     Path | None,
@@ -25,11 +27,7 @@ StateOpt = Annotated[
 ]
 
 
-def load(path: Path) -> "StudyFile":
-    """The study file at `path`."""
-    from monitor.plan.load import load_study
-
-    return load_study(path)
+load = load_study
 
 
 def study_paths(paths: list[Path]) -> list[Path]:
@@ -49,8 +47,6 @@ def study_paths(paths: list[Path]) -> list[Path]:
     return list(found.values())
 
 
-def open_desk(path: Path, state: Path | None, create: bool = False) -> "Desk":
+def open_desk(path: Path, state: Path | None, create: bool = False) -> Desk:
     """The record of the study file at `path`."""
-    from monitor.record.desk import Desk
-
-    return Desk(load(path), state, create)
+    return Desk(load_study(path), state, create)

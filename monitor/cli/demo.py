@@ -11,12 +11,17 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from threading import Event, Thread
+from typing import Annotated
 
+import typer
+
+from monitor.cli.common import HttpOpt
 from monitor.daemon.delivery.loopback import Webhook
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon, ending_on_signals
 from monitor.errors import SeqmonError, UsageError
 from monitor.record.desk import REPORT
+from monitor.web.page import serve
 
 TRIALS, MAX_N = 8, 30
 PATIENCE = 60.0  # seconds for the message and the report; a first figure builds a font cache
@@ -85,15 +90,28 @@ def _home(keep: Path | None) -> Path:
     return keep or Path(tempfile.mkdtemp(prefix="seqmon-demo-"))
 
 
-def show(keep: Path | None, pace: float, seed: int, http: str | None) -> None:
-    """Run the demo in `keep`, or in a new temporary folder. With `http`, until Ctrl-C."""
+def demo(
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Work in this new folder, not in a temporary one."),
+    ] = None,
+    pace: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", min=0, max=600, help="Time between infants: 0.5, or 1.5 with --http."
+        ),
+    ] = None,
+    http: HttpOpt = None,
+    seed: Annotated[int, typer.Option(help="Another seed gives other infants.")] = 1,
+) -> None:
+    """See the real daemon follow simulated infants, from first file to the stop message."""
+    if pace is None:
+        pace = 1.5 if http else 0.5
     if math.isnan(pace):
         raise UsageError("--pace must be a number of seconds.")
     with ExitStack() as stack:
         daemon = Daemon(lambda: [study], Options())
         if http:
-            from monitor.web.page import serve
-
             page = stack.enter_context(serve(daemon.files, None, http, show_evidence=True))
         home, hook = _home(keep), stack.enter_context(Webhook())
         folder, study = home / "incoming", home / "demo.yaml"

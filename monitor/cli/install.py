@@ -9,8 +9,12 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.common import StateOpt, StudiesArg, load, study_paths
+from monitor.cli.common import StateOpt, StudiesArg, study_paths
+from monitor.daemon import services
+from monitor.daemon.doctor import examine
 from monitor.errors import SeqmonError, UsageError
+from monitor.plan.load import load_study
+from monitor.record.desk import record_dir
 
 
 def doctor(
@@ -21,13 +25,11 @@ def doctor(
     state: StateOpt = None,
 ) -> None:
     """Check folders, records, secrets and recipients."""
-    from monitor.daemon.doctor import examine
-
     status = 0
     for path in study_paths(studies):
         print(path, flush=True)
         try:
-            for verdict, text in examine(load(path), state, send):
+            for verdict, text in examine(load_study(path), state, send):
                 print(f"  {verdict:8}{text}", flush=True)
                 status = max(status, int(verdict == "FAILED"))
         except SeqmonError as error:
@@ -60,13 +62,10 @@ def service(
     state: StateOpt = None,
 ) -> None:
     """Print a service definition, with this installation's paths, that keeps seqmon running."""
-    from monitor.daemon import services as units
-    from monitor.record.desk import record_dir
-
     kind = kind or {"darwin": Kind.launchd, "win32": Kind.windows}.get(sys.platform, Kind.user)
     if account and kind != Kind.system:
         raise UsageError("--account is for a system unit. Add --kind system.")
-    files = [load(path) for path in study_paths(studies)]
+    files = [load_study(path) for path in study_paths(studies)]
     homes = sorted({record_dir(file, state).parent for file in files})
     # -P keeps a folder named `monitor` in the working directory from being imported.
     command = [sys.executable, "-P", "-m", "monitor", "run", *map(os.path.abspath, studies)]
@@ -78,13 +77,13 @@ def service(
     if http:
         command += ["--http", http]
     if kind == Kind.launchd:
-        print(units.launchd_agent(command, Path.home()), end="")
+        print(services.launchd_agent(command, Path.home()), end="")
     elif kind == Kind.windows:
-        print(units.scheduled_task(command), end="")
+        print(services.scheduled_task(command), end="")
     else:
         who = (account or getpass.getuser()) if kind == Kind.system else None
         extra = [home for home in homes if home != Path("/var/lib/seqmon")]
-        print(units.systemd_unit(command, who, [*extra]), end="")
+        print(services.systemd_unit(command, who, [*extra]), end="")
         for home in extra if who else []:
             if not home.exists():
                 print(f"Create {home}, owned by {who}, before starting it.", file=sys.stderr)

@@ -1,11 +1,9 @@
 """The `seqmon` command."""
 
-import atexit
-import gc
 import io
 import os
 import sys
-from importlib import import_module
+from importlib import import_module, metadata
 from typing import Annotated
 
 import typer
@@ -15,7 +13,7 @@ from monitor.errors import SeqmonError
 # Heading in --help -> (module, command), in the order in which a study needs them.
 _COMMANDS = {
     "Set up": [
-        ("run", "demo"),
+        ("demo", "demo"),
         ("init", "init"),
         ("check", "check"),
         ("plan", "plan"),
@@ -45,9 +43,7 @@ _COMMANDS = {
 
 def _version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        typer.echo(f"seqmon {version('seqmon')}")
+        typer.echo(f"seqmon {metadata.version('seqmon')}")
         raise typer.Exit
 
 
@@ -63,7 +59,7 @@ def _root(
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    """The command line. Naming the command that will run saves loading the others."""
+    """The command line. Given the command that will run, the others' libraries are not loaded."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_root)
     listed = [(heading, *entry) for heading, entries in _COMMANDS.items() for entry in entries]
@@ -76,10 +72,8 @@ def build_app(only: str | None = None) -> typer.Typer:
 
 def main() -> None:
     """Run a command. Errors meant for the user end as one message and an exit status."""
-    # For a quicker start and exit. No matrix here is large enough to gain from threads.
+    # No matrix here is large enough to gain from threads, and each would take memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

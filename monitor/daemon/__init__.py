@@ -1,1 +1,1 @@
-"""The always-on process: a worker for each study, and its signs of life."""
+"""The always-on process: a worker for each study, its folders and its messages."""

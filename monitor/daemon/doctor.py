@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from monitor.daemon.delivery.channel import Channel, Undelivered, heartbeat_url
+from monitor.daemon.delivery.heartbeat import ping
 from monitor.daemon.folders.folder import Folder
-from monitor.daemon.health import ping
-from monitor.daemon.presence import pulse
+from monitor.daemon.presence import daemon_status
 from monitor.errors import SeqmonError
 from monitor.output.messages import notice
 from monitor.plan.load import StudyFile
@@ -102,7 +102,7 @@ def _record(file: StudyFile, state: Path | None, directory: Path) -> Iterator[Fi
         if name not in {recipient.name for recipient in file.notify}:
             why = "`notify` no longer has this name"
         yield "warning", f"Messages wait for {name}: {why or 'not tried yet'}."
-    if pulse(directory)["running"]:
+    if daemon_status(directory).running:
         yield "ok", "A daemon is running."
     else:
         yield "warning", "No daemon is running. Start `seqmon run`, or see `seqmon service`."

@@ -1,26 +1,26 @@
-"""One daemon to a record, and how others can tell that it is there. Light to import."""
+"""One daemon to a record, and how others can tell that it is there."""
 
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+
+from filelock import FileLock, Timeout
 
 from monitor.errors import SeqmonError
 
 _LOCK, _LAST_SCAN = "daemon.lock", "last-scan"
 
 
-class Claim:
+class RecordLock:
     """The right to run a record. The system takes it back however the process ends."""
 
     def __init__(self, directory: Path) -> None:
-        from filelock import FileLock, Timeout
-
-        self._mark = directory / _LAST_SCAN
+        self._last_scan = directory / _LAST_SCAN
         self._lock = FileLock(directory / _LOCK, thread_local=False, mode=0o600)
         try:
             directory.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             directory.mkdir(mode=0o700, exist_ok=True)
-            self._lock.acquire(timeout=0.5)  # `pulse` holds it for an instant
+            self._lock.acquire(timeout=0.5)  # `daemon_status` holds it for an instant
         except Timeout:
             raise SeqmonError(
                 f"Another seqmon is already running the record in {directory}. "
@@ -35,7 +35,7 @@ class Claim:
     def scanned(self) -> None:
         """Note that a scan has just ended."""
         with suppress(OSError):
-            self._mark.touch(mode=0o600)
+            self._last_scan.touch(mode=0o600)
 
     def release(self) -> None:
         """Let another daemon have the record."""
@@ -49,16 +49,26 @@ def last_scan(directory: Path) -> float | None:
     return None
 
 
-def pulse(directory: Path) -> dict[str, Any]:
-    """`running`: whether a daemon has this record. `last_scan`: epoch seconds, or None."""
-    running = False
-    with suppress(OSError):
-        (directory / _LOCK).stat()
-        from filelock import FileLock, Timeout
+@dataclass(frozen=True)
+class DaemonStatus:
+    """Whether a daemon has a record, and when it last scanned, in epoch seconds."""
 
-        try:
+    running: bool
+    last_scan: float | None
+
+
+def daemon_status(directory: Path) -> DaemonStatus:
+    """Ask by trying the lock. A record that no daemon ever ran is not given a lock file."""
+    running = False
+    try:
+        if (directory / _LOCK).exists():
             with FileLock(directory / _LOCK, timeout=0.03, poll_interval=0.01, mode=0o600):
                 pass
-        except Timeout:
-            running = True
-    return {"running": running, "last_scan": last_scan(directory)}
+    except OSError as error:
+        running = isinstance(error, Timeout)
+    return DaemonStatus(running, last_scan(directory))
+
+
+def pulse(directory: Path) -> dict[str, object]:
+    """`daemon_status` as JSON."""
+    return asdict(daemon_status(directory))

@@ -1,7 +1,10 @@
 """Service definitions that start the daemon at boot and start it again if it ends."""
 
+import os
 import plistlib
+import socket
 import subprocess
+from contextlib import suppress
 from pathlib import PurePath
 
 _HARDENING = """
@@ -37,6 +40,15 @@ SystemCallErrorNumber=EPERM
 
 [Install]
 """
+
+
+def tell_systemd(text: str) -> None:
+    """Tell systemd how the daemon is doing, as sd_notify(3). Does nothing outside systemd."""
+    address = os.environ.get("NOTIFY_SOCKET")
+    if address and hasattr(socket, "AF_UNIX"):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as link:
+            link.setblocking(False)
+            link.sendto(text.encode(), "\0" + address[1:] if address[0] == "@" else address)
 
 
 def _word(text: str) -> str:

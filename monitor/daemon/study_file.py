@@ -25,7 +25,7 @@ class Options:
         return file if self.settle is None else replace(file, settle=self.settle)
 
 
-class Source:
+class LiveStudyFile:
     """`file` is the last good reading of `path`; `problems` has a fault's text or None by name."""
 
     def __init__(self, file: StudyFile, options: Options) -> None:
@@ -35,7 +35,7 @@ class Source:
         self._stamp: Stamp | None = None
 
     def reload(self) -> bool:
-        """Returns whether `file` is a new reading."""
+        """Read the file if it has changed. Returns whether `file` is a new reading."""
         stamp = stamp_at(self.path)
         if stamp == self._stamp:
             return False

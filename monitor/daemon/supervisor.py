@@ -10,8 +10,8 @@ from pathlib import Path
 
 from monitor.daemon.delivery.channel import address_problems
 from monitor.daemon.folders.scan import Stamp, stamp_at
-from monitor.daemon.health import tell_systemd
 from monitor.daemon.log import explain, log
+from monitor.daemon.services import tell_systemd
 from monitor.daemon.study_file import Options
 from monitor.daemon.worker import Worker
 from monitor.errors import SeqmonError, UsageError
@@ -47,7 +47,7 @@ class Daemon:
             except SeqmonError as error:
                 errors.append(error)
                 self._refused[path] = stamp_at(path)
-        files = [file for file in files if not self._has_rival(file, files, errors)]
+        files = [file for file in files if not self._shares_id(file, files, errors)]
         problems = [address_problems(file) for file in files]
         errors += [UsageError("\n".join(found)) for found in problems if found]
         # Beside a sound study, one with a bad address runs too: its other recipients can be told.
@@ -62,19 +62,19 @@ class Daemon:
             raise kind("\n".join(map(str, errors)))
         log("seqmon", *(line for e in errors for line in str(e).splitlines()), error=True)
 
-    def _has_rival(
+    def _shares_id(
         self, file: StudyFile, files: list[StudyFile], errors: list[SeqmonError]
     ) -> bool:
         """Of two study files with one id, only one that already owns the record may run."""
-        rivals = [f for f in files if f is not file and f.study.casefold() == file.study.casefold()]
-        if not rivals:
+        others = [f for f in files if f is not file and f.study.casefold() == file.study.casefold()]
+        if not others:
             return False
         with suppress(SeqmonError):
             desk = Desk(file, self._options.state)
             desk.ledger.close()
             if desk.state.study_file == os.path.abspath(file.path):
                 return False
-        errors.append(_same_id(file, rivals[0].path))
+        errors.append(_same_id(file, others[0].path))
         self._refused[file.path] = stamp_at(file.path)
         return True
 
@@ -106,7 +106,7 @@ class Daemon:
         alive, hung = [w for w in self.workers.values() if w.thread.is_alive()], False
         for worker in alive:
             in_folder = worker.progress.in_folder
-            idle = time.monotonic() - worker.progress.stirred
+            idle = time.monotonic() - worker.progress.last_move
             if not in_folder:
                 hung |= idle > HUNG_AFTER
             elif idle > STALLED_AFTER and not worker.stalled:
@@ -122,7 +122,7 @@ class Daemon:
         """Start study files as they are added. A thread of its own: they may be on a share."""
         while not self.ending.wait(DISCOVER_EVERY):
             with suppress(SeqmonError, OSError):  # each worker reports its own file's absence
-                running = {worker.source.path for worker in self.workers.values()}
+                running = {worker.study_file.path for worker in self.workers.values()}
                 for path in self._find():
                     if path not in running and path.absolute() not in running:
                         self._adopt(path)
@@ -134,12 +134,12 @@ class Daemon:
         try:
             file = self._options.load(path)
             known = self.workers.get(file.study.casefold())
-            if known and known.source.path.exists():
-                if known.source.path.samefile(path):
+            if known and known.study_file.path.exists():
+                if known.study_file.path.samefile(path):
                     return
-                raise _same_id(file, known.source.path)
+                raise _same_id(file, known.study_file.path)
             if known:
-                known.source.path = file.path  # the study file was renamed
+                known.study_file.path = file.path  # the study file was renamed
                 return
             worker = Worker(file, self._options)
         except Exception as error:

@@ -8,12 +8,15 @@ from pathlib import Path
 
 from monitor.daemon.clock import steady
 from monitor.daemon.delivery.courier import Courier
+from monitor.daemon.delivery.digests import queue_digests
+from monitor.daemon.delivery.heartbeat import Heartbeat
+from monitor.daemon.faults import STALL, Faults
 from monitor.daemon.folders.folder import STILL
-from monitor.daemon.folders.sites import Progress, Sites
-from monitor.daemon.health import Heartbeat, queue_digests
+from monitor.daemon.folders.sites import Sites
 from monitor.daemon.log import explain, log
-from monitor.daemon.presence import Claim
-from monitor.daemon.study_file import Options, Source
+from monitor.daemon.presence import RecordLock
+from monitor.daemon.progress import Progress
+from monitor.daemon.study_file import LiveStudyFile, Options
 from monitor.errors import SeqmonError, UsageError
 from monitor.output.messages import log_lines
 from monitor.output.view import advice
@@ -21,32 +24,30 @@ from monitor.plan.load import StudyFile
 from monitor.record.desk import REPORT, Desk
 from monitor.study.events import Event
 
-BREATH = 0.1  # least time between scans, however fast file events come
-GRACE = 2.0  # a folder or study file that is back within this was never at fault
-STALL = "stalled folder"
+LEAST_PAUSE = 0.1  # least time between scans, however fast file events come
 
 
 class Worker:
     """Scans, records and delivers for one study, whatever befalls the others."""
 
     def __init__(self, file: StudyFile, options: Options) -> None:
-        self.source, self.options = Source(file, options), options
-        self.directory = self.source.directory
-        self._claim = Claim(self.directory)
+        self.study_file, self.options = LiveStudyFile(file, options), options
+        self.directory = self.study_file.directory
+        self._lock = RecordLock(self.directory)
         self.courier, self._heartbeat = Courier(file.study, self.directory), Heartbeat()
         self.exit_status = self.cycles = 0
         self.progress, self.stalled = Progress(), False
         self.thread = threading.Thread(target=self._run, daemon=True, name=file.study)
         self.ending, self._wake = threading.Event(), threading.Event()
         self._sites = Sites(self.directory, self.progress, None if options.once else self.wake)
-        self._troubled: dict[str, float] = {}
+        self._faults = Faults()
         self._synced = self._reported = self._failing = False
-        self._last_wall = -math.inf
+        self._digests_checked = -math.inf
 
     @property
     def file(self) -> StudyFile:
         """The study file as it was last read."""
-        return self.source.file
+        return self.study_file.file
 
     def wake(self) -> None:
         """Bring the next cycle forward."""
@@ -62,7 +63,7 @@ class Worker:
         self.courier.end(flush=flush, deadline=deadline)
         self._heartbeat.join(deadline)
         if not self.thread.is_alive():
-            self._claim.release()
+            self._lock.release()
 
     def _run(self) -> None:
         refusal = self.directory / "refused"
@@ -87,9 +88,9 @@ class Worker:
             if self.options.once:
                 break
             spent = time.monotonic() - began
-            self.progress.stir(pause)
+            self.progress.moved(pause)
             if self._wake.wait(pause):
-                self.ending.wait(max(BREATH, min(2 * spent, 0.3)))
+                self.ending.wait(max(LEAST_PAUSE, min(2 * spent, 0.3)))
         self._sites.unwatch()
         desk.ledger.close()
 
@@ -101,13 +102,13 @@ class Worker:
             self.courier.address(self.file.notify, record=False)
             self.courier.alert("not being monitored", explain(error))
             self.courier.end(flush=True, deadline=time.monotonic() + 90)
-            if not any(round.unstored for round in self.courier.rounds.values()):
+            if not any(sender.unstored for sender in self.courier.senders.values()):
                 with suppress(OSError):
                     mark.touch()
 
     def guarded_cycle(self, desk: Desk) -> float:
         """One cycle, whose failure is told once. Returns the seconds until the next."""
-        self.progress.stir()
+        self.progress.moved()
         try:
             if self._failing:  # an idle cycle writes nothing, so it would prove nothing
                 with desk.ledger.transaction():
@@ -129,7 +130,7 @@ class Worker:
             self._failing = False
             log(self.file.study, "recording again")
             self.courier.alert("monitoring has resumed", "The record can be written again.")
-        graces = [since + GRACE for since in self._troubled.values() if since + GRACE > now]
+        graces = self._faults.due_times(now)
         return max(0, min(self._sites.scanned + self.file.scan_seconds, due, *graces) - now)
 
     def _cycle(self, desk: Desk) -> None:
@@ -138,8 +139,8 @@ class Worker:
         waiting = desk.waiting_sites
         sites.lay_out(file, desk.state, 0 if once and not file.settle else STILL, waiting)
         now = sites.scan(file.scan_seconds)
-        if once and (ripe := max(sites.ripening(), default=now)) > now:
-            self.ending.wait(ripe - now + 0.001)
+        if once and (last_due := max(sites.due_times(), default=now)) > now:
+            self.ending.wait(last_due - now + 0.001)
             now = sites.scan(file.scan_seconds)
         if once or sites.due_at() <= now:
             for batch, gone in sites.batches(now, file.max_file_mb):
@@ -153,9 +154,9 @@ class Worker:
             read = {folder.site.site for folder in sites.folders}
             busy += [place for place in desk.state.by_path if place[0] not in read]
         self._tell(desk, desk.review(now, busy))
-        self._claim.scanned()
+        self._lock.scanned()
         self._announce_faults(desk, waiting)
-        self._show_life(desk)
+        self._send_heartbeat_and_digests(desk)
         if not desk.state.stopped:
             self._reported = False
         elif not self._reported:
@@ -164,8 +165,8 @@ class Worker:
 
     def _catch_up(self, desk: Desk) -> None:
         """Take in edits of the study file, and what commands have recorded."""
-        with self.progress.outside():
-            if self.source.reload():
+        with self.progress.using_folder():
+            if self.study_file.reload():
                 self._synced = False
         if desk.ledger.changed():
             self.courier.wake()
@@ -184,22 +185,19 @@ class Worker:
             log(self.file.study, *log_lines(self.file, desk.state, events))
 
     def _announce_faults(self, desk: Desk, waiting: dict[str, str]) -> None:
-        now, prefixes, folders = steady(), ("folder", "delivery to "), self._sites.folders
+        prefixes, folders = ("folder", "delivery to "), self._sites.folders
         unread = {f"folder {f.site.site}".strip(): f.problem for f in folders}
         if waiting:
             unread["folder list"] = advice(self.file, " ".join(dict.fromkeys(waiting.values())))
-        seen = self.source.problems | {STALL: None} | unread
-        current = seen.keys() | {f"delivery to {name}" for name in self.courier.rounds}
+        seen = self.study_file.problems | {STALL: None} | unread
+        current = seen.keys() | {f"delivery to {name}" for name in self.courier.senders}
         seen |= {n: None for n in desk.state.faults if n.startswith(prefixes) and n not in current}
         seen |= self.courier.faults()
         if self.stalled:
             desk.refresh()
             self.stalled = False
-        start = now if self.cycles else now - GRACE
-        self._troubled = {n: self._troubled.get(n, start) for n, text in seen.items() if text}
-        for name, text in seen.items():
-            if not text or now >= self._troubled[name] + GRACE:
-                self._tell(desk, desk.fault(name, text))
+        for name, text in self._faults.to_record(seen):
+            self._tell(desk, desk.fault(name, text))
         if self.options.once:
             for problem in filter(None, unread.values()):
                 log(self.file.study, problem, error=True)
@@ -207,18 +205,19 @@ class Worker:
             for path in (path for folder in folders for path in folder.pending):
                 log(self.file.study, f"{path} is still changing; it is left for next time")
 
-    def _show_life(self, desk: Desk) -> None:
-        if not (desk.state.faults or self._troubled or self.courier.failing):
+    def _send_heartbeat_and_digests(self, desk: Desk) -> None:
+        if not (desk.state.faults or self._faults.since or self.courier.failing):
             self._heartbeat.beat(self.file)
-        if abs(time.time() - self._last_wall) >= 60:
-            self._last_wall = time.time()
-            if queue_digests(desk, self._last_wall):
+        if abs(time.time() - self._digests_checked) >= 60:
+            self._digests_checked = time.time()
+            if queue_digests(desk, self._digests_checked):
                 self.courier.wake()
 
     def _write_report(self, desk: Desk) -> None:
         path = self.directory / REPORT
         try:
             if not path.exists() or path.stat().st_mtime < desk.state.stops[-1].at - 1:
+                # Matplotlib would double the memory of a daemon that draws once in months.
                 from monitor.output.report import write_report
 
                 write_report(self.file, desk.state, path, desk.original)

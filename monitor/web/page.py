@@ -17,9 +17,9 @@ from flask import Flask, Response, request
 from waitress import create_server, wasyncore  # type: ignore[attr-defined]
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.output.markup import render
 from monitor.plan.load import StudyFile
 from monitor.web.board import Board
+from monitor.web.markup import render
 
 TOKEN_VARIABLE = "SEQMON_HTTP_TOKEN"
 _ADDRESS = re.compile(r"(?:(?:\[(?P<v6>[^\]]+)\]|(?P<host>[^:\[\]]+)):)?(?P<port>[0-9]{1,5})")
@@ -148,11 +148,11 @@ def _application(board: Board, token: str | None, cookie: str) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render("page.html", studies=board.views())
+        return render("page.html", board.views())
 
     @app.get("/cards")
     def cards() -> str:
-        return render("cards.html", studies=board.views())
+        return render("cards.html", board.views())
 
     @app.get("/status.json")
     def status() -> Response:

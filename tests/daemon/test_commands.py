@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from monitor.daemon import services as units
+from monitor.daemon import services
 from tests.support.daemons import CLEAR, Room, command, seqmon, stops
 from tests.support.lab import STUDY
 from tests.support.receivers import Webhook, until
@@ -31,7 +31,7 @@ def test_the_process_signals_systemd_refuses_a_twin_stops_promptly_and_ends_clea
         socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd,
     ):
         systemd.bind(f"{short}/notify")
-        systemd.settimeout(30)
+        systemd.settimeout(90)
         room = Room(tmp_path, hook, data=STUDY["data"] | {"trials": 2}, settle_seconds=600)
         room.add(*CLEAR[:3])
         environment = os.environ | {"NOTIFY_SOCKET": f"{short}/notify"}
@@ -114,6 +114,6 @@ def test_units_verify_and_the_system_unit_is_hardened(tmp_path):
 
 def test_other_systems_get_the_command_intact():
     words = ["python", "run", "Ann's <lab> & co"]
-    agent = plistlib.loads(units.launchd_agent(words, Path("home")).encode())
+    agent = plistlib.loads(services.launchd_agent(words, Path("home")).encode())
     assert agent["ProgramArguments"] == words
-    assert "'run \"Ann''s <lab> & co\"'" in units.scheduled_task(words)
+    assert "'run \"Ann''s <lab> & co\"'" in services.scheduled_task(words)

@@ -6,49 +6,29 @@ import time
 
 import pytest
 
-from monitor.daemon import supervisor as daemon
-from monitor.daemon import worker
+from monitor.daemon import supervisor, worker
 from monitor.daemon.folders import folder, watch
-from monitor.daemon.presence import pulse
+from monitor.daemon.presence import daemon_status
 from monitor.errors import SeqmonError, UsageError
 from monitor.record.ledger.store import Ledger
-from tests.support.daemons import CLEAR, Room, running, stops
-from tests.support.hurried import WAITS
+from tests.support.daemons import CLEAR, Room, cycled, running, stops
 from tests.support.lab import STUDY
-from tests.support.receivers import Webhook, until
-
-
-@pytest.fixture(autouse=True)
-def hurried(monkeypatch):
-    for module, name, seconds in WAITS:
-        monkeypatch.setattr(module, name, seconds)
-
-
-@pytest.fixture
-def hook():
-    with Webhook() as receiver:
-        yield receiver
-
-
-def settled(running_daemon, cycles=2):
-    """Wait until every study has been through more whole cycles."""
-    for each in running_daemon.workers.values():
-        for _ in range(cycles):
-            before = each.cycles
-            each.wake()
-            until(lambda each=each, before=before: each.cycles > before)
+from tests.support.receivers import until
 
 
 def test_file_events_bring_a_backlog_in_natural_order(tmp_path, hook):
-    room = Room(tmp_path, hook, scan_seconds=600)
+    (tmp_path / "in").mkdir()
+    data = STUDY["data"] | {"files": "**/*.csv"}
+    room = Room(tmp_path, hook, folder="in", data=data, scan_seconds=600)
     with running(room.path) as live:
-        settled(live)
+        cycled(live)
         room.add(2.0, 2.2, start=10)
         room.add(1.9, 2.1, start=2)
+        room.folder.rename(tmp_path / "in" / "backlog")
         until(lambda: stops(hook))
         assert room.counted == ["p2", "p3", "p10", "p11"]
-        assert pulse(room.record)["running"]
-    assert not pulse(room.record)["running"]
+        assert daemon_status(room.record).running
+    assert not daemon_status(room.record).running
 
 
 def test_scans_find_files_without_any_events_and_read_each_once(tmp_path, monkeypatch):
@@ -57,10 +37,10 @@ def test_scans_find_files_without_any_events_and_read_each_once(tmp_path, monkey
     monkeypatch.setattr(folder, "read", lambda *a: reads.append(a) or read(*a))
     room = Room(tmp_path)
     with running(room.path) as live:
-        settled(live)
+        cycled(live)
         room.add(1)
         until(lambda: room.counted)
-        settled(live, 5)
+        cycled(live, 5)
     assert len(reads) == 1
 
 
@@ -124,12 +104,12 @@ def test_a_full_disk_is_told_from_memory_and_loses_nobody(tmp_path, hook, monkey
         raise SeqmonError("The disk is full.")
 
     with running(room.path) as live:
-        settled(live)
+        cycled(live)
         with monkeypatch.context() as patch:
             patch.setattr(Ledger, "put_bytes", full)
             room.add(*CLEAR)
             assert "disk is full" in hook.wait(1)[0].body
-            settled(live, 3)
+            cycled(live, 3)
             assert len(hook.messages) == 1
         until(lambda: stops(hook) and any("resumed" in m.title for m in hook.messages))
 
@@ -146,12 +126,18 @@ def test_a_copied_study_file_is_refused_and_the_original_runs(tmp_path):
 
 def test_watchdog_pings_stop_when_a_study_hangs(tmp_path, monkeypatch):
     said, freed = [], threading.Event()
-    monkeypatch.setattr(daemon, "tell_systemd", said.append)
-    monkeypatch.setattr(daemon, "HUNG_AFTER", -1)
-    monkeypatch.setattr(worker.Sites, "lay_out", lambda *arguments: freed.wait(30))
+    monkeypatch.setattr(supervisor, "tell_systemd", said.append)
+    monkeypatch.setattr(supervisor, "HUNG_AFTER", -1)
+    hung, rounds, supervise = threading.Event(), [], supervisor.Daemon._supervise
+    monkeypatch.setattr(worker.Sites, "lay_out", lambda *_: hung.set() or freed.wait(60))
+    monkeypatch.setattr(
+        supervisor.Daemon,
+        "_supervise",
+        lambda self: rounds.append(hung.is_set()) or supervise(self),
+    )
     with running(Room(tmp_path).path):
-        time.sleep(0.2)
+        until(lambda: sum(rounds) > 1)
         said.clear()
-        time.sleep(0.7)
+        until(lambda: sum(rounds) > 2)
         assert said == []
         freed.set()

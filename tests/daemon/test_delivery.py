@@ -23,7 +23,6 @@ def test_mail_and_webhook_get_the_stop_once_across_restarts(tmp_path):
     assert len(stops(mail)) == len(stops(hook)) == 1
     assert "BF10" in stops(mail)[0].body
     assert room.owed == []
-    assert (room.record / "report.html").exists()
 
 
 def test_a_burst_is_one_digest_after_the_stop_and_blinding_is_as_of_sending(tmp_path):

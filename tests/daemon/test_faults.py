@@ -1,47 +1,20 @@
-"""Faults that befall one `seqmon run` process, which serves a study for each test."""
+"""Faults that befall a running daemon."""
 
 import os
 import shutil
 import sqlite3
-import subprocess
-import sys
+import threading
+import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from monitor.daemon.presence import last_scan
-from tests.support.daemons import CLEAR, Room, seqmon, stops
+from monitor.daemon import supervisor
+from tests.support.daemons import CLEAR, Room, cycled, seqmon, stops
 from tests.support.lab import HEADER, STUDY, rows
-from tests.support.receivers import MailServer, Webhook, until
+from tests.support.receivers import MailServer, until
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and open renames")
-
-
-@pytest.fixture(scope="module")
-def root(tmp_path_factory):
-    """A folder of study files, which the running process takes up as they are added."""
-    root = tmp_path_factory.mktemp("studies")
-    Room(root, study="first")
-    words = [sys.executable, Path(__file__).parents[1] / "support" / "hurried.py", "run", root]
-    with subprocess.Popen(words, cwd=root) as process:
-        try:
-            yield root
-        finally:
-            process.terminate()
-        assert process.wait(30) == 0
-
-
-@pytest.fixture
-def hook():
-    with Webhook() as receiver:
-        yield receiver
-
-
-def scanned(room, times=3):
-    for _ in range(times):
-        before = last_scan(room.record)
-        until(lambda before=before: last_scan(room.record) != before)
+posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or open renames")
 
 
 def told(hook, text):
@@ -52,32 +25,35 @@ def statuses(room):
     return room.ask(lambda desk: {f.path: f.status for f in desk.state.files.values()})
 
 
-def test_a_folder_missing_at_the_start_is_told_once_and_stills_the_heartbeat(root, hook):
+def test_a_folder_missing_at_the_start_is_told_once_and_stills_the_heartbeat(tmp_path, hook, start):
     heartbeat = f"http://127.0.0.1:{hook.port}/ping"
-    room = Room(root, hook, study="missing", folder="later", heartbeat=heartbeat)
+    room = Room(tmp_path, hook, study="missing", folder="later", heartbeat=heartbeat)
+    live = start()
     until(lambda: told(hook, "cannot be read"))
-    scanned(room)
+    cycled(live)
     assert (len(hook.messages), hook.pings) == (1, 0)
     room.add(1)
-    room.folder.rename(root / "later")
+    room.folder.rename(tmp_path / "later")
     until(lambda: room.counted and hook.pings and told(hook, "Working again"))
 
 
+@posix
 @pytest.mark.parametrize("loss", ["deleted", "renamed", "emptied"])
-def test_a_folder_that_is_lost_and_restored_loses_nobody(root, hook, loss):
-    room, away = Room(root, hook, study=loss), root / f"{loss}-away"
+def test_a_folder_that_is_lost_and_restored_loses_nobody(tmp_path, hook, start, loss):
+    room, away = Room(tmp_path, hook, study=loss), tmp_path / f"{loss}-away"
     room.add(*CLEAR[:2])
+    live = start()
     until(lambda: len(room.counted) == 2)
+    room.folder.rename(away)
     if loss == "deleted":
-        shutil.copytree(room.folder, away)
-        shutil.rmtree(room.folder)
-    else:
-        room.folder.rename(away)
+        deleted = away.rename(tmp_path / "bin")
+        shutil.copytree(deleted, away)
+        shutil.rmtree(deleted)
     if loss == "emptied":  # as the mount point of a share that has gone
         room.folder.mkdir()
     alert = "p1.csv (missing)" if loss == "emptied" else "cannot be read"
     until(lambda: told(hook, alert))
-    scanned(room)
+    cycled(live)
     assert (told(hook, alert), room.counted) == (1, ["p1", "p2"])
     away.rename(room.folder)
     room.add(*CLEAR[2:], start=3)
@@ -85,43 +61,59 @@ def test_a_folder_that_is_lost_and_restored_loses_nobody(root, hook, loss):
     assert statuses(room) == {f"p{n}.csv": "read" for n in (1, 2, 3, 4)}
 
 
-def test_the_scan_finds_a_change_that_gave_no_file_event(root):
-    room, elsewhere = Room(root, study="silent"), root / "elsewhere"
+@posix
+def test_the_scan_finds_a_change_that_gave_no_file_event(tmp_path, start):
+    room, elsewhere = Room(tmp_path, study="silent"), tmp_path / "elsewhere"
     elsewhere.write_text(HEADER)
     (room.folder / "p1.csv").symlink_to(elsewhere)
+    start()
     until(lambda: statuses(room))
     elsewhere.write_text(HEADER + rows("p1", 1))
     until(lambda: room.counted == ["p1"])
 
 
-def test_links_pipes_and_huge_files_are_held_while_the_rest_go_on(root):
-    room = Room(root, study="links", data=STUDY["data"] | {"files": "**/*.csv"}, max_file_mb=1)
+@posix
+def test_links_pipes_and_huge_files_are_held_while_the_rest_go_on(tmp_path, start):
+    room = Room(tmp_path, study="links", data=STUDY["data"] | {"files": "**/*.csv"}, max_file_mb=1)
     (room.folder / "dangling.csv").symlink_to("nowhere")
     (room.folder / "loop.csv").symlink_to("loop.csv")
     (room.folder / "circle").symlink_to(".")
     os.mkfifo(room.folder / "pipe.csv")
     (room.folder / "big.csv").write_bytes(b"x" * 1_000_001)
     room.add(1)
+    start()
     held = dict.fromkeys(["dangling.csv", "loop.csv", "pipe.csv", "big.csv"], "held")
     until(lambda: statuses(room) == held | {"p1.csv": "read"})
     assert room.counted == ["p1"]
 
 
-def test_a_stalled_share_holds_up_no_other_study(root, hook):
-    (root / "slow.stalled").touch()
-    slow, quick = Room(root, hook, study="slow"), Room(root, hook, study="quick")
+def test_a_stalled_share_holds_up_no_other_study(tmp_path, hook, start, monkeypatch):
+    stalled, freed, scandir = threading.Event(), threading.Event(), os.scandir
+
+    def stalling(path="."):
+        if str(path).endswith("slow"):
+            stalled.set()
+            freed.wait(60)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", stalling)
+    slow, quick = Room(tmp_path, hook, study="slow"), Room(tmp_path, hook, study="quick")
     slow.add(1)
     quick.add(*CLEAR)
+    live = start()
+    until(stalled.is_set)
+    live.workers["slow"].progress.last_move -= supervisor.STALLED_AFTER
     until(lambda: stops(hook) and told(hook, "not answered"))
     assert slow.counted == []
-    (root / "slow.stalled").unlink()
+    freed.set()
     until(lambda: slow.counted and told(hook, "Working again: stalled folder"))
 
 
-def test_a_mail_server_that_is_down_delays_nobody_and_is_tried_again(root, hook):
+def test_a_mail_server_that_is_down_delays_nobody_and_is_tried_again(tmp_path, hook, start):
     mail = MailServer()
-    room = Room(root, mail, hook, study="mail")
+    room = Room(tmp_path, mail, hook, study="mail")
     room.add(*CLEAR)
+    start()
     until(lambda: stops(hook) and told(hook, "not reaching r0"))
     with mail:
         until(lambda: told(hook, "Working again: delivery to r0") and not room.owed)
@@ -129,24 +121,24 @@ def test_a_mail_server_that_is_down_delays_nobody_and_is_tried_again(root, hook)
     assert len(stops(mail)) == len(stops(hook)) == told(hook, "not reaching r0") == 1
 
 
-def test_a_clock_jump_finishes_nobody_and_delays_nobody(root):
-    room = Room(root, study="jump", settle_seconds=600, data=STUDY["data"] | {"trials": 4})
-    scanned(room)
+def test_a_clock_jump_finishes_nobody_and_delays_nobody(tmp_path, start, monkeypatch):
+    room = Room(tmp_path, study="jump", settle_seconds=600, data=STUDY["data"] | {"trials": 4})
+    live, real = start(), time.time
+    cycled(live)
     (room.folder / "p1.csv").write_text(HEADER + rows("p1", 1))
     os.utime(room.folder / "p1.csv", (0, 0))  # as a sync tool might
     until(lambda: statuses(room))
-    (root / "clock").write_text("86400")
-    scanned(room)
+    monkeypatch.setattr(time, "time", lambda: real() + 86400)
+    cycled(live)
     assert room.counted == []
-    (root / "clock").write_text("-86400")
+    monkeypatch.setattr(time, "time", lambda: real() - 86400)
     (room.folder / "p2.csv").write_text(HEADER + rows("p2", 1, pairs=2))
     until(lambda: room.counted == ["p2"])
-    (root / "clock").unlink()
 
 
-def test_a_study_file_that_no_longer_parses_runs_on(root, hook):
-    room = Room(root, hook, study="broken")
-    scanned(room)
+def test_a_study_file_that_no_longer_parses_runs_on(tmp_path, hook, start):
+    room = Room(tmp_path, hook, study="broken")
+    cycled(start())
     room.path.write_text("study: [")
     room.add(1)
     until(lambda: room.counted and told(hook, "runs on as it was last read"))

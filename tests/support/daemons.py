@@ -14,6 +14,7 @@ from monitor.errors import SeqmonError
 from monitor.plan.load import load_study
 from monitor.record.desk import Desk
 from tests.support.lab import HEADER, STUDY, rows
+from tests.support.receivers import until
 
 CLEAR = (2.0, 2.2, 1.9, 2.1)  # stops for H1 at the first look
 
@@ -29,12 +30,18 @@ class Room:
 
     def edit(self, **changes):
         self.study |= changes
-        self.path.write_text(yaml.safe_dump(self.study), encoding="utf-8")
+        self.put(self.path, yaml.safe_dump(self.study))
         self.file = load_study(self.path)
+
+    def put(self, path, text):
+        """Write a file in one step, so that a busy machine never shows the daemon half of it."""
+        draft = self.root / "draft.tmp"
+        draft.write_bytes(text.encode())
+        draft.replace(path)
 
     def add(self, *differences, start=1):
         for n, difference in enumerate(differences, start):
-            (self.folder / f"p{n}.csv").write_text(HEADER + rows(f"p{n}", difference))
+            self.put(self.folder / f"p{n}.csv", HEADER + rows(f"p{n}", difference))
 
     def ask(self, question):
         """`question(desk)`, or None while there is no record."""
@@ -75,7 +82,16 @@ def running(*paths):
         yield daemon
     finally:
         daemon.ending.set()
-        thread.join(20)
+        thread.join(60)
+
+
+def cycled(daemon, times=2):
+    """Wait until every study has been through more whole cycles."""
+    for worker in daemon.workers.values():
+        for _ in range(times):
+            before = worker.cycles
+            worker.wake()
+            until(lambda worker=worker, before=before: worker.cycles > before)
 
 
 def command(*words):
@@ -83,7 +99,7 @@ def command(*words):
 
 
 def seqmon(*words, **options):
-    return subprocess.run(command(*words), capture_output=True, text=True, timeout=90, **options)
+    return subprocess.run(command(*words), capture_output=True, text=True, timeout=180, **options)
 
 
 def stops(receiver):

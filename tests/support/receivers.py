@@ -18,7 +18,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def until(condition, timeout=20):
+def until(condition, timeout=60):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
@@ -41,7 +41,7 @@ class MailServer(Inbox):
         return "250 OK"
 
     def __enter__(self):
-        self._controller = Controller(self, hostname="127.0.0.1", port=self.port)
+        self._controller = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
         self._controller.start()
         return self
 

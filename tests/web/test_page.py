@@ -5,7 +5,7 @@ import re
 import pytest
 import requests
 
-from monitor.daemon.presence import Claim
+from monitor.daemon.presence import RecordLock
 from monitor.errors import SeqmonError, UsageError
 from monitor.web.page import TOKEN_VARIABLE, serve
 from tests.support.browser import chromium_tab
@@ -49,9 +49,9 @@ def test_health_follows_scans_and_faults(tmp_path):
     lab = Lab(tmp_path)
     with page_of(lab) as page:
         assert get(page.url + "health").status_code == 503
-        claim = Claim(lab.desk.directory)
-        claim.scanned()
-        claim.release()
+        lock = RecordLock(lab.desk.directory)
+        lock.scanned()
+        lock.release()
         assert get(page.url + "health").json() == {"healthy": True, "studies": {"toy": True}}
         lab.desk.fault("folder", "The folder cannot be read.")
         assert get(page.url + "health").status_code == 503

@@ -5,6 +5,8 @@ import os
 import re
 import threading
 
+import apprise
+
 from monitor.errors import SeqmonError, UsageError
 from monitor.plan.load import Recipient, StudyFile
 
@@ -45,8 +47,6 @@ class Channel:
         where = f"notify, {recipient.name}"
         url = expand(recipient.url, where)
         with _parsing:
-            import apprise
-
             logger, warnings = logging.getLogger("apprise"), _Warnings()
             logger.propagate = False
             logger.addHandler(warnings)

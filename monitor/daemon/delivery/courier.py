@@ -1,7 +1,6 @@
 """Empty the outbox: a thread for each recipient, so that a dead server delays nobody else."""
 
 import math
-import re
 import threading
 import time
 from collections import deque
@@ -9,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from monitor.daemon.delivery.channel import Channel, Undelivered
+from monitor.daemon.delivery.summary import LIMIT, summarise
 from monitor.daemon.log import explain, log
 from monitor.errors import SeqmonError
 from monitor.output.letter import Letter
@@ -20,45 +20,17 @@ FIRST_RETRY, LONGEST_RETRY = 2.0, 300.0
 POLL = 30.0  # for letters that a command queues while the study's own thread is stalled
 SPACING = 10.0  # alerts that follow one another faster are gathered; a stop never waits
 LASTING = 600.0  # a recipient that fails for this long is a fault
-LIMIT = 999  # characters; Teams cuts off the rest
 _ALONE = ("stop", "resume")  # whether to test is never one line of a summary
-_HEAD = re.compile(r"Record head [0-9a-f]{64}$")
 
 
-def wording(letters: list[Letter], blind: bool, study: str) -> tuple[str, str]:
-    """Title and text of one message that stands for all of `letters`."""
-    texts = [
-        (x.blind_title or notice(study, "news"), x.blind_body or "See `seqmon status`.")
-        if blind
-        else (x.title, x.body)
-        for x in letters
-    ]
-    if len(texts) == 1:
-        return texts[0]
-    events = [x.event for x in letters if x.event > 0] or [0]
-    footer = f"See `seqmon status` for all. Events {min(events)} to {max(events)}."
-    heads = [head for _, body in texts for head in _HEAD.findall(body)]
-    footer = " ".join([footer, *heads[-1:]])
-    title = notice(study, f"{len(texts)} notices")
-    room = LIMIT - len(title) - len(footer) - 40
-    shown = texts[-6:]
-    lines = [f"{len(texts) - len(shown)} earlier notices, then:"] if len(texts) > 6 else []
-    for subject, body in shown:
-        text = body.rpartition("\n\nEvent ")[0] or body  # one footer serves them all
-        line = f"{subject.removeprefix(notice(study, ''))}: {' '.join(text.split())}"
-        share = room // len(shown) - 1
-        lines.append(line if len(line) <= share else line[: share - 3] + "...")
-    return title, "\n".join([*lines, footer])
-
-
-class Round:
+class Sender:
     """One recipient's deliveries. Back-off is in memory, so a restart tries at once."""
 
     def __init__(self, study: str, directory: Path | None, recipient: Recipient) -> None:
         self.study, self.recipient, self._directory = study, recipient, directory
         self.error: str | None = None
         self.failing_since: float | None = None
-        self.proved = False  # nothing is owed, as of the last try
+        self.up_to_date = False  # nothing is owed, as of the last try
         self.unstored: deque[tuple[str, str]] = deque(maxlen=20)
         self.wake = threading.Event()
         self._ending = self._flush = False
@@ -114,7 +86,7 @@ class Round:
             if others and not self._withheld:
                 batches.append(others)
             for batch in batches:
-                self._send(*wording(batch, self.recipient.blind, self.study))
+                self._send(*summarise(batch, self.recipient.blind, self.study))
                 self._sent.update(x.id for x in batch)
                 self._record()
                 if batch is others:
@@ -127,7 +99,7 @@ class Round:
             self._note_failure(batch, explain(error))
             return False
         self._record()
-        self.error, self.failing_since, self.proved = None, None, True
+        self.error, self.failing_since, self.up_to_date = None, None, True
         return True
 
     def _send(self, title: str, body: str) -> None:
@@ -149,7 +121,7 @@ class Round:
         if error != self.error:
             text = f"not delivered to {self.recipient.name}, kept to try again: {error}"
             log(self.study, text, error=True)
-        self.error, self.proved = error, False
+        self.error, self.up_to_date = error, False
         self.failing_since = self.failing_since or time.monotonic()
         if self._ledger and batch:
             with suppress(SeqmonError), self._ledger.transaction():
@@ -161,53 +133,56 @@ class Courier:
 
     def __init__(self, study: str, directory: Path) -> None:
         self._study, self._directory = study, directory
-        self.rounds: dict[str, Round] = {}
+        self.senders: dict[str, Sender] = {}
 
     def address(self, recipients: tuple[Recipient, ...], *, record: bool = True) -> None:
         """Deliver to these recipients from now on. Without `record`, the outbox is not opened."""
-        before, rounds = dict(self.rounds), {}
+        before, senders = dict(self.senders), {}
         for recipient in recipients:
-            round = before.pop(recipient.name, None)
-            if round is None:
-                round = Round(self._study, self._directory if record else None, recipient)
-                round.thread.start()
-            round.recipient, rounds[recipient.name] = recipient, round
-        self.rounds = rounds
-        for round in before.values():
-            round.end(flush=False)
+            sender = before.pop(recipient.name, None)
+            if sender is None:
+                sender = Sender(self._study, self._directory if record else None, recipient)
+                sender.thread.start()
+            sender.recipient, senders[recipient.name] = recipient, sender
+        self.senders = senders
+        for sender in before.values():
+            sender.end(flush=False)
         self.wake()
 
     @property
     def failing(self) -> bool:
         """Whether any recipient's last try failed."""
-        return any(round.error for round in self.rounds.values())
+        return any(sender.error for sender in self.senders.values())
 
     def wake(self) -> None:
         """There may be new letters."""
-        for round in self.rounds.values():
-            round.wake.set()
+        for sender in self.senders.values():
+            sender.wake.set()
 
     def alert(self, title: str, body: str) -> None:
         """Tell of a fault that the record cannot hold, a full disk for one."""
-        for round in self.rounds.values():
-            if "fault" in round.recipient.topics:
-                round.unstored.append((notice(self._study, title), body[:LIMIT]))
+        for sender in self.senders.values():
+            if "fault" in sender.recipient.topics:
+                sender.unstored.append((notice(self._study, title), body[:LIMIT]))
         self.wake()
 
     def faults(self) -> dict[str, str | None]:
         """By fault name: recipients that have failed for long, and None for those that work."""
         found: dict[str, str | None] = {}
-        for name, round in self.rounds.items():
-            since = round.failing_since
+        for name, sender in self.senders.items():
+            since = sender.failing_since
             if since and time.monotonic() - since >= LASTING:
-                found[f"delivery to {name}"] = f"Messages are not reaching {name}: {round.error}."
-            elif round.proved:
+                found[f"delivery to {name}"] = f"Messages are not reaching {name}: {sender.error}."
+            elif sender.up_to_date:
                 found[f"delivery to {name}"] = None
         return found
 
     def end(self, *, flush: bool, deadline: float) -> None:
         """Wait until `deadline`, on the monotonic clock, for sends that are under way."""
-        for round in self.rounds.values():
-            round.end(flush)
-        for round in self.rounds.values():
-            round.thread.join(max(0, deadline - time.monotonic()))
+        for sender in self.senders.values():
+            sender.end(flush)
+        for sender in self.senders.values():
+            sender.thread.join(max(0, deadline - time.monotonic()))
+
+
+wording = summarise

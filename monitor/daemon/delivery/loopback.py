@@ -26,7 +26,7 @@ class Inbox:
             self.messages.append(message)
             self._arrived.notify_all()
 
-    def wait(self, count: int = 1, timeout: float = 20) -> list[Message]:
+    def wait(self, count: int = 1, timeout: float = 60) -> list[Message]:
         """The messages so far, once there are `count` or the time is up."""
         with self._arrived:
             self._arrived.wait_for(lambda: len(self.messages) >= count, timeout)

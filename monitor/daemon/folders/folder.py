@@ -31,7 +31,7 @@ class Change(NamedTuple):
 
     stamp: Stamp
     since: float
-    ripe: float
+    due: float  # when it may be read
 
 
 class Folder:
@@ -76,14 +76,14 @@ class Folder:
         now = steady()
         if listing.files != self._listed:
             self._compare(listing.files, now)
-        for path in [path for path, change in self._failed.items() if change.ripe <= now]:
+        for path in [path for path, change in self._failed.items() if change.due <= now]:
             self.pending.setdefault(path, self._failed.pop(path))
 
     def covers(self, path: str) -> bool:
         """Whether a scan would list a file at this relative path."""
         return self._wanted(path) and not (self.site.path / path).is_relative_to(self._state)
 
-    def glance(self, touched: set[str]) -> bool:
+    def check_only(self, touched: set[str]) -> bool:
         """Look only at these files and those still changing, so that one more participant costs
         the same in a folder of any size. Returns False if it takes a scan to be sure."""
         if self._listed is None or self._closed or self._gone:
@@ -111,7 +111,7 @@ class Folder:
             if before is None or before.get(path) != stamp:
                 # Sync tools keep old mtimes and servers' clocks differ, so mtime is believed
                 # only when there is no earlier listing to go by.
-                since = now - max(0, wall - stamp[1] / 1e9) if before is None else now
+                since = now - max(0, wall - stamp.mtime_ns / 1e9) if before is None else now
                 self._changed(path, stamp, since)
         for changes in (self.pending, self._failed):
             for path in changes.keys() - files.keys():
@@ -120,7 +120,7 @@ class Folder:
         due = 0.0 if before is None else now + self._still
         self._gone = {path: self._gone.get(path, due) for path in self.known - files.keys()}
         self._listed = files
-        by_age = sorted(files, key=lambda path: files[path][2])
+        by_age = sorted(files, key=lambda path: files[path].ctime_ns)
         self._quiet = {path: files[path] for path in by_age[:-NEWEST]}
         if self._wanted.cache_info().currsize > 2 * len(files) + 10_000:
             self._wanted.cache_clear()
@@ -128,9 +128,9 @@ class Folder:
     def _visible(self, path: str) -> bool:
         return not path.startswith(self._closed)
 
-    def ripening(self) -> list[float]:
+    def due_times(self) -> list[float]:
         """When each change that can be seen may be acted on."""
-        times = [change.ripe for path, change in self.pending.items() if self._visible(path)]
+        times = [change.due for path, change in self.pending.items() if self._visible(path)]
         return times + [due for path, due in self._gone.items() if self._visible(path)]
 
     def busy(self) -> list[tuple[str, str]]:
@@ -148,8 +148,8 @@ class Folder:
 
     def take(self, now: float, max_mb: float, progress: Callable[[], None]) -> Iterator[Arrival]:
         """Read the files that were still at `now`, in natural order."""
-        ripe = [p for p, change in self.pending.items() if change.ripe <= now and self._visible(p)]
-        for path in sorted(ripe, key=natural_key):
+        still = [p for p, change in self.pending.items() if change.due <= now and self._visible(p)]
+        for path in sorted(still, key=natural_key):
             progress()
             change = self.pending.pop(path)
             data, error, stamp = read(self.site.path / path, max_mb)
@@ -161,6 +161,6 @@ class Folder:
             if name != path:
                 data, error = None, "The file's name is not valid Unicode. Rename the file."
             elif error:
-                self._failed[path] = change._replace(ripe=now + RETRY)
+                self._failed[path] = change._replace(due=now + RETRY)
             self.known.add(name)
             yield Arrival(self.site.site, name, data, change.since, error)

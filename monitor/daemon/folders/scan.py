@@ -5,10 +5,19 @@ import stat
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-# Size, mtime, ctime and inode. The last two catch a replacement that keeps size and mtime.
-Stamp = tuple[int, int, int, int]
-UNREADABLE: Stamp = (-1, 0, 0, 0)
+
+class Stamp(NamedTuple):
+    """What changes when a file does. The last two catch a replacement that keeps the others."""
+
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+    inode: int
+
+
+UNREADABLE = Stamp(-1, 0, 0, 0)
 
 
 @dataclass(slots=True)
@@ -21,10 +30,10 @@ class Listing:
 
 
 def stamp_of(found: os.stat_result) -> Stamp:
-    """What changes when a file does."""
+    """The stamp in a result of `stat`."""
     # A directory listing on Windows gives no inode, though `stat` does.
     inode = 0 if os.name == "nt" else found.st_ino
-    return found.st_size, found.st_mtime_ns, found.st_ctime_ns, inode
+    return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, inode)
 
 
 def stamp_at(path: Path) -> Stamp:
@@ -61,7 +70,7 @@ def list_folder(
         descend = prefix.count("/") < depth
         for entry in entries:
             path = prefix + entry.name
-            if (stamp := quiet.get(path)) and stamp[3] == entry.inode():
+            if (stamp := quiet.get(path)) and stamp.inode == entry.inode():
                 listing.files[path] = stamp
                 continue
             is_wanted = wanted(path)

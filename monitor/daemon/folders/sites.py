@@ -1,47 +1,21 @@
 """All the folders of one study: watched, scanned and read in batches."""
 
 import math
-import time
 from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from monitor.daemon.clock import steady
 from monitor.daemon.folders.folder import Folder
+from monitor.daemon.folders.watch import Watch
+from monitor.daemon.progress import Progress
 from monitor.plan.load import StudyFile
 from monitor.study.arrivals import Arrival
 from monitor.study.state import StudyState
 
-if TYPE_CHECKING:
-    from monitor.daemon.folders.watch import Watch
-
 BATCH_BYTES = 32_000_000
-GATHER = 0.4  # files that ripen this close together are one backlog, in natural order
+GATHER = 0.4  # files that fall due this close together are one backlog, in natural order
 
 Place = tuple[str, str]  # site, path
-
-
-class Progress:
-    """For the supervisor: when a study's thread last moved, and whether it is in a folder."""
-
-    def __init__(self) -> None:
-        self.stirred, self.in_folder = time.monotonic(), False
-
-    def stir(self, pause: float = 0.0) -> None:
-        """The thread has moved, and means to rest for `pause` seconds."""
-        self.stirred = time.monotonic() + pause
-
-    @contextmanager
-    def outside(self) -> Iterator[None]:
-        """Marks work that blocks for as long as a share stalls."""
-        self.stir()
-        self.in_folder = True
-        try:
-            yield
-        finally:
-            self.stir()
-            self.in_folder = False
 
 
 class Sites:
@@ -74,13 +48,11 @@ class Sites:
             folder = Folder(site, state.plan.data, known, self._record, still)
             self.folders.append(folder)
             if self._wake:
-                from monitor.daemon.folders.watch import Watch
-
                 self._watches[site.site] = Watch(site.path, folder.covers, self._wake)
 
     def unwatch(self) -> None:
         """Stop listening for file events."""
-        with self._progress.outside():
+        with self._progress.using_folder():
             while self._watches:
                 self._watches.popitem()[1].close()
 
@@ -96,8 +68,8 @@ class Sites:
         for folder in self.folders:
             watch = self._watches.get(folder.site.site)
             touched = watch.touched() if watch else None
-            with self._progress.outside():
-                if whole or touched is None or not folder.glance(touched):
+            with self._progress.using_folder():
+                if whole or touched is None or not folder.check_only(touched):
                     folder.scan(thorough=touched != set())
                 if watch and folder.identity:
                     watch.follow(folder.identity, folder.depth > 0)
@@ -105,13 +77,13 @@ class Sites:
                     watch.close()
         return began
 
-    def ripening(self) -> list[float]:
+    def due_times(self) -> list[float]:
         """When each change may be acted on."""
-        return [time for folder in self.folders for time in folder.ripening()]
+        return [time for folder in self.folders for time in folder.due_times()]
 
     def due_at(self) -> float:
         """When to take the next batch of changes; infinity if there are none."""
-        times = self.ripening()
+        times = self.due_times()
         limit = min(times, default=math.inf) + GATHER
         return max((time for time in times if time <= limit), default=math.inf)
 
@@ -123,12 +95,12 @@ class Sites:
         """The files that were still at `now`, a bounded amount at a time, and those gone."""
         gone = [place for folder in self.folders for place in folder.take_gone(now)]
         found = (
-            x for folder in self.folders for x in folder.take(now, max_mb, self._progress.stir)
+            x for folder in self.folders for x in folder.take(now, max_mb, self._progress.moved)
         )
         while True:
             batch: list[Arrival] = []
             size = 0
-            with self._progress.outside():
+            with self._progress.using_folder():
                 for arrival in found:
                     batch.append(arrival)
                     size += len(arrival.data or b"") + 4000  # many small files are work too
