@@ -2,57 +2,51 @@
 
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from monitor.cli.common import StateOpt, StudiesArg, open_desk, study_paths
+from monitor.daemon.presence import pulse
 from monitor.errors import SeqmonError
+from monitor.output.terminal import render
+from monitor.output.view import Viewer, as_json
+from monitor.output.view.forecast import forecast_view
 
 
 def status(
     studies: StudiesArg,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a study.")] = False,
+    for_programs: Annotated[bool, typer.Option("--json", help="One JSON object a study.")] = False,
     everyone: Annotated[bool, typer.Option("--all", help="List every participant.")] = False,
     state: StateOpt = None,
 ) -> None:
     """Show where each study stands, and what needs attention."""
     exit_status = 0
     for number, path in enumerate(study_paths(studies)):
+        if number and not for_programs:
+            typer.echo()
         try:
-            view, scheme = _view(path, state)
+            _show(path, state, for_programs=for_programs, everyone=everyone)
         except SeqmonError as error:
             typer.echo(str(error), err=True)
             exit_status = max(exit_status, error.exit_status)
-            continue
-        if as_json:
-            typer.echo(json.dumps(view))
-        else:
-            _show(view, scheme, everyone, first=not number)
     raise typer.Exit(exit_status)
 
 
-def _view(path: Path, state: Path | None) -> tuple[dict[str, Any], str]:
-    from monitor.daemon.presence import pulse
-    from monitor.output.view import build_view, forecast_view
-
+def _show(path: Path, state: Path | None, *, for_programs: bool, everyone: bool) -> None:
     desk = open_desk(path, state)
-    try:
-        view = build_view(desk.file, desk.state, desk.undelivered)
-        view["forecast"] = forecast_view(desk.state)
-        view["daemon"] = pulse(desk.directory)
-        view["record"] = str(desk.directory)
-        return view, desk.file.labels
-    finally:
-        desk.ledger.close()
-
-
-def _show(view: dict[str, Any], scheme: str, everyone: bool, *, first: bool) -> None:
-    from monitor.output.terminal import render
-
+    with closing(desk.ledger):
+        viewer = Viewer(desk.file, desk.state)
+        view = viewer.study(desk.undelivered)
+    forecast, daemon = forecast_view(viewer), pulse(desk.directory)
+    if for_programs:
+        extras = {"forecast": as_json(forecast), "daemon": as_json(daemon)}
+        typer.echo(json.dumps(as_json(view) | extras | {"record": str(desk.directory)}))
+        return
     width = shutil.get_terminal_size((100, 24)).columns
-    title, decision, *rest = render(view, scheme, width=width, everyone=everyone)
-    typer.secho(title if first else f"\n{title}", bold=True)
-    typer.secho(decision, bold=True, fg="red" if view["in_force"] else "blue")
-    typer.echo("\n".join(rest))
+    lines = render(view, forecast=forecast, daemon=daemon, width=width, everyone=everyone)
+    typer.secho(lines[0], bold=True)
+    typer.secho(lines[1], bold=True, fg="red" if view.in_force else "blue")
+    typer.echo("\n".join(lines[2:]))

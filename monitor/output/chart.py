@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from monitor.output.view import View
+from monitor.output.view import StudyView
 
 
 class Chart(NamedTuple):
@@ -25,23 +25,19 @@ class Chart(NamedTuple):
         return (self.high - min(max(ln_bf10, self.low), self.high)) / ((self.high - self.low) or 1)
 
 
-def chart_of(view: View, analysis: str | None = None) -> Chart | None:
+def chart_of(view: StudyView, analysis: str | None = None) -> Chart | None:
     """Of the named analysis, else the first deciding one. None while there is no evidence."""
-    points = [
-        (look["n"], each["ln_bf10"])
-        for look in view["looks"]
-        for each in (look["analyses"] if analysis else [look])
-        if each["ln_bf10"] is not None and each.get("name") == analysis
-    ]
+    found = [(look.n, look.ln_bf10_of(analysis)) for look in view.looks]
+    points = [(n, ln_bf10) for n, ln_bf10 in found if ln_bf10 is not None]
     if not points:
         return None
-    plan = view["plan"]
-    limits = ("H0", plan["ln_h0"]), ("H1", plan["ln_h1"])
+    plan = view.plan
+    limits = ("H0", plan.ln_h0), ("H1", plan.ln_h1)
     bounds = {name: bound for name, bound in limits if bound is not None}
     values = [0.0, *bounds.values(), *(value for _, value in points)]
     # One very large Bayes factor must not flatten the corridor between the boundaries.
     reach = 2.5 * max(map(abs, bounds.values()), default=math.inf)
     first, last = min(n for n, _ in points), max(n for n, _ in points)
-    if not view["in_force"]:
-        last = max(last, min(plan["max_n"] or 0, 3 * last))
+    if not view.in_force:
+        last = max(last, min(plan.max_n or 0, 3 * last))
     return Chart(points, bounds, first, last, max(min(values), -reach), min(max(values), reach))

@@ -1,6 +1,7 @@
 """HTML templates, in which every value is escaped, and the lab page's small chart."""
 
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,7 +9,7 @@ from markupsafe import Markup
 
 from monitor.output import phrases as words
 from monitor.output.chart import chart_of
-from monitor.output.view import View, attention
+from monitor.output.view import StudyView
 from monitor.stats.labels import format_bf
 
 
@@ -19,9 +20,10 @@ def _as_text(value: Any) -> Any:
 
 
 @cache
-def _environment() -> Environment:
+def html_environment(package: str) -> Environment:
+    """The templates in a package's `templates` folder, with `words` and `format_bf` to hand."""
     environment = Environment(
-        loader=PackageLoader("monitor.output"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_as_text,
@@ -29,19 +31,29 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(
-        words=words, attention=attention, sketch=_sketch, format_bf=format_bf
-    )
+    environment.globals.update(words=words, format_bf=format_bf)
     environment.filters["subscripts"] = words.subscripts
     return environment
 
 
 def render(template: str, **values: Any) -> str:
     """One of the package's templates, filled in."""
-    return _environment().get_template(template).render(**values)
+    studies = [_attributes(view) for view in values["studies"]]
+    page = html_environment("monitor.output").get_template(template)
+    return page.render(studies=studies, sketch=_sketch, attention=lambda view: view.attention)
 
 
-def _sketch(view: View) -> dict[str, Any] | None:
+def _attributes(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_attributes(item) for item in value]
+    if not isinstance(value, dict) or "included" in value:
+        return value
+    found = SimpleNamespace(**{key: _attributes(item) for key, item in value.items()})
+    found.ln_bf10_of = lambda _: found.ln_bf10
+    return found
+
+
+def _sketch(view: StudyView) -> dict[str, Any] | None:
     """The trajectory in the coordinates of a 600 by 220 drawing."""
     chart = chart_of(view)
     if chart is None:

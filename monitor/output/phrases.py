@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable
 from datetime import datetime
 
-from monitor.output.view import View
+from monitor.output.view.values import OriginalView, Shortage, StopView, StudyView
 from monitor.stats.labels import format_bf, label
 
 # Control characters, lone surrogates, and marks that reverse the direction of writing.
@@ -67,72 +68,72 @@ def mark(ln_bf10: float) -> str:
     return f"1/{value:g}" if ln_bf10 < 0 and value > 1 else f"{value:g}"
 
 
-def finding(stop: View) -> str:
+def finding(stop: StopView) -> str:
     """Why a study stopped, as a phrase."""
-    effect = "effect" if stop["direction"] == "two-sided" else "effect in the predicted direction"
-    ground = "posterior odds" if stop["ln_prior_odds"] else "evidence"
+    effect = "effect" if stop.direction == "two-sided" else "effect in the predicted direction"
+    ground = "posterior odds" if stop.ln_prior_odds else "evidence"
     return {
         "h1": f"{ground} for H1, an {effect}",
         "h0": f"{ground} for H0, no {effect}",
         "max_n": "maximum sample size reached",
         "closed": "closed by the researchers",
         None: "data collection has ended",
-    }[stop["outcome"]]
+    }[stop.outcome]
 
 
-def decision(stop: View, unit: str, scheme: str) -> str:
+def decision(stop: StopView, unit: str, scheme: str) -> str:
     """A stop in a sentence or two. With prior odds, the Bayes factor alone does not explain it."""
-    what = f"Extension {stop['extension']}" if stop["extension"] else "The study"
-    where = f"at {size(stop['n'], unit)}"
-    if stop["outcome"] is None:
+    what = f"Extension {stop.extension}" if stop.extension else "The study"
+    where = f"at {size(stop.n, unit)}"
+    if stop.outcome is None:
         return f"{what} ended {where}."
-    if stop["outcome"] == "closed":
-        why = clip(stop["reason"] or "no reason on record", 200).rstrip(".")
+    if stop.outcome == "closed":
+        why = clip(stop.reason or "no reason on record", 200).rstrip(".")
         return f"{what} was closed {where}, before its rule was met: {why}."
-    result = evidence(stop["ln_bf10"], scheme)
-    result += f" in {clip(stop['analysis'], 60)}" if stop["analysis"] else ""
-    if (ln_prior_odds := stop["ln_prior_odds"]) and stop["ln_bf10"] is not None:
-        after = format_bf(stop["ln_bf10"] + ln_prior_odds)
+    result = evidence(stop.ln_bf10, scheme)
+    result += f" in {clip(stop.analysis, 60)}" if stop.analysis else ""
+    if (ln_prior_odds := stop.ln_prior_odds) and stop.ln_bf10 is not None:
+        after = format_bf(stop.ln_bf10 + ln_prior_odds)
         result += (
             f"; with prior odds of {mark(ln_prior_odds)}, the posterior odds of H1 are {after}"
         )
-    if stop["outcome"] == "max_n":
+    if stop.outcome == "max_n":
         return f"{what} reached its maximum {where} without meeting its evidence rule: {result}."
     return f"{what} stopped {where} with {finding(stop)}. {result}."
 
 
-def booking(to_book: list[View]) -> str:
+def booking(to_book: Iterable[Shortage]) -> str:
     """Whom the next look lacks, the scarcest first."""
     parts = []
-    for need in sorted(to_book, key=lambda need: -need["missing"]):
-        where = [f"{key} {need[key]}" for key in ("group", "cell") if need[key] is not None]
+    for need in sorted(to_book, key=lambda need: -need.missing):
+        where = [f"{key} {at}" for key, at in (("group", need.group), ("cell", need.cell)) if at]
         parts.append(
-            f"{need['missing']} in {', '.join(where)}" if where else f"{need['missing']} more"
+            f"{need.missing} in {', '.join(where)}" if where else f"{need.missing} more"
         )
     return "; ".join(parts)
 
 
-def warnings(view: View) -> list[str]:
+def warnings(view: StudyView) -> list[str]:
     """What is amiss with the study as a whole."""
-    found = [fault["reason"] or fault["name"] for fault in view["faults"]]
-    if view["folder_doubted"]:
+    found = [fault.reason or fault.name for fault in view.faults]
+    if view.folder_doubted:
         found.append(
             "The folder holds none of the known files, so new ones wait for `seqmon amend`."
         )
-    if view["plan"]["edited"]:
+    if view.plan.edited:
         found.append("The plan was edited. The locked plan applies until `seqmon amend`.")
-    if view["looks"] and (error := view["looks"][-1]["error"]):
+    if view.looks and (error := view.looks[-1].error):
         found.append(f"The last look gave no result. {error}")
-    if view["undercut"]:
+    if view.undercut:
         found.append("After a correction, the stop's data no longer give its outcome. It stands.")
-    if view["undelivered"]:
-        found.append(f"{plural(view['undelivered'], 'message')} not yet delivered.")
+    if view.undelivered:
+        found.append(f"{plural(view.undelivered, 'message')} not yet delivered.")
     return found
 
 
-def census(view: View) -> str:
+def census(view: StudyView) -> str:
     """How many participants have each status."""
-    return ", ".join(f"{n:,} {status}" for status, n in view["counts"].items() if n) or "none yet"
+    return ", ".join(f"{n:,} {status}" for status, n in view.counts.items() if n) or "none yet"
 
 
 def split_commands(text: str) -> list[str]:
@@ -150,14 +151,14 @@ def number(value: float | None, spread: float | None = None) -> str:
     return (f"{value + 0.0:.{decimals}f}" if plain else f"{value:.3g}").replace("-", "−")
 
 
-def under_original(original: View, scheme: str) -> str:
+def under_original(original: OriginalView, scheme: str) -> str:
     """What the plan as first locked gives, as a sentence or two."""
-    lead, stop, look = "Under the original plan,", original["stop"], original["look"]
+    lead, stop, look = "Under the original plan,", original.stop, original.look
     if stop:
-        where, result = size(stop["n"], original["unit"]), evidence(stop["ln_bf10"], scheme)
-        result += f" in {clip(stop['analysis'], 60)}" if stop["analysis"] else ""
+        where, result = size(stop.n, original.unit), evidence(stop.ln_bf10, scheme)
+        result += f" in {clip(stop.analysis, 60)}" if stop.analysis else ""
         return f"{lead} the current data stop at {where}: {finding(stop)}; {result}."
     if look:
-        where, result = size(look["n"], original["unit"]), evidence(look["ln_bf10"], scheme)
+        where, result = size(look.n, original.unit), evidence(look.ln_bf10, scheme)
         return f"{lead} testing would go on; its last look, at {where}, gives {result}."
     return f"{lead} no look would have been taken yet."

@@ -2,30 +2,41 @@
 
 import textwrap
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from monitor.output import phrases as words
 from monitor.output.chart import chart_of
-from monitor.output.view import View, attention
+from monitor.output.table import text_table
+from monitor.output.view.values import AnalysisEvidence, Evidence, StudyView
 
 _ROWS, _LISTED = 11, 12
 
 
-def render(view: View, scheme: str, *, width: int = 80, everyone: bool = False) -> list[str]:
+def render(
+    view: StudyView,
+    *,
+    forecast: Mapping[str, Any] | None = None,
+    daemon: Mapping[str, Any] | None = None,
+    width: int = 80,
+    everyone: bool = False,
+) -> list[str]:
     """The lines of `seqmon status`. The second is the decision. `everyone` adds the full table."""
     width = max(width, 40)
-    name = view["study"] if view["title"] == view["study"] else f"{view['title']} ({view['study']})"
+    name = view.study if view.title == view.study else f"{view.title} ({view.study})"
     lines = [words.printable(name), _headline(view)]
-    for heading, text in _facts(view, scheme):
+    for heading, text in _facts(view, forecast, daemon):
         lines += _wrapped(f"  {heading:<13}", text, width)
     if chart := trajectory(view, width):
         lines += ["", *chart]
     problems = [("!", text) for text in words.warnings(view)]
-    items = attention(view)
+    items = view.attention
     shown = items if everyone else items[:_LISTED]
-    problems += [(item["status"], f"{item['name']}: {item['reason']}") for item in shown]
+    problems += [(item.status, f"{item.name}: {item.reason}") for item in shown]
     if len(shown) < len(items):
         problems.append(("", f"{len(items) - len(shown)} more; --all lists them."))
-    lines += [""] * bool(problems)
+    if problems:
+        lines.append("")
     for mark, text in problems:
         lines += _wrapped(f"  {mark:<8}", text, width)
     return lines + (["", *_table(view)] if everyone else [])
@@ -42,55 +53,58 @@ def _wrapped(start: str, text: str, width: int) -> list[str]:
     )
 
 
-def _headline(view: View) -> str:
-    if stop := view["in_force"]:
-        of = f" ({words.printable(stop['analysis'])})" if stop["analysis"] else ""
-        return f"STOP at {words.size(stop['n'], view['unit'])}: {words.finding(stop)}{of}"
-    coming = f", next look at {view['next_look']}" if view["next_look"] else ""
-    return f"KEEP TESTING: {words.size(view['reached'], view['unit'])}{coming}"
+def _headline(view: StudyView) -> str:
+    if stop := view.in_force:
+        of = f" ({words.printable(stop.analysis)})" if stop.analysis else ""
+        return f"STOP at {words.size(stop.n, view.unit)}: {words.finding(stop)}{of}"
+    coming = f", next look at {view.next_look}" if view.next_look else ""
+    return f"KEEP TESTING: {words.size(view.reached, view.unit)}{coming}"
 
 
-def _facts(view: View, scheme: str) -> list[tuple[str, str]]:
-    unit, current, plan = view["unit"], view["current"], view["plan"]
-    facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view["stops"]]
-    if view["in_force"] and view["in_force"]["backlog"]:
+def _facts(
+    view: StudyView, forecast: Mapping[str, Any] | None, daemon: Mapping[str, Any] | None
+) -> list[tuple[str, str]]:
+    scheme = view.labels
+    unit, current, plan = view.unit, view.current, view.plan
+    facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view.stops]
+    if view.in_force and view.in_force.backlog:
         facts.append(("", "It fell inside a backlog, taken in order of file name and row."))
-    if view["to_book"]:
-        facts.append(("Book next", words.booking(view["to_book"])))
-    if view["blind"]:
-        facts.append(("Evidence", f"hidden (blind); {words.plural(len(view['looks']), 'look')}"))
-    elif view["looks"] and not view["in_force"]:
-        look = view["looks"][-1]
-        facts += _evidence("Last look", words.size(look["n"], unit), look, scheme)
-    if any(each["ln_bf10"] is not None for each in current["analyses"]):
-        overrun = ", with the overrun" if view["counts"]["overrun"] else ""
-        facts += _evidence("Current data", f"{current['n']} in total{overrun}", current, scheme)
-    if ahead := view.get("forecast"):
-        facts.append(("Forecast", _forecast(ahead)))
+    if view.to_book:
+        facts.append(("Book next", words.booking(view.to_book)))
+    if view.blind:
+        facts.append(("Evidence", f"hidden (blind); {words.plural(len(view.looks), 'look')}"))
+    elif view.looks and not view.in_force:
+        look = view.looks[-1]
+        facts += _evidence("Last look", words.size(look.n, unit), look, scheme)
+    if any(each.ln_bf10 is not None for each in current.analyses):
+        overrun = ", with the overrun" if view.counts["overrun"] else ""
+        facts += _evidence("Current data", f"{current.n} in total{overrun}", current, scheme)
+    if forecast:
+        facts.append(("Forecast", _forecast(forecast)))
     facts.append(("Participants", words.census(view)))
-    files = Counter(file["status"] for file in view["files"])
+    files = Counter(file.status for file in view.files)
     facts.append(("Files", ", ".join(f"{n} {status}" for status, n in files.items()) or "none yet"))
-    locked = f"locked {words.moment(plan['locked'])}" if plan["locked"] else "not yet locked"
-    maximum = f"maximum {plan['max_n']}" if plan["max_n"] else "no maximum"
-    facts.append(("Plan", f"{maximum}; {locked}; version {plan['version']}, {plan['sha256'][:12]}"))
-    if daemon := view.get("daemon"):
-        scan = daemon["last_scan"] and f"; last scan {words.ago(view['at'] - daemon['last_scan'])}"
+    locked = f"locked {words.moment(plan.locked)}" if plan.locked else "not yet locked"
+    maximum = f"maximum {plan.max_n}" if plan.max_n else "no maximum"
+    facts.append(("Plan", f"{maximum}; {locked}; version {plan.version}, {plan.sha256[:12]}"))
+    if daemon:
+        scan = daemon["last_scan"] and f"; last scan {words.ago(view.at - daemon['last_scan'])}"
         running = "running" if daemon["running"] else "not running (start it with `seqmon run`)"
         facts.append(("Daemon", running + (scan or "")))
     return facts
 
 
-def _evidence(heading: str, size: str, found: View, scheme: str) -> list[tuple[str, str]]:
-    def result(each: View) -> str:
-        t = "" if each["t"] is None else f"t = {each['t']:.2f}, "
-        return t + words.evidence(each["ln_bf10"], scheme)
+def _evidence(heading: str, size: str, found: Evidence, scheme: str) -> list[tuple[str, str]]:
+    def result(each: AnalysisEvidence) -> str:
+        t = "" if each.t is None else f"t = {each.t:.2f}, "
+        return t + words.evidence(each.ln_bf10, scheme)
 
-    if len(found["analyses"]) == 1:
-        return [(heading, f"{size}: {result(found)}")]
-    return [(heading, size), *(("", f"{a['name']}: {result(a)}") for a in found["analyses"])]
+    if len(found.analyses) == 1:
+        return [(heading, f"{size}: {result(found.analyses[0])}")]
+    return [(heading, size), *(("", f"{a.name}: {result(a)}") for a in found.analyses)]
 
 
-def _forecast(ahead: View) -> str:
+def _forecast(ahead: Mapping[str, Any]) -> str:
     endings = {"h1": "for H1", "h0": "for H0", "max_n": "undecided"}
     endings["open"] = f"after n = {ahead['horizon']}"
     chances = [f"{min(ahead[k], 0.99):.0%} {how}" for k, how in endings.items() if ahead[k] > 0.005]
@@ -103,10 +117,10 @@ def _forecast(ahead: View) -> str:
     return "; ".join(parts)
 
 
-def trajectory(view: View, width: int = 80) -> list[str]:
+def trajectory(view: StudyView, width: int = 80) -> list[str]:
     """BF10 at each look on a log scale, in ASCII. Empty while there is no evidence to show."""
-    stop, analyses = view["in_force"], view["current"]["analyses"]
-    name = stop["analysis"] if stop else None
+    stop, analyses = view.in_force, view.current.analyses
+    name = stop.analysis if stop else None
     chart = chart_of(view, name)
     if chart is None:
         return []
@@ -127,7 +141,7 @@ def trajectory(view: View, width: int = 80) -> list[str]:
         for side, inwards in (("H1", 1), ("H0", -1)):  # only a look that crossed sits on the line
             if right.get(row) == side and (bounds[side] - value) * inwards >= 0:
                 row = min(max(row + inwards, 0), _ROWS - 1)
-        stopped = stop and stop["outcome"] != "closed" and n == stop["n"]
+        stopped = stop and stop.outcome != "closed" and n == stop.n
         grid[row][round(chart.across(n) * (columns - 1))] = "X" if stopped else "o"
     if not name and len(analyses) > 1:
         name = "the first deciding analysis"
@@ -136,21 +150,20 @@ def trajectory(view: View, width: int = 80) -> list[str]:
         f"{left.get(i, ''):>10} |{''.join(row)} {right.get(i, '')}".rstrip()
         for i, row in enumerate(grid)
     ]
-    axis = words.size(first, view["unit"])
+    axis = words.size(first, view.unit)
     axis += f"{last:>{columns - len(axis)}}" if last > first else ""
     return [*lines, f"{'':>10} +{'-' * columns}", f"{'':>12}{axis}"]
 
 
-def _table(view: View) -> list[str]:
-    rows = [("Participant", "Status", "Score", "Reason")]
-    rows += [
+def _table(view: StudyView) -> list[str]:
+    rows = [
         (
-            words.printable(person["id"]),
-            person["status"],
-            "" if person["score"] is None else f"{person['score']:.4g}",
-            words.printable(person["reason"] or ""),
+            words.printable(person.id),
+            person.status,
+            "" if person.score is None else f"{person.score:.4g}",
+            words.printable(person.reason or ""),
         )
-        for person in view["participants"]
+        for person in view.participants
     ]
-    widest = min(40, max(len(row[0]) for row in rows))
-    return [f"  {a:<{widest}}  {b:<8}  {c:>10}  {d}".rstrip() for a, b, c, d in rows]
+    header = "Participant", "Status", "Score", "Reason"
+    return [f"  {line}" for line in text_table(header, rows, right=[2])]

@@ -7,7 +7,8 @@ import pytest
 
 from monitor.output.messages import log_lines
 from monitor.output.terminal import render
-from monitor.output.view import attention, forecast_view
+from monitor.output.view.forecast import forecast_view
+from tests.support.reports import view, viewer
 from tests.support.lab import Lab, rows
 
 URL = "json://127.0.0.1:9/never-sent"
@@ -57,15 +58,15 @@ def test_a_blind_recipient_hears_no_evidence_even_after_the_stop(tmp_path):
 
 def test_a_blind_study_shows_evidence_nowhere_until_it_is_unblinded(tmp_path):
     lab = Lab(tmp_path, notify=READERS, blind=True)
-    view, state = lab.add(*WEAK[:6]), lab.desk.state
-    texts = [x.title + x.body for x in lab.letters] + render(view, "csibra", everyone=True)
+    status, state = lab.add(*WEAK[:6]), lab.desk.state
+    texts = [x.title + x.body for x in lab.letters] + render(view(lab), everyone=True)
     texts += log_lines(lab.desk.file, state, lab.desk.ledger.events())
     assert lab.looks == [4, 5, 6] and letters(lab, topic="look")
     assert not any(map(EVIDENCE.search, texts))
-    assert set(re.findall(r'"(?:ln_bf10|t|score)": (\w+)', json.dumps(view))) == {"null"}
-    assert forecast_view(state) is None
+    assert set(re.findall(r'"(?:ln_bf10|t|score)": (\w+)', json.dumps(status))) == {"null"}
+    assert forecast_view(viewer(lab)) is None
     lab.desk.unblind("interim review")
-    assert lab.status()["current"]["ln_bf10"] and forecast_view(lab.desk.state)
+    assert lab.status()["current"]["ln_bf10"] and forecast_view(viewer(lab))
 
 
 def test_a_flood_of_held_files_is_one_short_letter_with_no_mentions(tmp_path):
@@ -77,7 +78,7 @@ def test_a_flood_of_held_files_is_one_short_letter_with_no_mentions(tmp_path):
     (letter,) = lab.letters
     assert len(letter.title + letter.body) < 1000 and "more: see" in letter.body
     assert not re.search(r"@everyone|@channel|\]\(|\x1b", letter.body)
-    assert "\x1b" not in "".join(render(lab.status(), "csibra", everyone=True))
+    assert "\x1b" not in "".join(render(view(lab), everyone=True))
 
 
 @pytest.mark.parametrize("batch", [1, 4])
@@ -100,7 +101,8 @@ def test_whoever_heard_the_stop_hears_of_an_extension(tmp_path):
 def test_status_draws_the_looks_between_the_boundaries_and_says_what_waits(tmp_path):
     lab = Lab(tmp_path, data={"trials": 2}, settle_seconds=600)
     lab.write("late.csv", rows("late", 1).splitlines()[0] + "\n")
-    lines = render(lab.add(*WEAK[:6]), "lee-wagenmakers")
+    lab.add(*WEAK[:6])
+    lines = render(view(lab))
     assert lines[1] == "KEEP TESTING: n = 6, next look at 7"
     top, bottom = (next(i for i, x in enumerate(lines) if f"- {h}" in x) for h in ("H1", "H0"))
     assert "".join(lines[top + 1 : bottom]).count("o") == 3
@@ -131,4 +133,4 @@ def test_a_deleted_test_run_that_was_set_aside_needs_no_attention(tmp_path):
     lab.add(1)
     lab.desk.exclude(None, "a test run", "test.csv")
     (lab.folder / "test.csv").unlink()
-    assert attention(lab.scan()) == []
+    assert lab.scan()["attention"] == []

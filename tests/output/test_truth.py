@@ -8,15 +8,11 @@ import pytest
 from monitor.output import phrases as words
 from monitor.output.paper.text import paper
 from monitor.output.terminal import render, trajectory
-from tests.output.test_report import DESIGNS, filled, report
+from tests.support.reports import DESIGNS, filled, report, text, view
 from tests.support.lab import STUDY, Lab
 from tests.support.records import command
 
 WIDE = {"boundaries": {"h0": "1/5", "h1": 3000}}
-
-
-def text(lab):
-    return paper(lab.desk.file, lab.desk.state, lab.desk.original).replace("*", "")
 
 
 def test_a_stop_that_prior_odds_brought_about_says_so(tmp_path):
@@ -25,7 +21,7 @@ def test_a_stop_that_prior_odds_brought_about_says_so(tmp_path):
     assert lab.status()["stop"]["outcome"] == "h1" and lab.status()["stop"]["ln_bf10"] < 0
     odds = f"posterior odds of H1 are {10 * np.exp(lab.status()['stop']['ln_bf10']):.2f}"
     assert odds in text(lab) and "with evidence for H1" not in text(lab)
-    assert odds in "".join(render(lab.status(), "lee-wagenmakers", width=500))
+    assert odds in "".join(render(view(lab), width=500))
 
 
 @pytest.mark.parametrize(("blind", "known"), [(False, "could be seen"), (True, "was hidden")])
@@ -75,15 +71,16 @@ def test_status_draws_the_analysis_that_stopped_the_study(tmp_path):
     first = deepcopy(STUDY["analysis"]) | {"name": "shift", "against": 2}
     both = [first, STUDY["analysis"] | {"name": "gain"}]
     lab = Lab(tmp_path, analysis=both, stopping={"decide": {"any": ["shift", "gain"]}})
-    lines = trajectory(lab.add(2, 2.5, 1.5, 2.2))
+    lab.add(2, 2.5, 1.5, 2.2)
+    lines = trajectory(view(lab))
     assert lines[0].endswith("of gain") and "X" in lines[1]
 
 
 def test_only_a_look_that_crossed_is_drawn_on_a_boundary(tmp_path):
     lab = Lab(tmp_path, stopping={"boundaries": {"h0": "1/5", "h1": 19}})
-    view = lab.add(2, 2.5, 1.5, 2.2)
-    assert 18 < np.exp(view["looks"][0]["ln_bf10"]) < 19
-    assert "o" not in trajectory(view)[1] and "o" in trajectory(view)[2]
+    status = lab.add(2, 2.5, 1.5, 2.2)
+    assert 18 < np.exp(status["looks"][0]["ln_bf10"]) < 19
+    assert "o" not in trajectory(view(lab))[1] and "o" in trajectory(view(lab))[2]
 
 
 def test_a_study_with_nobody_shows_its_boundaries_and_its_prior(tmp_path):

@@ -20,12 +20,12 @@ from monitor.output.figures.style import (
     styled,
 )
 from monitor.output.phrases import clip, printable
-from monitor.output.results import Column, Result
-from monitor.output.view import View
+from monitor.output.view.results import Column, Result
+from monitor.output.view import StudyView
 from monitor.stats.posterior import parameter_of, prior_curve
 
 
-def draw(kind: str, result: Result, view: View, format: str = "svg") -> bytes:
+def draw(kind: str, result: Result, view: StudyView, format: str = "svg") -> bytes:
     """One of KINDS as a file's bytes, 4.2 by 3.1 inches; PNG at 600 dots an inch."""
     with styled():
         figure = Figure(figsize=(4.2, 3.1))
@@ -49,7 +49,7 @@ def _text(label: str, length: int = 26) -> str:
     return clip(printable(label), length)
 
 
-def _scores(axes: Axes, result: Result, view: View) -> str | None:
+def _scores(axes: Axes, result: Result, view: StudyView) -> str | None:
     analysis = result.analysis
     if not result.analysed.n:
         return "No participants yet"
@@ -103,16 +103,16 @@ def _strips(axes: Axes, columns: list[Column], paired: bool) -> None:
     axes.set_xlim(-0.55, len(columns) - 0.45)
 
 
-def _trajectory(axes: Axes, result: Result, view: View) -> str | None:
+def _trajectory(axes: Axes, result: Result, view: StudyView) -> str | None:
     looks = {n: value for n, value, _ in result.looks if value is not None}
-    plan, per_group = view["plan"], view["unit"] == "per-group"
+    plan, per_group = view.plan, view.unit == "per-group"
     if looks:
         dots = "o" if len(looks) <= 80 else ""
         axes.plot(list(looks), list(looks.values()), f"-{dots}", color=BLUE, ms=3, label="Looks")
     else:
-        axes.set_xlim(plan["min_n"] - 1, (plan["max_n"] or 3 * plan["min_n"]) + 1)
+        axes.set_xlim(plan.min_n - 1, (plan.max_n or 3 * plan.min_n) + 1)
         axes.set_title("No look with a result yet", color=GREY, size=8.5)
-    if stops := [stop["n"] for stop in view["stops"] if stop["n"] in looks]:
+    if stops := [stop.n for stop in view.stops if stop.n in looks]:
         heights = [looks[n] for n in stops]
         axes.plot(stops, heights, "D", color=VERMILION, ms=6.5, zorder=3, label="Stop")
     if result.overrun:  # it continues the current data, which a correction may have moved
@@ -121,7 +121,7 @@ def _trajectory(axes: Axes, result: Result, view: View) -> str | None:
         axes.plot(*late.T, ":o", color=GREY, mfc="white", ms=3, lw=1, zorder=1, label="Overrun")
     elif len(looks) == 1:
         axes.set_xlim(max(looks) - 2, max(looks) + 2)
-    changes = [(a["n"] + b["n"]) / 2 for a, b in pairwise(view["looks"]) if a["plan"] != b["plan"]]
+    changes = [(a.n + b.n) / 2 for a, b in pairwise(view.looks) if a.plan != b.plan]
     for index, n in enumerate(changes):
         axes.axvline(n, color=SKY, lw=1.2, zorder=0, label="" if index else "New plan")
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 4, 5, 10]))
@@ -130,7 +130,7 @@ def _trajectory(axes: Axes, result: Result, view: View) -> str | None:
     return None
 
 
-def _posterior(axes: Axes, result: Result, view: View) -> str | None:
+def _posterior(axes: Axes, result: Result, view: StudyView) -> str | None:
     found, model = result.posterior, result.analysis.model
     label = parameter_of(model).capitalize() + " δ" * model.standardised
     if label == "Difference":
@@ -138,7 +138,7 @@ def _posterior(axes: Axes, result: Result, view: View) -> str | None:
         label += f" from {model.null:.4g}" if model.null else ""
     axes.set_xlabel(label)
     if model.prior.point is not None:
-        _probabilities(axes, model.prior.point, view["plan"]["ln_prior_odds"], result)
+        _probabilities(axes, model.prior.point, view.plan.ln_prior_odds, result)
         return None
     grid, before = (found.grid, found.prior_density) if found else prior_curve(model)
     axes.plot(grid, before, "--", color=GREY, label="Prior")
@@ -169,7 +169,7 @@ def _probabilities(axes: Axes, effect: float, ln_prior_odds: float, result: Resu
     axes.set(ylabel="Probability", xlim=(-0.5, 1.5), ylim=(0, 1.08))
 
 
-def _robustness(axes: Axes, result: Result, view: View) -> str | None:
+def _robustness(axes: Axes, result: Result, view: StudyView) -> str | None:
     found = result.robustness
     if found is None or result.analysed.ln_bf10 is None:
         return "No Bayes factor yet"
@@ -185,7 +185,7 @@ def _robustness(axes: Axes, result: Result, view: View) -> str | None:
 
 
 # Each draws on the axes, or returns why there is nothing to draw.
-KINDS: dict[str, Callable[[Axes, Result, View], str | None]] = {
+KINDS: dict[str, Callable[[Axes, Result, StudyView], str | None]] = {
     "scores": _scores,
     "trajectory": _trajectory,
     "posterior": _posterior,
@@ -193,7 +193,7 @@ KINDS: dict[str, Callable[[Axes, Result, View], str | None]] = {
 }
 
 
-def caption(kind: str, result: Result, view: View) -> str:
+def caption(kind: str, result: Result, view: StudyView) -> str:
     """What a figure shows."""
     analysis = result.analysis
     if kind == "scores":
@@ -207,10 +207,10 @@ def caption(kind: str, result: Result, view: View) -> str:
     if kind == "trajectory":
         text = "The Bayes factor at each look, as monitored."
         if any(map(math.isfinite, result.ln_bounds)):
-            odds = ", divided by the prior odds" * bool(view["plan"]["ln_prior_odds"])
-            now = " now in force" * (view["plan"]["version"] > 1)
+            odds = ", divided by the prior odds" * bool(view.plan.ln_prior_odds)
+            now = " now in force" * (view.plan.version > 1)
             text += f" Dashed lines are the boundaries{now}{odds}."
-        halved = bool(result.overrun) and view["unit"] == "per-group"
+        halved = bool(result.overrun) and view.unit == "per-group"
         return text + " The overrun is at half its total n." * halved
     if kind == "robustness":
         found = result.robustness

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
-from monitor.output import findings, flow
+from monitor.output.paper import findings
 from monitor.output import phrases as words
 from monitor.output.paper.references import REFERENCES
 from monitor.output.phrases import plural
-from monitor.output.results import Result, analysed, results
-from monitor.output.view import View, build_view, original_view
+from monitor.output.view.results import Result, analysed, results
+from monitor.output.view import StudyView, Viewer, flow
 from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile
 from monitor.plan.schema import Analysis, Plan
@@ -118,7 +118,8 @@ def _assumptions(plan: Plan, simulated: Sequence[Simulated]) -> str:
 
 def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]) -> str:
     """Method and results. A blind study has the method only."""
-    cite, view, plan = _Citations(), build_view(file, state), state.plan
+    viewer = Viewer(file, state)
+    cite, view, plan = _Citations(), viewer.study(), state.plan
     hashes = ", then ".join(f"`{each.sha256}`" for each in state.plans)
     amended = " The plan is described as last changed." * (len(state.plans) > 1)
     method = [
@@ -129,15 +130,15 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
         *(_rule(plan) if len(plan.analyses) > 1 else [" ".join(_rule(plan))]),
     ]
     outcome = findings.decisions(view, file.labels)
-    if not view["in_force"]:
+    if not view.in_force:
         outcome.append(
             "Results are withheld while the study is blind."
-            if view["blind"]
+            if view.blind
             else "Data collection has not ended; these are interim results."
         )
-    found = results(state)
+    found = results(viewer)
     paragraphs = [
-        f"## {_literal(view['title'])}",
+        f"## {_literal(view.title)}",
         "### Method",
         *method,
         _apa(" ".join([_sample(state, view), *flow.deviations(state, view)])),
@@ -145,20 +146,20 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
         _apa(" ".join(outcome)),
         *(_apa(_findings(result, file.labels, named=len(found) > 1)) for result in found),
     ]
-    if first := original_view(state, original):
+    if first := viewer.original(original):
         paragraphs.append(_apa(words.under_original(first, file.labels)))
     return "\n\n".join([*paragraphs, *cite.section()]) + "\n"
 
 
-def _sample(state: StudyState, view: View) -> str:
-    counts, found = view["counts"], plural(len(view["participants"]), "participant")
+def _sample(state: StudyState, view: StudyView) -> str:
+    counts, found = view.counts, plural(len(view.participants), "participant")
     text = f"Of {found}, {len(analysed(state))} entered the analysis."
     excluded = [p for p in state.participants.values() if p.status == "excluded" and not p.phantom]
     decided = sum(bool(person.exclusion or person.erased) for person in excluded)
     kinds = (len(excluded) - decided, "under the plan's rules"), (decided, "by a logged decision")
     if excluded:
         text += f" We excluded {' and '.join(f'{n} {how}' for n, how in kinds if n)}."
-    if open_ := len(view["participants"]) - view["current"]["n"] - counts["excluded"]:
+    if open_ := len(view.participants) - view.current.n - counts["excluded"]:
         text += f" The data of {open_} remained incomplete or unresolved."
     return text
 

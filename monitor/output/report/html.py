@@ -11,12 +11,12 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.output import findings, flow
+from monitor.output.paper import findings
 from monitor.output.figures import evidence as figures
 from monitor.output.figures.style import FORMATS
-from monitor.output.markup import render
-from monitor.output.results import Result, results, skew
-from monitor.output.view import build_view, original_view
+from monitor.output.markup import html_environment
+from monitor.output.view.results import Result, results, skew
+from monitor.output.view import Viewer, flow
 from monitor.plan.describe import describe, describe_analysis
 from monitor.plan.load import StudyFile
 from monitor.study.state import StudyState
@@ -29,18 +29,18 @@ def write_report(
     original: Callable[[], StudyState] | None = None,
 ) -> None:
     """Write the report. `original` replays the first plan, and is called only if it was amended."""
-    view = build_view(file, state)
+    viewer = Viewer(file, state)
+    view = viewer.study()
 
     def picture(kind: str, result: Result) -> str:
         drawn = figures.draw(kind, result, view)
         return f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
 
-    html = render(
-        "report.html",
+    html = html_environment("monitor.output.report").get_template("report.html").render(
         view=view,
         scheme=file.labels,
-        results=results(state),
-        original=original and original_view(state, original),
+        results=results(viewer),
+        original=original and viewer.original(original),
         rule=describe(state.plan).splitlines(),
         plans=state.plans,
         flow=flow.flow(state, view),
@@ -64,11 +64,12 @@ def write_figures(file: StudyFile, state: StudyState, folder: Path, format: str)
     """Write each analysis's four figures into `folder`, and return their paths."""
     if format not in FORMATS:
         raise UsageError(f"--format is {format!r}. Use {', '.join(FORMATS)}.")
-    view = build_view(file, state)
-    if view["blind"]:
+    viewer = Viewer(file, state)
+    view = viewer.study()
+    if view.blind:
         raise SeqmonError("The study is blind, so it has no figures until its stop or `unblind`.")
     folder.mkdir(parents=True, exist_ok=True)
-    found, paths = results(state), []
+    found, paths = results(viewer), []
     for number, result in enumerate(found, 1):
         name = re.sub(r"[^A-Za-z0-9]+", "-", result.analysis.name)[:40]
         for kind in figures.KINDS:

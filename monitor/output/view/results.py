@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monitor.output.phrases import number
-from monitor.output.view import is_hidden
+from monitor.output.view.viewer import Viewer
 from monitor.plan.schema import Analysis, Data
 from monitor.plan.stopping import TOLERANCE, ln_bounds
 from monitor.stats.model import EvidenceError, Model, Summary
@@ -112,9 +112,10 @@ def analysed(state: StudyState) -> list[Participant]:
     return [person for person in counted(state) if not person.overrun]
 
 
-def results(state: StudyState) -> list[Result]:
+def results(viewer: Viewer) -> list[Result]:
     """A result for each analysis, the deciding ones first."""
-    if is_hidden(state):
+    state = viewer.state
+    if viewer.hidden:
         return []
     order = dict.fromkeys([*state.plan.deciding, *range(len(state.plan.analyses))])
     return [_result(state, index) for index in order]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from monitor.output import phrases as words
 from monitor.output.letter import Letter
 from monitor.output.phrases import clip, plural, printable, size
-from monitor.output.view import View, advice, look_view, stop_view, unit_of
+from monitor.output.view import LookView, Viewer, advice
 from monitor.plan.changes import changes
 from monitor.plan.load import Recipient, StudyFile
 from monitor.plan.schema import Plan
@@ -93,7 +93,8 @@ def _render(file: StudyFile, news: _News, head: str) -> tuple[str, str]:
 
 
 def _stop(file: StudyFile, state: StudyState, blind: bool) -> _News:
-    stop, unit = stop_view(state, state.stops[-1], blind), unit_of(state.plan)
+    viewer = Viewer(file, state, blind=blind)
+    stop, unit = viewer.stop(state.stops[-1]), viewer.unit
     lines = [
         f"Stop testing: {clip(file.title or file.study, 80)}.",
         words.decision(stop, unit, file.labels),
@@ -107,9 +108,9 @@ def _stop(file: StudyFile, state: StudyState, blind: bool) -> _News:
     open_ = sum(p.status in ("held", "waiting") and bool(p.rows) and not p.counts for p in people)
     if open_ and not blind:
         lines.append(f"Not counted, being held or unfinished: {plural(open_, 'participant')}.")
-    if stop["backlog"] and not blind:
+    if stop.backlog and not blind:
         lines.append("The stop fell inside a backlog, taken in order of file name and row.")
-    title = f"STOP {clip(file.study, 60)}: {words.finding(stop)} ({size(stop['n'], unit)})"
+    title = f"STOP {clip(file.study, 60)}: {words.finding(stop)} ({size(stop.n, unit)})"
     return _News(state.stops[-1].seq, "stop", title, lines)
 
 
@@ -117,8 +118,8 @@ def _news(file: StudyFile, state: StudyState, events: list[Event], blind: bool) 
     """Everything but a stop. Blind or not, the same topics come in the same order."""
     name, kinds = file.study, {event.kind: event for event in events}
     if "look" in kinds and not state.stopped:
-        look = look_view(state, state.looks[-1], blind)
-        where, coming = _size(state, look["n"]), next_look(state.plan.stopping, state.examined)
+        look = Viewer(file, state, blind=blind).look(state.looks[-1])
+        where, coming = _size(state, look.n), next_look(state.plan.stopping, state.examined)
         lines = [f"Continue testing. Look at {where}{_result(look, file.labels)}."]
         lines += [f"The next look is at {_size(state, coming)}."] if coming else []
         yield _News(kinds["look"].seq, "look", notice(name, f"continue ({where})"), lines)
@@ -173,11 +174,11 @@ def _near_max(file: StudyFile, state: StudyState, events: list[Event], within: i
 
 
 def _size(state: StudyState, n: int) -> str:
-    return size(n, unit_of(state.plan))
+    return size(n, state.plan.stopping.unit or "total")
 
 
-def _result(look: View, scheme: str) -> str:
-    return "" if look["ln_bf10"] is None else f": {words.evidence(look['ln_bf10'], scheme)}"
+def _result(look: LookView, scheme: str) -> str:
+    return "" if look.ln_bf10 is None else f": {words.evidence(look.ln_bf10, scheme)}"
 
 
 def _differences(old: Plan, new: Plan) -> str:
@@ -254,12 +255,12 @@ def log_lines(file: StudyFile, state: StudyState, events: list[Event]) -> list[s
     for event in events:
         body = event.body
         if event.kind == "look" and not body["error"]:
-            result = look_view(state, looks[event.seq])["ln_bf10"]
+            result = Viewer(file, state).look(looks[event.seq]).ln_bf10
             found = "" if result is None else f": BF10 = {format_bf(result)}"
             lines.append(f"Look at {_size(state, body['n'])}{found}")
         elif event.kind == "stopped":
-            stop = stop_view(state, next(s for s in state.stops if s.seq == event.seq))
-            lines.append(f"STOP at {_size(state, stop['n'])}: {words.finding(stop)}")
+            stop = Viewer(file, state).stop(next(s for s in state.stops if s.seq == event.seq))
+            lines.append(f"STOP at {_size(state, stop.n)}: {words.finding(stop)}")
         elif alert := _alert(file, state, event):
             lines.append(alert[1])
         elif event.kind == "scores_accepted":

@@ -5,14 +5,14 @@ import re
 
 from monitor.output import phrases as words
 from monitor.output.phrases import number, plural
-from monitor.output.results import Column, Result
-from monitor.output.view import View
+from monitor.output.view.results import Column, Result
+from monitor.output.view import StudyView
 from monitor.stats.labels import format_bf
 
 
-def decisions(view: View, scheme: str) -> list[str]:
+def decisions(view: StudyView, scheme: str) -> list[str]:
     """Each stop in words."""
-    return [words.decision(stop, view["unit"], scheme) for stop in view["stops"]]
+    return [words.decision(stop, view.unit, scheme) for stop in view.stops]
 
 
 def descriptives(result: Result) -> str:

@@ -7,8 +7,8 @@ from statistics import median
 from typing import NamedTuple
 
 from monitor.output.phrases import plural, size
-from monitor.output.results import analysed
-from monitor.output.view import View
+from monitor.output.view.results import analysed
+from monitor.output.view.values import StudyView
 from monitor.plan.changes import changes
 from monitor.plan.schema import Plan
 from monitor.study.events import Event
@@ -33,27 +33,27 @@ class Step(NamedTuple):
     losses: list[tuple[int, str]]
 
 
-def flow(state: StudyState, view: View) -> list[Step]:
+def flow(state: StudyState, view: StudyView) -> list[Step]:
     """From files seen to participants analysed."""
-    files = Counter(file["status"] for file in view["files"] if file["status"] != "read")
+    files = Counter(file.status for file in view.files if file.status != "read")
     lost = Counter(
-        f"excluded: {person['reason']}" if person["status"] == "excluded" else person["status"]
-        for person in view["participants"]
-        if not person["counts"]
+        f"excluded: {person.reason}" if person.status == "excluded" else person.status
+        for person in view.participants
+        if not person.counts
     )
     reasons = [(count, reason) for reason, count in lost.most_common(8)]
     if rest := lost.total() - sum(count for count, _ in reasons):
         reasons.append((rest, "for other reasons; see the table of participants"))
-    usable, kept = view["current"]["n"], len(analysed(state))
+    usable, kept = view.current.n, len(analysed(state))
     return [
-        Step(len(view["files"]), "files seen", [(n, status) for status, n in files.items()]),
-        Step(len(view["participants"]), "participants found", reasons),
+        Step(len(view.files), "files seen", [(n, status) for status, n in files.items()]),
+        Step(len(view.participants), "participants found", reasons),
         Step(usable, "with usable data", [(usable - kept, "overrun")] * (usable > kept)),
         Step(kept, "analysed" if state.stopped else "counted so far", []),
     ]
 
 
-def checks(state: StudyState, view: View) -> list[str]:
+def checks(state: StudyState, view: StudyView) -> list[str]:
     """Completeness and balance of the analysed participants' data."""
     people, trials = analysed(state), state.plan.data.trials
     rows = [person.accepted.rows for person in people if person.accepted]
@@ -67,12 +67,12 @@ def checks(state: StudyState, view: View) -> list[str]:
         if counts := Counter(filter(None, (getattr(person, name) for person in people))):
             listed = ", ".join(f"{label} {count}" for label, count in sorted(counts.items()))
             found.append(f"Participants by {name}: {listed}.")
-    if held := sum(p["status"] == "held" and p["counts"] for p in view["participants"]):
+    if held := sum(p.status == "held" and p.counts for p in view.participants):
         found.append(f"{plural(held, 'participant')} held, whose earlier scores still count.")
     return found
 
 
-def deviations(state: StudyState, view: View) -> list[str]:
+def deviations(state: StudyState, view: StudyView) -> list[str]:
     """Whatever a reader should know that the plan did not foresee."""
     found = []
     for before, version in pairwise(state.plans):
@@ -80,38 +80,38 @@ def deviations(state: StudyState, view: View) -> list[str]:
             changed = "; ".join(_changes(before.plan, version.plan))
             found.append(f"The plan was amended {_when(state, view, before, version)}: {changed}.")
     resumed = [pair for pair in pairwise(state.plans) if pair[1].kind == "study_resumed"]
-    for stop in view["stops"]:
-        where = size(stop["n"], view["unit"])
-        if stop["outcome"] == "closed":
+    for stop in view.stops:
+        where = size(stop.n, view.unit)
+        if stop.outcome == "closed":
             found.append(f"Testing was ended at {where}, before the rule was met.")
-        if stop["backlog"]:
+        if stop.backlog:
             found.append(
                 f"The stop at {where} fell inside a backlog of files, taken in order of "
                 "name and row, which may not be the order of testing."
             )
-        if stop is not view["in_force"]:
-            before, after = resumed[stop["extension"]]
+        if stop != view.in_force:
+            before, after = resumed[stop.extension]
             changed = "; ".join(_changes(before.plan, after.plan)) or "the plan was unchanged"
             found.append(
                 f"After the stop at {where}, which stands, testing went on as an extension: "
                 f"{changed}."
             )
-    if late := view["current"]["n"] - len(analysed(state)):
+    if late := view.current.n - len(analysed(state)):
         found.append(f"The overrun of {plural(late, 'participant')} is reported apart.")
     if dropped := sum(person.looked and not person.counts for person in state.order):
         found.append(f"{plural(dropped, 'participant')} had been in a look before being excluded.")
-    if view["undercut"]:
+    if view.undercut:
         found.append("A later correction left the stop's participants short of the rule.")
     if state.erasures:
         found.append(f"The data of {plural(len(state.erasures), 'participant')} were erased.")
     if state.plan.blind and state.unblinded:
         found.append("The evidence was unblinded by a logged decision.")
-    if view["plan"]["edited"]:
+    if view.plan.edited:
         found.append("The study file holds an edit of the plan that has not been applied.")
     return found
 
 
-def _when(state: StudyState, view: View, before: PlanVersion, version: PlanVersion) -> str:
+def _when(state: StudyState, view: StudyView, before: PlanVersion, version: PlanVersion) -> str:
     """How much was known at an amendment, which decides how much it can have biased."""
     looks = [look for look in state.looks if look.seq < version.seq]
     if not looks:
@@ -120,7 +120,7 @@ def _when(state: StudyState, view: View, before: PlanVersion, version: PlanVersi
     shown += [event.seq for event in state.decisions if event.kind == "unblinded"]
     blind = before.plan.blind and all(seq > version.seq for seq in shown)
     known = "while the evidence was hidden" if blind else "while the evidence could be seen"
-    return f"after the look at {size(looks[-1].n, view['unit'])}, {known}"
+    return f"after the look at {size(looks[-1].n, view.unit)}, {known}"
 
 
 def _changes(before: Plan, after: Plan) -> Iterator[str]:
