@@ -1,6 +1,7 @@
 """HTML templates, in which every value is escaped, and the lab page's small chart."""
 
 from functools import cache
+from itertools import cycle
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,6 +20,13 @@ def _as_text(value: Any) -> Any:
     return "" if value is None else value
 
 
+def _with_code(text: str | None) -> Markup:
+    """A reason, with the commands that it suggests set as code."""
+    pieces = words.split_commands(words.printable(text or ""))
+    forms = cycle([Markup("{}"), Markup("<code>{}</code>")])
+    return Markup().join(form.format(piece) for piece, form in zip(pieces, forms, strict=False))
+
+
 @cache
 def html_environment(package: str) -> Environment:
     """The templates in a package's `templates` folder, with `words` and `format_bf` to hand."""
@@ -32,7 +40,7 @@ def html_environment(package: str) -> Environment:
         auto_reload=False,
     )
     environment.globals.update(words=words, format_bf=format_bf)
-    environment.filters["subscripts"] = words.subscripts
+    environment.filters.update(subscripts=words.subscripts, with_code=_with_code)
     return environment
 
 

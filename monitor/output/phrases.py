@@ -107,9 +107,7 @@ def booking(to_book: Iterable[Shortage]) -> str:
     parts = []
     for need in sorted(to_book, key=lambda need: -need.missing):
         where = [f"{key} {at}" for key, at in (("group", need.group), ("cell", need.cell)) if at]
-        parts.append(
-            f"{need.missing} in {', '.join(where)}" if where else f"{need.missing} more"
-        )
+        parts.append(f"{need.missing} in {', '.join(where)}" if where else f"{need.missing} more")
     return "; ".join(parts)
 
 

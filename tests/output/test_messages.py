@@ -8,8 +8,8 @@ import pytest
 from monitor.output.messages import log_lines
 from monitor.output.terminal import render
 from monitor.output.view.forecast import forecast_view
-from tests.support.reports import view, viewer
 from tests.support.lab import Lab, rows
+from tests.support.reports import view, viewer
 
 URL = "json://127.0.0.1:9/never-sent"
 EVERYTHING = ["stop", "look", "near_max", "held", "plan", "correction", "fault", "overrun"]

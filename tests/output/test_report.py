@@ -1,15 +1,11 @@
 """The report, its figures and the generated text."""
 
 import math
-import random
-import subprocess
-import sys
 
 import pytest
 from scipy import stats
 
-from monitor.output.paper.text import paper
-from monitor.output.report import write_figures, write_report
+from monitor.output.report import write_figures
 from monitor.output.view.results import results
 from tests.support.browser import chromium_tab
 from tests.support.lab import Lab, rows

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from monitor.output import phrases as words
-from monitor.output.paper.text import paper
 from monitor.output.terminal import render, trajectory
-from tests.support.reports import DESIGNS, filled, report, text, view
 from tests.support.lab import STUDY, Lab
 from tests.support.records import command
+from tests.support.reports import DESIGNS, filled, report, text, view
 
 WIDE = {"boundaries": {"h0": "1/5", "h1": 3000}}
 

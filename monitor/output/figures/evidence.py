@@ -20,8 +20,8 @@ from monitor.output.figures.style import (
     styled,
 )
 from monitor.output.phrases import clip, printable
-from monitor.output.view.results import Column, Result
 from monitor.output.view import StudyView
+from monitor.output.view.results import Column, Result
 from monitor.stats.posterior import parameter_of, prior_curve
 
 

@@ -41,6 +41,18 @@ def notice(study: str, subject: str) -> str:
     return f"seqmon: {clip(study, 60)}: {subject}"
 
 
+def digest(file: StudyFile, state: StudyState) -> tuple[str, str]:
+    """The title and body of the regular sign of life. It holds no evidence."""
+    view = Viewer(file, state, blind=True).study()
+    held = sum(entry.status == "held" for entry in view.files)
+    counts = ", ".join(f"{n} {status}" for status, n in view.counts.items() if status != "overrun")
+    subject, body = "running; keep testing", f"Participants: {counts}. Files held: {held}."
+    if view.faults:
+        subject = "running, with faults"
+        body += f" Faults: {', '.join(fault.name for fault in view.faults)}. See `seqmon status`."
+    return notice(file.study, subject), f"{body}\nEvent {state.seq}, record {view.head[:16]}"
+
+
 def compose(file: StudyFile, state: StudyState, events: list[Event], head: str) -> list[Letter]:
     """The letters for one transaction. `state` already includes its `events`."""
     if not file.notify or not state.plans:

@@ -5,8 +5,8 @@ import re
 
 from monitor.output import phrases as words
 from monitor.output.phrases import number, plural
-from monitor.output.view.results import Column, Result
 from monitor.output.view import StudyView
+from monitor.output.view.results import Column, Result
 from monitor.stats.labels import format_bf
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
-from monitor.output.paper import findings
 from monitor.output import phrases as words
+from monitor.output.paper import findings
 from monitor.output.paper.references import REFERENCES
 from monitor.output.phrases import plural
-from monitor.output.view.results import Result, analysed, results
 from monitor.output.view import StudyView, Viewer, flow
+from monitor.output.view.results import Result, analysed, results
 from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile
 from monitor.plan.schema import Analysis, Plan

@@ -11,12 +11,12 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.output.paper import findings
 from monitor.output.figures import evidence as figures
 from monitor.output.figures.style import FORMATS
 from monitor.output.markup import html_environment
-from monitor.output.view.results import Result, results, skew
+from monitor.output.paper import findings
 from monitor.output.view import Viewer, flow
+from monitor.output.view.results import Result, results, skew
 from monitor.plan.describe import describe, describe_analysis
 from monitor.plan.load import StudyFile
 from monitor.study.state import StudyState
@@ -36,26 +36,30 @@ def write_report(
         drawn = figures.draw(kind, result, view)
         return f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
 
-    html = html_environment("monitor.output.report").get_template("report.html").render(
-        view=view,
-        scheme=file.labels,
-        results=results(viewer),
-        original=original and viewer.original(original),
-        rule=describe(state.plan).splitlines(),
-        plans=state.plans,
-        flow=flow.flow(state, view),
-        checks=flow.checks(state, view),
-        deviations=flow.deviations(state, view),
-        decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
-        versions=versions(),
-        outcomes=findings.decisions(view, file.labels),
-        kinds=figures.available,
-        picture=picture,
-        caption=figures.caption,
-        describe_analysis=describe_analysis,
-        skew=skew,
-        inference=findings.inference,
-        test=state.plan.analyses[state.plan.deciding[0]].test,
+    html = (
+        html_environment("monitor.output.report")
+        .get_template("report.html")
+        .render(
+            view=view,
+            scheme=file.labels,
+            results=results(viewer),
+            original=original and viewer.original(original),
+            rule=describe(state.plan).splitlines(),
+            plans=state.plans,
+            flow=flow.flow(state, view),
+            checks=flow.checks(state, view),
+            deviations=flow.deviations(state, view),
+            decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
+            versions=versions(),
+            outcomes=findings.decisions(view, file.labels),
+            kinds=figures.available,
+            picture=picture,
+            caption=figures.caption,
+            describe_analysis=describe_analysis,
+            skew=skew,
+            inference=findings.inference,
+            test=state.plan.analyses[state.plan.deciding[0]].test,
+        )
     )
     write_whole(path, html.encode())
 
