@@ -6,16 +6,17 @@ import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated, TypeVar
 
 import typer
 
-from monitor.cli.templates import Answers, Template, render
 from monitor.errors import UsageError
 from monitor.numerals import label_key
-
-if TYPE_CHECKING:
-    from monitor.cli.sample import Sample
+from monitor.plan.describe import describe
+from monitor.plan.load import parse_study
+from monitor.plan.reference import json_schema
+from monitor.setup.sample import Sample
+from monitor.setup.templates import TEMPLATES, Answers, Template, render
 
 T = TypeVar("T")
 _QUESTIONS = {
@@ -31,7 +32,8 @@ def init(
         "study.yaml"
     ),
     template: Annotated[
-        Template | None, typer.Option("--template", "-t", help="The design. Default: t-test.")
+        str | None,
+        typer.Option("--template", "-t", help=f"{', '.join(TEMPLATES)}. Default: t-test."),
     ] = None,
     sample: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A data file to propose columns from.")
@@ -59,28 +61,25 @@ def init(
     ] = False,
 ) -> None:
     """Write a commented study file from a template and a sample data file."""
-    from monitor.plan.describe import describe
-    from monitor.plan.load import parse_study
-    from monitor.plan.reference import json_schema
-
     if schema:
         typer.echo(json_schema(), nl=False)
         return
     path = _target(path, force)
     asking = not yes and sys.stdin is not None and sys.stdin.isatty()
     if asking and not template:
-        template = _ask(f"Design ({', '.join(Template)})", Template.T_TEST.value, _template)
+        design = _ask(f"Design ({', '.join(TEMPLATES)})", "t-test", _template)
+    else:
+        design = _template(template or "t-test")
     if asking and not sample:
         typed = _ask("A sample data file (Enter for none)", "", _file)
         sample = Path(typed) if typed else None
-    template = template or Template.T_TEST
     answers = Answers(study or _study_id(path))
     if sample:
         answers.suffix, folder = sample.suffix, folder or sample.parent
     if folder:
         answers.folder = _relative(folder, path.parent)
-    _Interview(template, answers, sample, asking).run(participant, value, condition, contrast)
-    text = render(template, answers)
+    _Interview(design, answers, sample, asking).run(participant, value, condition, contrast)
+    text = render(design, answers)
     try:
         plan = parse_study(text, path).plan
     except UsageError as error:
@@ -127,9 +126,9 @@ def _ask(question: str, default: str | None, accept: Callable[[str], T]) -> T:
 
 
 def _template(word: str) -> Template:
-    if word.lower() not in list(Template):
-        raise UsageError(f"Choose one of {', '.join(Template)}.")
-    return Template(word.lower())
+    if word.lower() not in TEMPLATES:
+        raise UsageError(f"There is no template {word!r}. Choose one of {', '.join(TEMPLATES)}.")
+    return TEMPLATES[word.lower()]
 
 
 def _file(typed: str) -> str:
@@ -151,13 +150,9 @@ class _Interview:
 
     def __init__(self, template: Template, answers: Answers, path: Path | None, asking: bool):
         self.template, self.answers, self.asking = template, answers, asking
-        self.sample: Sample | None = None
-        if path:
-            from monitor.cli import sample
-
-            self.sample = sample.Sample(path)
-            if asking:
-                typer.echo(self.sample.listing())
+        self.sample = Sample(path) if path else None
+        if self.sample and asking:
+            typer.echo(self.sample.listing())
 
     def _settle(
         self, flag: str, given: str | None, proposal: str | None, accept: Callable[[str], T]
@@ -177,7 +172,7 @@ class _Interview:
 
     def _measure(self, name: str) -> str:
         name = self._column(name)
-        if self.sample and self.template is not Template.CHOICES and self.sample.only_words(name):
+        if self.sample and self.template.compares != "choices" and self.sample.only_words(name):
             raise UsageError(
                 f"{name} holds words, and a t test needs numbers. Choose another column, code the "
                 "words as 1 and 0, or use --template choices to test one group against chance."
@@ -191,7 +186,7 @@ class _Interview:
         self, participant: str | None, value: str | None, condition: str | None, pair: str | None
     ) -> None:
         """Fill in the answers."""
-        answers, sample, choices = self.answers, self.sample, self.template is Template.CHOICES
+        answers, sample, choices = self.answers, self.sample, self.template.compares == "choices"
         proposal: str | None = answers.participant
         if sample:
             proposal = sample.participant() or "filename"
@@ -200,7 +195,7 @@ class _Interview:
         proposal = (sample.choice if choices else sample.value)(taken) if sample else answers.value
         answers.value = self._settle("value", value, proposal, self._measure)
         if not choices:
-            between, proposal = self.template is Template.TWO_GROUPS, answers.condition
+            between, proposal = self.template.compares == "groups", answers.condition
             if sample:
                 proposal = sample.condition([*taken, answers.value], between=between)
             answers.condition = self._settle("condition", condition, proposal, self._column)
@@ -217,16 +212,16 @@ class _Interview:
         answers = self.answers
         labels = self.sample.labels(column) if self.sample else list(answers.contrast)
         binary = {label.casefold() for label in labels} <= {"0", "1"}
-        if self.template is Template.CHOICES and binary and given is None:
+        if self.template.compares == "choices" and binary and given is None:
             answers.contrast = ()
             return
         found = f"The sample's {column} holds {', '.join(map(repr, labels[:8]))}."
         # A one-sided test the wrong way round stops for H0, and no sample shows the prediction.
-        one_sided = self.template is Template.LOOKING_TIME and self.sample
+        one_sided = self.template.prediction and self.sample
         proposal = ",".join(labels[:2]) if len(labels) > 1 and not one_sided else None
         if given is None and proposal is None:
             if not self.asking:
-                first = "expected to draw longer looks" if one_sided else "expected to be higher"
+                first = f"expected to {self.template.prediction or 'be higher'}"
                 raise UsageError(f"{found} Give --contrast A,B, where A is {first}.")
             typer.echo(found)
         answers.contrast = self._settle("contrast", given, proposal, self._labels(labels))
@@ -240,7 +235,7 @@ class _Interview:
         """A finished participant has both conditions, though only one group or choice."""
 
         def accept(text: str) -> tuple[str, ...]:
-            within = self.sample and self.template in (Template.T_TEST, Template.LOOKING_TIME)
+            within = self.sample and self.template.compares == "conditions"
             for label in (pair := _pair(text)):
                 if within and len(labels) > 1 and label_key(label) not in map(label_key, labels):
                     known = ", ".join(map(repr, labels[:8]))

@@ -1,8 +1,9 @@
 """What every file format is turned into: a table of text columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +60,18 @@ class Column:
         codes = [index.setdefault(cell.strip(), len(index)) for cell in cells]
         return cls(name, np.array(codes, np.intp), list(index), marks or Marks())
 
+    def without(self, rows: Sequence[int]) -> "Column":
+        """The column with the rows at these positions left out."""
+        codes = np.delete(self.codes, rows)
+        used = np.bincount(codes, minlength=len(self.values)) > 0
+        values = [self.values[code] for code in np.flatnonzero(used).tolist()]
+        return Column(self.name, (np.cumsum(used) - 1)[codes], values, self._marks)
+
+    def rows_where(self, test: Callable[[str], bool]) -> list[int]:
+        """The positions of the rows whose cell passes the test."""
+        passed = list(map(test, self.values))
+        return np.flatnonzero(np.array(passed)[self.codes]).tolist() if any(passed) else []
+
     def text(self, row: int) -> str:
         """The cell at this position, from 0."""
         return str(self.values[self.codes[row]])
@@ -78,7 +91,7 @@ class Column:
     @cached_property
     def _parsed(self) -> tuple[NDArray[np.float64], dict[int, str], dict[int, str]]:
         numbers, doubts = parse_numbers(self.values, self._marks)
-        words = {code: self.values[code] for code, x in enumerate(numbers) if x != x}
+        words = {code: self.values[code] for code, x in enumerate(numbers) if isnan(x)}
         return np.array(numbers, np.float64)[self.codes], words, doubts
 
 

@@ -1,12 +1,13 @@
 """Which rows below a header are data, which are passed over, and which do not fit."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from monitor.numerals import Marks
 from monitor.read import programs
@@ -18,6 +19,42 @@ from monitor.text import fold
 _UNIT = re.compile(r"|-|%|ms|msec|s|sec|seconds|px|mm|cm|units?|[(\[][^\d()\[\]]{1,15}[)\]]")
 _COUNTER = re.compile(r"(?:trial|item|durchgang|essai|ensayo)[ _.]?(?:#|n[or]?|num|number|index)?")
 FOOTER_ROWS = 30
+
+
+class Records(Protocol):
+    """The records below a header, however they were split into cells."""
+
+    widths: NDArray[np.intp]  # how many cells each has
+
+    def row(self, position: int) -> Row:
+        """The cells of one record."""
+
+    def ends_empty(self) -> NDArray[np.bool_]:
+        """Which records are known to end in an empty cell."""
+
+    def columns(self, names: dict[int, str], marks: Marks) -> dict[int, Column]:
+        """The columns at these places, with a cell for every record."""
+
+
+class RecordList:
+    """Records that are all in memory as text."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.rows, self.widths = rows, np.array(list(map(len, rows)), np.intp)
+
+    def row(self, position: int) -> Row:
+        """The cells of one record."""
+        return self.rows[position]
+
+    def ends_empty(self) -> NDArray[np.bool_]:
+        """Which records end in an empty cell."""
+        return np.array([row[-1:] == [""] for row in self.rows], np.bool_)
+
+    def columns(self, names: dict[int, str], marks: Marks) -> dict[int, Column]:
+        """The columns at these places. A record that stops short has an empty cell."""
+        reach = max(names) + 1
+        rows = [row if len(row) >= reach else row + [""] * (reach - len(row)) for row in self.rows]
+        return {at: Column.of(name, [row[at] for row in rows], marks) for at, name in names.items()}
 
 
 @dataclass
@@ -42,6 +79,41 @@ class Sieve:
         self.counter: int | None = None
         # By column, a quick test of a cell: might its row be something other than data?
         self.watched = {self.key: _oddity(self.keys, self.id is not None)}
+
+    def judge(self, records: Records, open_ended: bool = False) -> Table:
+        """The table of these records. `open_ended`: the last has no line end."""
+        total = len(records.widths)
+        open_row = total - 1 if open_ended else None
+
+        def first_cells() -> Iterable[str]:
+            rows = (records.row(p) for p in range(min(total, 500)) if p not in self.skipped)
+            return {cell for row in rows for cell in row}
+
+        self.watch_counter(next(filter(any, map(records.row, range(total))), ()))
+        places = {*self.places.values(), *self.watched}
+        marks = Marks(self.needs.decimal, self.separator or ",", first_cells)
+        found = records.columns({at: self.header.cells[at].strip() for at in places}, marks)
+        uneven = self._uneven(records)
+        suspects = {*uneven, *range(min(2, total))}
+        for at, is_odd in self.watched.items():
+            suspects.update(found[at].rows_where(is_odd))
+        for position in sorted(suspects - self.skipped.keys()):
+            self.pass_over(position, records.row(position))
+        self.trim_footer(records.row, total)
+        self.fit(records, uneven, open_row)
+        gone = list(self.skipped)
+        columns = {
+            name: found[at].without(gone) if gone else found[at] for name, at in self.places.items()
+        }
+        return self.table(columns, total, open_row)
+
+    def _uneven(self, records: Records) -> list[int]:
+        """The records that do not have the header's cells, or the separator that most end with."""
+        widths, width = records.widths, len(self.keys)
+        uneven = (widths < self.named) | (widths > width)
+        if 2 * np.count_nonzero(spare := widths == width + 1) > len(widths) and self.named == width:
+            uneven &= ~(spare & records.ends_empty())
+        return list(np.flatnonzero(uneven).tolist())
 
     def watch_counter(self, first: Row) -> None:
         """If the first row shows a column of trial numbers, "Mean" there marks a summary."""
@@ -102,23 +174,18 @@ class Sieve:
             else:
                 self.skipped[position] = kind
 
-    def fit(
-        self, uneven: Mapping[int, Row], total: int, open_row: int | None, trailing: int = 0
-    ) -> None:
-        """Find fault with rows that have more or fewer cells than the header, of `total` rows.
+    def fit(self, records: Records, uneven: Collection[int], open_row: int | None) -> None:
+        """Find fault with rows that have more or fewer cells than the header.
 
         Leaving out empty last cells, or adding a last separator, is a habit of the program that
         wrote the file. The same thing in an odd row means that its cells may have slipped.
-        `trailing` counts rows left out of `uneven` because they only end in a spare separator.
         """
-        rows = {p: row for p, row in uneven.items() if p not in self.skipped}
+        rows = {p: records.row(p) for p in uneven if p not in self.skipped}
         if not rows or self.separator is None:
             return
-        width, total = len(self.keys), total - len(self.skipped)
-        named = self.named
-        lengths = Counter(map(len, rows.values()))
-        lengths[width + 1] += trailing
-        short = sum(count for length, count in lengths.items() if length < named)
+        widths = np.delete(records.widths, list(self.skipped))
+        width, named, total = len(self.keys), self.named, len(widths)
+        lengths, short = np.bincount(widths), np.count_nonzero(widths < named)
         habit = short == total or short >= max(3, total / 10)
         reach = max(self.needed, default=0) + 1
         for position, row in rows.items():
@@ -140,14 +207,6 @@ class Sieve:
                     f"row {self.row_number(position)} has {len(row)} "
                     f"cell{'s' * (len(row) != 1)} but the header has {width}. {fix}",
                 )
-
-    def marks(self, rows: Sequence[Row]) -> Marks:
-        """What the first rows say about the decimal mark."""
-
-        def cells() -> Iterable[str]:
-            return {cell for row in rows[:500] for cell in row}
-
-        return Marks(self.needs.decimal, self.separator or ",", cells)
 
     def table(self, columns: dict[str, Column], total: int, open_row: int | None) -> Table:
         """The table of these columns, from which the skipped rows are already gone."""
@@ -189,33 +248,9 @@ def _is_summary(cell: str) -> bool:
 
 def tabulate(sieve: Sieve, body: list[list[str]], open_ended: bool = False) -> Table:
     """The table whose records follow the sieve's header. `open_ended`: the last has no line end."""
-    header = sieve.header
-    width, total = len(header.cells), len(body)
     if programs.is_habit(sieve.keys):
-        body = programs.habit_trials(body, width)
+        body = programs.habit_trials(body, len(sieve.keys))
         sieve.skipped.update(programs.habit_looks(sieve.keys, body))
     elif programs.is_qualtrics(sieve.keys):
         sieve.skipped.update(programs.qualtrics_extras(sieve.keys, body))
-    open_row = total - 1 if open_ended else None
-    sieve.watch_counter(next(filter(any, body), ()))
-    uneven = {p: row for p, row in enumerate(body) if len(row) != width}
-    even = body
-    if uneven:
-        reach = max([*sieve.places.values(), *sieve.watched]) + 1
-        even = [row if len(row) >= reach else row + [""] * (reach - len(row)) for row in body]
-    suspects = {*uneven, *range(min(2, total))}
-    for at, is_odd in sieve.watched.items():
-        if odd := set(filter(is_odd, {row[at] for row in even})):
-            suspects.update(p for p, row in enumerate(even) if row[at] in odd)
-    for position in sorted(suspects - sieve.skipped.keys()):
-        sieve.pass_over(position, body[position])
-    sieve.trim_footer(body.__getitem__, total)
-    sieve.fit(uneven, total, open_row)
-    if sieve.skipped:
-        even = [row for p, row in enumerate(even) if p not in sieve.skipped]
-    marks = sieve.marks(even)
-    columns = {
-        name: Column.of(header.cells[at].strip(), [row[at] for row in even], marks)
-        for name, at in sieve.places.items()
-    }
-    return sieve.table(columns, total, open_row)
+    return sieve.judge(RecordList(body), open_ended)

@@ -5,10 +5,11 @@ import re
 
 from monitor.read.columns import Column, Needs, Table, Unreadable
 from monitor.read.formats.delimited import read_delimited
-from monitor.read.formats.keyed import read_eprime, read_json
+from monitor.read.formats.eprime import read_eprime
+from monitor.read.formats.json_text import read_json
 from monitor.text import encoding_of
 
-__all__ = ["Column", "Needs", "Table", "Unreadable", "read_table"]
+__all__ = ["Column", "Needs", "Table", "Unreadable", "read_table", "text_of"]
 
 LARGE = 1 << 20  # bytes from which pandas' parser repays its overhead
 _HEAD = 1 << 20
@@ -22,7 +23,7 @@ _NOT_TEXT = "Export the data as CSV or .xlsx, or list the file under data.ignore
 def read_table(data: bytes, name: str, needs: Needs) -> Table:
     """The table in a file of this name. Raises Unreadable, whose reason leaves the name out."""
     if data.startswith(b"PK\x03\x04"):
-        from monitor.read.formats.workbook import read_workbook
+        from monitor.read.formats.workbook import read_workbook  # loads openpyxl
 
         return read_workbook(data, needs)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -47,11 +48,16 @@ def read_table(data: bytes, name: str, needs: Needs) -> Table:
     else:
         read = read_delimited
         if len(data) > LARGE:
-            from monitor.read.formats.large import read_large
+            from monitor.read.formats.large import read_large  # loads pandas
 
             if (table := read_large(data, encoding, head, needs)) is not None:
                 return table
     return read(head if len(data) <= _HEAD else _decode(data, encoding), needs)
+
+
+def text_of(data: bytes) -> str:
+    """A whole file as text. Raises Unreadable."""
+    return _decode(data, _encoding(data, Needs()))
 
 
 def _encoding(data: bytes, needs: Needs) -> str:

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from monitor.cli.init import init
-from monitor.cli.templates import Template
 from monitor.errors import UsageError
 from monitor.plan.load import load_study
 from monitor.score.scoring import read_file
+from monitor.setup.templates import TEMPLATES
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -27,7 +27,7 @@ def test_each_example_reads_its_data(path):
     assert len(readings(path, load_study(path).folders[0].path / "simulated.csv")) > 20
 
 
-@pytest.mark.parametrize("template", Template)
+@pytest.mark.parametrize("template", TEMPLATES)
 def test_each_template_is_valid_without_a_sample(tmp_path, template):
     init(tmp_path / "my study", template, yes=True)
     assert load_study(tmp_path / "my study.yaml").study == "my-study"
@@ -36,16 +36,16 @@ def test_each_template_is_valid_without_a_sample(tmp_path, template):
 @pytest.mark.parametrize(
     ("template", "text"),
     [
-        (Template.T_TEST, "Subject;cond: #1;RT\n7;yes;1,5\n7;no;2,5\n"),
-        (Template.LOOKING_TIME, "trial_type,look [s]\nnew,4\nold,3\nnew,0\n"),
-        (Template.TWO_GROUPS, "id,group,score\na,x,1\nb,y,2\n"),
-        (Template.CHOICES, "child,choice\na,helper\nb,hinderer\n"),
-        (Template.CHOICES, "child,correct\na,1\nb,0\n"),
+        ("t-test", "Subject;cond: #1;RT\n7;yes;1,5\n7;no;2,5\n"),
+        ("looking-time", "trial_type,look [s]\nnew,4\nold,3\nnew,0\n"),
+        ("two-groups", "id,group,score\na,x,1\nb,y,2\n"),
+        ("choices", "child,choice\na,helper\nb,hinderer\n"),
+        ("choices", "child,correct\na,1\nb,0\n"),
     ],
 )
 def test_the_proposed_file_reads_its_own_sample(tmp_path, template, text):
     (tmp_path / "s1.csv").write_text(text)
-    contrast = "new,old" if template is Template.LOOKING_TIME else None
+    contrast = "new,old" if template == "looking-time" else None
     init(tmp_path / "s.yaml", template, tmp_path / "s1.csv", contrast=contrast, yes=True)
     readings(tmp_path / "s.yaml", tmp_path / "s1.csv")
 
@@ -66,7 +66,7 @@ def test_init_neither_overwrites_nor_invents(tmp_path):
 
 def test_a_one_sided_template_never_guesses_its_direction(tmp_path):
     (sample := tmp_path / "s1.csv").write_text("type,look\nexpected,4\nunexpected,7\n")
-    arguments = tmp_path / "study.yaml", Template.LOOKING_TIME, sample
+    arguments = tmp_path / "study.yaml", "looking-time", sample
     with pytest.raises(UsageError, match="where A is expected to draw longer looks"):
         init(*arguments, yes=True)
     with pytest.raises(UsageError, match="no condition 'unexpcted'"):
@@ -80,7 +80,7 @@ def test_a_one_sided_template_never_guesses_its_direction(tmp_path):
 def test_a_t_test_of_words_is_not_written(tmp_path):
     (sample := tmp_path / "s1.csv").write_text("id,group,choice\na,x,helper\nb,y,hinderer\n")
     with pytest.raises(UsageError, match="choice holds words"):
-        init(tmp_path / "s.yaml", Template.TWO_GROUPS, sample, value="choice", yes=True)
+        init(tmp_path / "s.yaml", "two-groups", sample, value="choice", yes=True)
     assert not (tmp_path / "s.yaml").exists()
 
 

@@ -96,3 +96,13 @@ def test_the_route_for_large_files_gives_the_same_table(monkeypatch):
             assert fast[name].values == careful[name].values
             assert fast[name].codes.tolist() == careful[name].codes.tolist()
     assert quick > 150
+
+
+def test_a_row_is_judged_alike_in_a_small_and_a_large_file(monkeypatch):
+    needs = Needs(("id", "x"), numeric=("x",), id="id")
+    data = b"id,trial,x\n" + b"p,1,1\n" * 40 + b"p,Mean,0\n" + b"p,2,1\n" * 40
+    for threshold in (tables.LARGE, 0):
+        monkeypatch.setattr(tables, "LARGE", threshold)
+        column = read_table(data, "a.csv", needs)["x"]
+        assert isinstance(column, large.NumberColumn) == (threshold == 0)
+        assert column.numbers().tolist() == [1] * 80

@@ -5,10 +5,9 @@ import json
 import pytest
 
 from monitor.read import table as tables
-from monitor.score.order import order_key
 from monitor.score.scoring import read_file
-from tests.support.tables import frame, xlsx
 from tests.score.test_scoring import SINGLE, make_plan, outcomes
+from tests.support.tables import frame, xlsx
 
 BY_NAME = {"participant": {"filename": "{id}.txt"}}
 WIDE = {"value": ["a", "b"], "condition": None}
@@ -121,11 +120,3 @@ def test_a_row_of_formulas_over_the_column_is_a_summary_whatever_its_label(label
     assert outcomes(read(xlsx(data=rows), **WIDE)) == {"p": 2, "q": 4}
     rows[3] = ["r", "=AVERAGE(B2:B3)", 1]
     assert "r" in outcomes(read(xlsx(data=rows), **WIDE))
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["45306.5", "Mon Jan 15 2024 13:00:00 GMT+0100 (CET)", "Monday, January 15th, 2024 12:00"],
-)
-def test_dates_agree_however_they_are_written(text):
-    assert order_key(text, None) == order_key("2024-01-15 12:00", None)

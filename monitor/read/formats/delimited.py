@@ -57,6 +57,12 @@ def find_layout(text: str, needs: Needs) -> tuple[str, Header]:
 
 def read_delimited(text: str, needs: Needs) -> Table:
     """The table in this text."""
+    sieve, body = split(text, needs)
+    return tabulate(sieve, body, open_ended=text[-1] not in "\r\n")
+
+
+def split(text: str, needs: Needs) -> tuple[Sieve, list[list[str]]]:
+    """The header, with any faults of quoting, and every record below it."""
     separator, header = find_layout(text, needs)
     if not is_complete(header, needs):
         if not header.named:
@@ -70,7 +76,7 @@ def read_delimited(text: str, needs: Needs) -> Table:
     open_ended = text[-1] not in "\r\n"
     if rows is None or len(rows) < line_ends + open_ended:
         rows, sieve.faults = _with_odd_quotes(list(lines_of(text)), separator, header)
-    return tabulate(sieve, rows[header.position + 1 :], open_ended)
+    return sieve, rows[header.position + 1 :]
 
 
 def _with_odd_quotes(

@@ -5,8 +5,8 @@ The rows are judged by the same `Sieve` as those of a small file, so the table i
 
 import codecs
 import io
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -26,9 +26,6 @@ from monitor.read.rows import Sieve
 _CHUNK = 1 << 18  # stays in the processor's cache
 _BLOCK = 1 << 16  # rows parsed at a time, so that their text never piles up
 _MISSING = [*MISSING, "nan"]
-_LONG_NUMBER = re.compile(r"[0-9.,]{17}|[0-9][eE]")  # beyond what pandas' quick parser gets exactly
-_ALWAYS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-_EXACT: Any = {} if _ALWAYS_EXACT else {"float_precision": "round_trip"}
 Positions = NDArray[np.intp]
 
 
@@ -56,6 +53,14 @@ class NumberColumn(Column):
     def values(self) -> list[str]:
         return ["", *(repr(x).removesuffix(".0") for x in self._factors[1].tolist())]
 
+    def without(self, rows: Sequence[int]) -> Column:
+        """The column with the rows at these positions left out."""
+        return NumberColumn(self.name, np.delete(self._numbers, rows))
+
+    def rows_where(self, test: Callable[[str], bool]) -> list[int]:
+        """The positions of the empty cells, if they pass the test: it is meant for words."""
+        return np.flatnonzero(np.isnan(self._numbers)).tolist() if test("") else []
+
     @cached_property
     def _parsed(self) -> tuple[NDArray[np.float64], dict[int, str], dict[int, str]]:
         return self._numbers, {0: ""} if np.isnan(self._numbers).any() else {}, {}
@@ -74,63 +79,83 @@ def read_large(data: bytes, encoding: str, head: str, needs: Needs) -> Table | N
             data = data.decode(encoding).encode()
         if "\n" not in head:
             data = data.replace(b"\r", b"\n")
-        return _read(data, sieve, separator, sample)
+        outline = _outline(data, ord(separator))
+        if outline is None or not sample or b"\0" in data or data.endswith(b"\x1a"):
+            return None
+        bounds, widths = (each[header.position + 1 :] for each in outline)
+        body = _Body(data, bounds, widths, separator, sieve, sample)
+        return sieve.judge(body, open_ended=not data.endswith((b"\n", b"\r")))
     except ValueError:  # bad bytes or quotes: the careful reader will say where
         return None
 
 
-def _read(data: bytes, sieve: Sieve, separator: str, sample: list[list[str]]) -> Table | None:
-    outline = _outline(data, ord(separator))
-    if outline is None or b"\0" in data or data.endswith(b"\x1a"):
-        return None
-    bounds, widths = (each[sieve.header.position + 1 :] for each in outline)
-    total, width = len(widths), len(sieve.keys)
-    if not total or not sample:
-        return None
-    uneven, usual = widths != width, int(np.bincount(widths).argmax())
+@dataclass
+class _Body:
+    """The records below the header, left as bytes until they are asked for."""
 
-    def row(position: int) -> list[str]:
-        text = data[bounds[position] : bounds[position + 1]].decode().replace("\ufeff", "")
-        return next(records(lines_of(text), separator), [])
+    data: bytes
+    bounds: Positions
+    widths: Positions
+    separator: str
+    sieve: Sieve
+    sample: list[list[str]]
 
-    spare = 0  # rows that end with a separator that the header lacks, if most do
-    if usual == width + 1 and 2 * np.count_nonzero(widths == usual) > total:
-        every, last = np.frombuffer(data, np.uint8), bounds[1:] - 2
-        last -= every[last] == 13
-        uneven = (widths != usual) | (every[last] != ord(separator))
-        spare = total - int(np.count_nonzero(uneven))
-    elif sieve.named <= usual < width:
-        uneven &= widths != usual
-    irregular = {position: row(position) for position in np.flatnonzero(uneven).tolist()}
-    blank = np.flatnonzero(np.diff(bounds) <= widths + 1).tolist()
-    for position, cells in (
-        irregular | {p: row(p) for p in (0, min(1, total - 1), *blank)}
-    ).items():
-        sieve.pass_over(position, cells)
-    sieve.trim_footer(row, total)
-    open_row = None if data.endswith((b"\n", b"\r")) else total - 1
-    sieve.fit(irregular, total, open_row, spare)
+    def row(self, position: int) -> list[str]:
+        text = self.data[self.bounds[position] : self.bounds[position + 1]].decode()
+        return next(records(lines_of(text.replace("\ufeff", "")), self.separator), [])
 
-    count = total  # a footer's words must not turn a column of numbers into text
-    while count - 1 in sieve.skipped:
-        count -= 1
-    if not count:
-        return None
-    marks = sieve.marks(sample)
-    if not sieve.needs.numeric:  # nobody writes means among gaze samples
-        sieve.watch_counter(next(filter(any, sample), ()))
-    columns = _parse(data, int(bounds[0]), count, sieve, sample, marks)
-    for at, is_odd in sieve.watched.items():
-        if isinstance(key := columns[at], _Coded):
-            odd = [i for i, cell in enumerate(key.texts) if cell and is_odd(cell)]
-            for position in np.flatnonzero(np.isin(key.codes, odd)).tolist() if odd else ():
-                sieve.pass_over(position, row(position))
-    gone = [position for position in sieve.skipped if position < count]
-    made = {
-        name: _column(sieve.header.cells[at].strip(), columns[at], gone, marks)
-        for name, at in sieve.places.items()
-    }
-    return sieve.table(made, total, open_row)
+    def ends_empty(self) -> NDArray[np.bool_]:
+        every, last = np.frombuffer(self.data, np.uint8), self.bounds[1:] - 1
+        for line_end in b"\n\r":
+            last -= every[last] == line_end
+        return np.asarray(every[last] == ord(self.separator))
+
+    def columns(self, names: dict[int, str], marks: Marks) -> dict[int, Column]:
+        numeric, mark = self._numeric(replace(marks))  # a copy, as no row has been judged yet
+        # Text is read as fixed-width bytes, since pandas' categories would merge 007 with 7.
+        types = {at: None if at in numeric else _text_type(self.sample, at) for at in names}
+        parsed = self._parse(types, mark)
+        if again := names.keys() - parsed.keys():
+            parsed |= self._parse(dict.fromkeys(again, "O"), mark)
+        return {at: _column(name, parsed[at], marks) for at, name in names.items()}
+
+    def _numeric(self, marks: Marks) -> tuple[list[int], str]:
+        """The places that the plan and the first rows allow to be floats, and their mark."""
+        cells = {
+            at: [row[at].strip() for row in self.sample if at < len(row)]
+            for key, at in self.sieve.places.items()
+            if key in keys_of(self.sieve.needs.numeric) and at != self.sieve.id
+        }
+        mark = "," if any("," in cell for column in cells.values() for cell in column) else "."
+        return [
+            at
+            for at, column in cells.items()
+            if mark not in "".join(column) or marks.is_decimal(mark, column)
+            if mark != self.separator and marks.declared in (None, mark)
+        ], mark
+
+    def _parse(self, types: dict[int, Any], mark: str) -> dict[int, Any]:
+        """Each column by place: floats where its type is None, else `_Coded`."""
+        missing: Any = {at: _MISSING for at, kind in types.items() if not kind}
+        source = io.BytesIO(self.data)
+        source.seek(int(self.bounds[0]))
+        frames = pd.read_csv(
+            source,
+            sep=self.separator,
+            header=None,
+            names=range(max(types) + 1),
+            usecols=sorted(types),
+            index_col=False,
+            chunksize=_BLOCK,
+            low_memory=False,
+            dtype={at: kind for at, kind in types.items() if kind},
+            na_values=missing,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            decimal=mark,
+        )
+        return _gather(frames, types, len(self.widths))
 
 
 def _outline(data: bytes, separator: int) -> tuple[Positions, Positions] | None:
@@ -169,56 +194,6 @@ def _outline(data: bytes, separator: int) -> tuple[Positions, Positions] | None:
         ends.append(np.array([len(data)]))
         counts.append(np.array([carried]))
     return None if inside else (np.concatenate(ends), np.concatenate(counts).astype(np.intp) + 1)
-
-
-def _parse(
-    data: bytes, start: int, count: int, sieve: Sieve, sample: list[list[str]], marks: Marks
-) -> dict[int, Any]:
-    """Each wanted column by place: floats where the plan and the cells allow, else `_Coded`."""
-    cells = {
-        at: [row[at].strip() for row in sample if at < len(row)]
-        for key, at in sieve.places.items()
-        if key in keys_of(sieve.needs.numeric) and at != sieve.id
-    }
-    mark = "," if any("," in cell for column in cells.values() for cell in column) else "."
-    numeric = [
-        at
-        for at, column in cells.items()
-        if mark not in "".join(column) or marks.is_decimal(mark, column)
-        if mark != sieve.separator and marks.declared in (None, mark)
-    ]
-    exact = any(_LONG_NUMBER.search(" ".join(cells[at])) for at in numeric)
-
-    def read(types: dict[int, Any]) -> dict[int, Any]:
-        missing: Any = {at: _MISSING for at, kind in types.items() if not kind}
-        source = io.BytesIO(data)
-        source.seek(start)
-        frames = pd.read_csv(
-            source,
-            sep=sieve.separator,
-            header=None,
-            names=range(max(types) + 1),
-            usecols=sorted(types),
-            index_col=False,
-            nrows=count,
-            chunksize=_BLOCK,
-            low_memory=False,
-            dtype={at: kind for at, kind in types.items() if kind},
-            na_values=missing,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            decimal=mark,
-            **(_EXACT if exact else {}),
-        )
-        return _gather(frames, types, count)
-
-    # Text is read as fixed-width bytes, since pandas' categories would merge 007 with 7.
-    places = {*sieve.watched, *sieve.places.values()}
-    columns = read({at: None if at in numeric else _text_type(sample, at) for at in places})
-    if again := places - columns.keys():
-        columns |= read(dict.fromkeys(again, "O"))
-    return columns
 
 
 def _gather(frames: Iterable[pd.DataFrame], types: dict[int, Any], count: int) -> dict[int, Any]:
@@ -274,13 +249,10 @@ def _encode(column: Any) -> _Coded:
     return _Coded(codes, [text.decode() for text in column[example].tolist()])
 
 
-def _column(name: str, parsed: Any, gone: list[int], marks: Marks) -> Column:
+def _column(name: str, parsed: Any, marks: Marks) -> Column:
     if not isinstance(parsed, _Coded):
-        return NumberColumn(name, np.delete(parsed, gone) if gone else parsed)
+        return NumberColumn(name, parsed)
     codes, texts = parsed
-    if gone:
-        codes, used = pd.factorize(np.delete(codes, gone))
-        texts = [texts[code] for code in used.tolist()]
     distinct = Column.of(name, [text.replace("\ufeff", "") for text in texts])
     merged = len(distinct.values) < len(texts)
     return Column(name, distinct.codes[codes] if merged else codes, distinct.values, marks)

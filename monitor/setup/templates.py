@@ -1,18 +1,9 @@
-"""The commented study files that `init` writes."""
+"""The commented study files that a new study starts from."""
 
 import json
 import re
 from dataclasses import dataclass, field
-from enum import StrEnum
-
-
-class Template(StrEnum):
-    """The designs that `init` knows."""
-
-    T_TEST = "t-test"
-    LOOKING_TIME = "looking-time"
-    TWO_GROUPS = "two-groups"
-    CHOICES = "choices"
+from typing import Literal
 
 
 @dataclass
@@ -30,28 +21,42 @@ class Answers:
     notes: list[str] = field(default_factory=list)
 
 
-_DEFAULT_PRIOR = """\
-  alternative: two-sided  # or greater, less
-  prior: {family: cauchy, scale: medium}  # on the standardised effect; medium is 0.707"""
+@dataclass(frozen=True)
+class Template:
+    """A design that a new study can start from."""
 
-# The test, its prior, the boundaries, and min_n, step and max_n.
-_DESIGNS = {
-    Template.T_TEST: ("paired", _DEFAULT_PRIOR, "{h0: 1/5, h1: 5}  # BF10", (20, 1, 60)),
-    Template.TWO_GROUPS: ("two-sample", _DEFAULT_PRIOR, "{h0: 1/5, h1: 5}  # BF10", (20, 5, 80)),
-    Template.LOOKING_TIME: (
+    test: str
+    compares: Literal["conditions", "groups", "choices"]
+    sizes: tuple[int, int, int]  # min_n, step and max_n
+    prior: str = (
+        "  alternative: two-sided  # or greater, less\n"
+        "  prior: {family: cauchy, scale: medium}  # on the standardised effect; medium is 0.707"
+    )
+    boundaries: str = "{h0: 1/5, h1: 5}  # BF10"
+    logged: bool = False
+    prediction: str | None = None  # of a one-sided test: what the first condition should do
+
+
+TEMPLATES = {
+    "t-test": Template("paired", "conditions", (20, 1, 60)),
+    "looking-time": Template(
         "paired",
+        "conditions",
+        (8, 8, 40),
         "  # Csibra et al. (2016): one-sided, expecting longer looks at the first condition.\n"
         "  prior: {family: csibra-fixed, mean: 0.2, sd: 0.3}",
         "{h0: -1, h1: 1, scale: lbf}  # log10 BF10",
-        (8, 8, 40),
+        logged=True,
+        prediction="draw longer looks",
     ),
-    Template.CHOICES: (
+    "two-groups": Template("two-sample", "groups", (20, 5, 80)),
+    "choices": Template(
         "binomial",
+        "choices",
+        (16, 1, 64),
         "  against: 0.5  # chance\n"
         "  alternative: two-sided  # or greater, less\n"
         "  prior: {family: beta, a: 1, b: 1}  # every proportion equally likely",
-        "{h0: 1/5, h1: 5}  # BF10",
-        (16, 1, 64),
     ),
 }
 
@@ -74,12 +79,12 @@ def _data(template: Template, answers: Answers) -> list[str]:
         "  # roster: {file: roster.xlsx, id: child, exclude: why}  # a sheet of participants",
         f"  value: {_quoted(answers.value)}",
     ]
-    if template is Template.LOOKING_TIME:
+    if template.logged:
         lines += [
             f"  drop: {{{_quoted(answers.value)}: {{max: 0}}}}  # no look has no logarithm",
             "  transform: log10  # looking times are log-normal",
         ]
-    if template is not Template.CHOICES:
+    if template.compares != "choices":
         lines += [
             f"  condition: {_quoted(answers.condition)}",
             "  summary: mean  # of each participant's trials; or median, sum",
@@ -94,8 +99,8 @@ def _data(template: Template, answers: Answers) -> list[str]:
 
 def render(template: Template, answers: Answers) -> str:
     """The text of the study file."""
-    test, prior, boundaries, (min_n, step, max_n) = _DESIGNS[template]
-    order = "success, failure" if template is Template.CHOICES else "first minus second"
+    min_n, step, max_n = template.sizes
+    order = "success, failure" if template.compares == "choices" else "first minus second"
     contrast = f"  contrast: [{', '.join(map(_quoted, answers.contrast))}]  # {order}"
     lines = [
         "# A seqmon study. `data`, `analysis`, `stopping` and `blind` are the preregistered plan,",
@@ -108,16 +113,16 @@ def render(template: Template, answers: Answers) -> str:
         *_data(template, answers),
         "",
         "analysis:",
-        f"  test: {test}",
+        f"  test: {template.test}",
         *([contrast] if answers.contrast else []),
-        prior,
+        template.prior,
         "",
         "stopping:  # `seqmon plan` shows how often this rule ends each way",
-        f"  boundaries: {boundaries}",
+        f"  boundaries: {template.boundaries}",
         f"  min_n: {min_n}  # the first look",
         f"  step: {step}  # participants between looks",
         f"  max_n: {max_n}  # or none",
-        *(["  unit: per-group  # or total"] if template is Template.TWO_GROUPS else []),
+        *(["  unit: per-group  # or total"] if template.compares == "groups" else []),
         "",
         "# Who is told. Any apprise URL; ${...} is taken from the environment.",
         "# notify:",

@@ -1,0 +1,129 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from monitor.numerals import unambiguous
+from monitor.read.columns import Needs, Table, Unreadable
+from monitor.read.keyed import Cells, Keys, storable
+from monitor.read.missing import quoted
+from monitor.text import fold
+
+MAX_DEPTH = 50
+_TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} deep. Save one flat object per trial."
+_BETWEEN = re.compile(r"[\s,]*")
+_REST_OF_TOKEN = re.compile(r"[\w.+\-\\]*\s*")
+LIST_NAME = "json_list"  # a column that says which list a trial came from
+
+
+def read_json(text: str, needs: Needs) -> Table:
+    """A row for each object; nested keys are joined with dots. Rows are numbered from 1."""
+    keys = Keys(needs)
+    try:
+        rows = _rows(list(_values(text, needs, keys.needed)), keys, keys.needed, -1)
+    except RecursionError:
+        raise Unreadable(_TOO_DEEP) from None
+    return keys.table(rows, range(1, len(rows) + 1))
+
+
+def _values(text: str, needs: Needs, needed: frozenset[str]) -> Iterator[Any]:
+    """Each top-level value in turn, with its numbers left as text."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found = dict(pairs)
+        if len(found) < len(pairs):
+            for key, value in pairs:
+                if fold(key) in needed and found[key] != value:
+                    raise Unreadable(f"key {key!r} appears twice in one object. Remove one.")
+        return found
+
+    decoder = json.JSONDecoder(
+        object_pairs_hook=unique,
+        parse_float=unambiguous if needs.decimal == "," else str,
+        parse_int=str,
+        parse_constant=str,
+        strict=False,
+    )
+    at = 0
+    while (gap := _BETWEEN.match(text, at)) and (at := gap.end()) < len(text):
+        try:
+            value, at = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            if error.msg.startswith("Unterminated") or _REST_OF_TOKEN.fullmatch(text, error.pos):
+                reason = f"the JSON is cut off at line {error.lineno}. Copy the file again."
+                raise Unreadable(reason, unfinished=True) from None
+            raise Unreadable(
+                f"line {error.lineno}, character {error.colno} is not valid JSON ({error.msg}). "
+                "Correct it, or export the file again."
+            ) from None
+        yield value
+
+
+def _rows(value: Any, keys: Keys, needed: frozenset[str], depth: int) -> list[Cells]:
+    """The trials in a value. An object round a list of trials lends them its other keys."""
+    if depth > MAX_DEPTH:
+        raise Unreadable(_TOO_DEEP)
+    if isinstance(value, list):
+        rows = []
+        for item in value:
+            rows += _rows(item, keys, needed, depth + 1)
+            keys.allow(len(rows))
+        return rows
+    if not isinstance(value, dict):
+        raise Unreadable("the JSON is not a list of objects. Save one object per trial.")
+    own: Cells = {}
+    lists: dict[str, list[Any]] = {}
+    for key, item in _flat(value, "", depth):
+        if isinstance(item, list) and item and isinstance(item[0], dict):
+            lists[key] = [each for each in item if isinstance(each, dict)]
+        elif keys.wants(key):
+            own[key] = _cell(item)
+    if not lists:
+        return [own]
+    if lacking := needed - {*map(fold, own), LIST_NAME}:
+        trials = _trials(lists, keys, lacking, depth)
+    elif not needed and depth == 0:
+        trials = _rows(max(lists.values(), key=len), keys, needed, depth + 1)
+    else:
+        trials = []
+    keys.allow(len(trials))
+    return [own | row for row in trials] or [own]
+
+
+def _trials(
+    lists: dict[str, list[Any]], keys: Keys, lacking: frozenset[str], depth: int
+) -> list[Cells]:
+    """The rows of the list that has most of the lacking keys. Of several, the plan must choose."""
+    rows = {name: _rows(items, keys, lacking, depth + 1) for name, items in lists.items()}
+    found = {name: len(lacking & set(map(fold, set().union(*rows[name])))) for name in rows}
+    most = max(1, *found.values())
+    names = [name for name in rows if found[name] == most]
+    if LIST_NAME in keys.needed and keys.wants(LIST_NAME):
+        return [{LIST_NAME: _cell(name)} | row for name in names for row in rows[name]]
+    if len(names) > 1:
+        raise Unreadable(
+            f"there are {len(names)} lists of trials, such as {quoted(names[0])} and "
+            f"{quoted(names[1])}. Choose with `keep: {{{LIST_NAME}: [NAME, ...]}}` or, if each is "
+            f"a participant, `participant: {LIST_NAME}`."
+        )
+    return rows[names[0]] if names else []
+
+
+def _flat(value: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if depth > MAX_DEPTH:
+        raise Unreadable(_TOO_DEEP)
+    for key, item in value.items():
+        if isinstance(item, dict):
+            yield from _flat(item, f"{prefix}{key}.", depth + 1)
+        else:
+            yield prefix + key, item
+
+
+def _cell(item: Any) -> str:
+    if isinstance(item, str):
+        return storable(item)
+    if isinstance(item, list):
+        return f"[{','.join(map(_cell, item))}]"
+    return "" if item is None else json.dumps(item)

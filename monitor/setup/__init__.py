@@ -1,0 +1,1 @@
+"""Setting up a study: what a sample file suggests, and the commented study file."""
