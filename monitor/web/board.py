@@ -3,16 +3,45 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from monitor.daemon.presence import last_scan
 from monitor.errors import SeqmonError
-from monitor.output.view import View, build_view
+from monitor.output.view import StudyView, Viewer, as_json
 from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk
 
 _PATIENCE = 4.0  # seconds; the page gives up on an answer after five
 _UNREADABLE = "The record cannot be read just now. `seqmon status` says why."
+
+
+@dataclass(frozen=True)
+class Card:
+    """A study on the page: its view, or the `error` that says why there is none."""
+
+    study: str
+    title: str
+    view: StudyView | None = None
+    error: str | None = None
+    last_scan: float | None = None
+    stale: bool = False
+
+    @property
+    def healthy(self) -> bool:
+        """Whether the study is being monitored, with no fault."""
+        return self.view is not None and not (self.stale or self.view.faults)
+
+    def as_json(self) -> object:
+        """The study's entry in /status.json."""
+        if self.view is None:
+            return {
+                "study": self.study,
+                "title": self.title,
+                "state": "unknown",
+                "error": self.error,
+            }
+        return as_json(self.view) | {"last_scan": self.last_scan, "stale": self.stale}
 
 
 class Board:
@@ -22,11 +51,11 @@ class Board:
         self, files: Callable[[], list[StudyFile]], state_dir: Path | None, show_evidence: bool
     ) -> None:
         self._files, self._state_dir, self._blind = files, state_dir, not show_evidence
-        self._open: dict[str, tuple[Desk, View | None]] = {}
+        self._open: dict[str, tuple[Desk, StudyView | None]] = {}
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="page")
         self._thread.submit(self._read_all)
 
-    def views(self) -> list[View]:
+    def cards(self) -> list[Card]:
         """Each study as it is now. Raises TimeoutError if the records do not answer."""
         reading = self._thread.submit(self._read_all)
         try:
@@ -47,30 +76,25 @@ class Board:
         if entry := self._open.pop(study, None):
             entry[0].ledger.close()
 
-    def _read_all(self) -> list[View]:
-        views = []
+    def _read_all(self) -> list[Card]:
+        cards = []
         for file in self._files():
             try:
-                views.append(self._read(file))
+                cards.append(self._read(file))
             except (SeqmonError, OSError):
                 self._forget(file.study)
-                names = {"study": file.study, "title": file.title or file.study}
-                views.append(names | {"state": "unknown", "error": _UNREADABLE})
-        return views
+                cards.append(Card(file.study, file.title, error=_UNREADABLE))
+        return cards
 
-    def _read(self, file: StudyFile) -> View:
+    def _read(self, file: StudyFile) -> Card:
         if file.study not in self._open:
             self._open[file.study] = Desk(file, self._state_dir), None
         desk, view = self._open[file.study]
         if desk.refresh() or view is None or desk.file is not file:
             desk.file = file
-            view = build_view(file, desk.state, blind=self._blind)
+            view = Viewer(file, desk.state, blind=self._blind).study()
             self._open[file.study] = desk, view
-        now, scanned = time.time(), last_scan(desk.directory)
-        return view | {
-            "at": now,
-            "undelivered": desk.undelivered,
-            "labels": file.labels,
-            "last_scan": scanned,
-            "stale": scanned is None or now - scanned > 60 + 3 * file.scan_seconds,
-        }
+        view = replace(view, at=time.time(), undelivered=desk.undelivered)
+        scanned = last_scan(desk.directory)
+        stale = scanned is None or view.at - scanned > 60 + 3 * file.scan_seconds
+        return Card(file.study, file.title, view, last_scan=scanned, stale=stale)

@@ -1,13 +1,12 @@
 """The lab page's templates, and the small chart that they draw."""
 
 from dataclasses import dataclass
-from functools import cache
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader
-
-from monitor.output import markup, phrases
+from monitor.output import phrases
 from monitor.output.chart import chart_of
-from monitor.output.view import View, attention
+from monitor.output.markup import html_environment
+from monitor.output.view import StudyView
+from monitor.web.board import Card
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Sketch:
     last: int
 
 
-def sketch(view: View) -> Sketch | None:
+def sketch(view: StudyView) -> Sketch | None:
     """The drawing of a study's looks. None while there is no evidence to show."""
     chart = chart_of(view)
     if chart is None:
@@ -34,13 +33,6 @@ def sketch(view: View) -> Sketch | None:
     return Sketch(points, [("", "1", y(0.0)), *bounds], chart.first, chart.last)
 
 
-@cache
-def _environment() -> Environment:
-    loader = ChoiceLoader([PackageLoader("monitor.web"), PackageLoader("monitor.output")])
-    return markup._environment().overlay(loader=loader)
-
-
-def render(template: str, studies: list[View]) -> str:
+def render(template: str, cards: list[Card]) -> str:
     """One of the page's templates, with every value escaped."""
-    page = _environment().get_template(template)
-    return page.render(studies=studies, attention=attention, sketch=sketch)
+    return html_environment("monitor.web").get_template(template).render(cards=cards, sketch=sketch)

@@ -148,22 +148,19 @@ def _application(board: Board, token: str | None, cookie: str) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render("page.html", board.views())
+        return render("page.html", board.cards())
 
     @app.get("/cards")
     def cards() -> str:
-        return render("cards.html", board.views())
+        return render("cards.html", board.cards())
 
     @app.get("/status.json")
     def status() -> Response:
-        return _json({"studies": board.views()})
+        return _json({"studies": [card.as_json() for card in board.cards()]})
 
     @app.get("/health")
     def health() -> Response:
-        well = {
-            view["study"]: not (view["state"] == "unknown" or view["stale"] or view["faults"])
-            for view in board.views()
-        }
+        well = {card.study: card.healthy for card in board.cards()}
         healthy = all(well.values())
         return _json({"healthy": healthy, "studies": well}, 200 if healthy else 503)
 
