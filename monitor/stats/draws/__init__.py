@@ -1,0 +1,1 @@
+"""Simulated data, from which each kind of test picks its own. Start with `simulation`."""
