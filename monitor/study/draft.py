@@ -1,12 +1,14 @@
 """The events of one transaction, applied to the state as they are decided."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from monitor.study.apply import apply
-from monitor.study.events import Event
+from monitor.study.events import Event, Signature, decode
+from monitor.study.events.participants import ParticipantSeen
 from monitor.study.state import Participant, StudyState
 from monitor.text import fold
+
+E = TypeVar("E", bound=Event)
 
 
 @dataclass
@@ -18,18 +20,22 @@ class Draft:
     events: list[Event] = field(default_factory=list)
     uploads: list[tuple[int, bytes, int | None]] = field(default_factory=list)  # seq, bytes, base
 
-    def emit(self, kind: str, body: dict[str, Any], detail: dict[str, Any] | None = None) -> Event:
-        """Add one event."""
-        event = Event(self.state.seq + 1, self.at, kind, body, detail or None)
-        apply(self.state, event)
+    def add(self, event: E, signature: Signature | None = None) -> E:
+        """Add one event, with a signature if a person decided it."""
+        event.stamp(seq=self.state.seq + 1, at=self.at)
+        if signature:
+            event.stamp(by=signature.by, reason=signature.reason)
+        event.apply(self.state)
         self.events.append(event)
         return event
+
+    def emit(self, kind: str, body: dict[str, Any], detail: dict[str, Any] | None = None) -> Event:
+        """Add one event, given as it is stored."""
+        return self.add(decode(0, 0.0, kind, body, detail or None))
 
     def participant(self, id: str) -> Participant:
         """The participant with this id, entered now if new."""
         state, key = self.state, fold(id)
         if key not in state.by_key:
-            self.emit(
-                "participant_seen", {"p": len(state.participants) + 1}, {"id": id, "key": key}
-            )
+            self.add(ParticipantSeen(participant=len(state.participants) + 1, id=id, key=key))
         return state.participants[state.by_key[key]]

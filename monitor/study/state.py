@@ -1,13 +1,23 @@
-"""Where a study stands. `monitor.study.apply` folds events into this, with no numerics."""
+"""Where a study stands. Events fold themselves into this, with no numerics."""
 
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal
 
-from monitor.plan.schema import Plan
 from monitor.score.reading import Reading, RosterRow
-from monitor.study.events import Event
+from monitor.study.looks_state import Look as Look
+from monitor.study.looks_state import LooksState
+from monitor.study.looks_state import Stop as Stop
+from monitor.study.plans_state import PlansState
+from monitor.study.plans_state import PlanVersion as PlanVersion
 from monitor.text import fold
+
+if TYPE_CHECKING:
+    from monitor.study.events.base import Decision
+    from monitor.study.events.participants import Erased
+
+Status = Literal["included", "waiting", "held", "excluded"]
+FileStatus = Literal["read", "waiting", "held", "duplicate", "missing"]
 
 
 @dataclass(slots=True)
@@ -28,7 +38,7 @@ class Participant:
 
     serial: int
     id: str
-    status: str = "waiting"  # included, waiting, held, excluded
+    status: Status = "waiting"
     reason: str | None = None
     counts: bool = False
     accepted: Reading | None = None
@@ -54,6 +64,12 @@ class Participant:
         known = self.rows or self.roster or self.exclusion or self.lost_from or self.erased
         return self.rank is None and not known
 
+    def set_sources(self, sources: list[list[int]], *given_away: int) -> None:
+        """A file that went to someone else is not theirs, but its old version has their rows."""
+        gone = {*given_away, *(serial for serial, _ in self.ceded)} - self.rows.keys()
+        self.sources = [pair for pair in sources if pair[0] not in gone]
+        self.ceded = [pair for pair in sources if pair[0] in gone]
+
 
 @dataclass(slots=True)
 class File:
@@ -65,7 +81,7 @@ class File:
     sha256: str | None = None
     versions: list[int] = field(default_factory=list)  # seqs of its stored bytes, oldest first
     redacted: int | None = None  # seq of the stored copy without erased participants
-    status: str = "read"  # read, waiting, held, duplicate, missing; see StudyState.file_standing
+    status: FileStatus = "read"  # see StudyState.file_standing
     reason: str | None = None
     of: int | None = None
     since: float = 0.0
@@ -83,44 +99,8 @@ class File:
         return f"{self.site}/{self.path}" if self.site else self.path
 
 
-class Look(NamedTuple):
-    """`ln_bf10` and `t` have one entry for each analysis of plan number `plan`."""
-
-    seq: int
-    at: float
-    n: int
-    plan: int  # index into StudyState.plans
-    ln_bf10: list[float | None]
-    t: list[float | None]
-    error: str | None
-    extension: int  # stops before it
-
-
-class Stop(NamedTuple):
-    """A declared stop. `look` is None when a person closed the study."""
-
-    seq: int
-    at: float
-    outcome: str
-    n: int
-    look: Look | None
-    backlog: bool  # it fell inside a backlog ordered by path
-    reason: str | None
-
-
-class PlanVersion(NamedTuple):
-    """A plan as locked, amended or resumed."""
-
-    seq: int
-    at: float
-    kind: str
-    plan: Plan
-    text: str
-    sha256: str
-
-
 @dataclass
-class StudyState:
+class StudyState(PlansState, LooksState):
     """The sum of a study's events."""
 
     study: str = ""
@@ -131,10 +111,6 @@ class StudyState:
     sites: dict[str, str] = field(default_factory=dict)  # the last folder of each site ever read
     heir: str = ""  # the site that took over the data from before there were sites
     doubted: bool = False  # the folder holds none of the known files and waits for `amend`
-    plans: list[PlanVersion] = field(default_factory=list)
-    locked: float | None = None
-    pending_edit: str | None = None
-    floor: int = 0
     participants: dict[int, Participant] = field(default_factory=dict)
     by_key: dict[str, int] = field(default_factory=dict)
     order: list[Participant] = field(default_factory=list)  # everyone ever accepted, by rank
@@ -146,26 +122,14 @@ class StudyState:
     unread: set[int] = field(default_factory=set)  # files that came while the folder was doubted
     orphans: dict[str, int] = field(default_factory=dict)  # mark -> whose rows have disappeared
     aliases: dict[tuple[int, str], int] = field(default_factory=dict)
-    looks: list[Look] = field(default_factory=list)
-    members: set[int] = field(default_factory=set)  # of the latest look
-    stops: list[Stop] = field(default_factory=list)
-    stopped: bool = False
-    undercut: Event | None = None  # while corrected data do not give the latest stop's outcome
-    unblinded: bool = False
-    decisions: list[Event] = field(default_factory=list)  # everything a person decided
+    decisions: list["Decision"] = field(default_factory=list)  # everything a person decided
     faults: dict[str, str] = field(default_factory=dict)
-    erasures: list[Event] = field(default_factory=list)
+    erasures: list["Erased"] = field(default_factory=list)
     passed_over: dict[int, float] = field(default_factory=dict)  # erased id -> when last announced
     # Work owed, noted by the fold so that no step has to visit every participant.
     to_review: set[int] = field(default_factory=set)
     files_to_review: set[int] = field(default_factory=set)
     corrections: int = 0  # rises whenever someone already in the order changes
-    stop_corrected: bool = False
-
-    @property
-    def plan(self) -> Plan:
-        """The plan in force."""
-        return self.plans[-1].plan
 
     @property
     def blind(self) -> bool:
@@ -177,7 +141,28 @@ class StudyState:
         """The next look is at a scheduled n above this."""
         return max(self.looks[-1].n if self.looks else 0, self.floor - 1)
 
-    def erasure(self, field_name: str, text: str) -> Event | None:
+    def revisit(self, serial: int) -> Participant:
+        """The participant with this serial number, who is now due for review."""
+        self.to_review.add(serial)
+        return self.participants[serial]
+
+    def revisit_file(self, serial: int) -> File:
+        """The file with this serial number, which is now due for review."""
+        self.files_to_review.add(serial)
+        return self.files[serial]
+
+    def note_correction(self, person: Participant) -> None:
+        """Someone who already has a place in the order has changed."""
+        self.corrections += 1
+        if self.stopped and person.serial in self.members:
+            self.stop_corrected = True
+
+    def note_orphan(self, person: Participant) -> None:
+        """Their accepted rows have gone, and may turn up under another id."""
+        if person.accepted:
+            self.orphans[person.accepted.mark] = person.serial
+
+    def erasure(self, field_name: str, text: str) -> "Erased | None":
         """The event that erased a key ("id_digest"), "path_digests" or "content_digests" entry."""
         site, slash, rest = text.partition("/")
         texts = [text, rest] if slash and self.heir and fold(site) == fold(self.heir) else [text]

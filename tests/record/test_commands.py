@@ -10,6 +10,7 @@ import pytest
 
 from monitor.record.audit.verify import Difference, verify
 from monitor.record.ledger.store import RECORD
+from monitor.study.events import decode
 from tests.support.lab import Lab, rows
 from tests.support.records import DIFFERENCES, command, verified
 
@@ -105,6 +106,7 @@ def test_verify_names_a_stored_file_that_was_swapped_or_lost(lab, capsys, data):
 def test_a_forged_history_fails_even_if_its_chain_holds(lab, kind, forge, finding):
     events = lab.desk.ledger.events()
     forge(next(event for event in events if event.kind == kind))
+    events = [decode(e.seq, e.at, e.kind, e.body, e.detail, e.hash) for e in events]
     with pytest.raises(Difference, match=finding):
         verify(events, lab.desk.ledger.versions)
 

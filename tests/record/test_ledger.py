@@ -10,11 +10,11 @@ import pytest
 from monitor.output.letter import Letter
 from monitor.record.ledger import database
 from monitor.record.ledger.store import Ledger, LedgerError
-from monitor.study.events import Event
+from monitor.study.events import decode
 
 
 def event(seq):
-    return Event(
+    return decode(
         seq, 0.1 * seq, "fault", {"name": "x", "ended": False}, {"reason": f"ü\udcff{seq}"}
     )
 

@@ -6,7 +6,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -18,7 +17,7 @@ from monitor.record.audit.verify import Audit, Progress, quietly, verify
 from monitor.record.ledger.chain import BrokenChain, Link, encode, unchain
 from monitor.record.ledger.store import Ledger
 from monitor.study.apply import fold
-from monitor.study.events import Event
+from monitor.study.events import Event, decode
 from monitor.study.state import StudyState
 from monitor.text import common_start
 
@@ -82,7 +81,11 @@ def _withhold(
     for line, event in zip(lines, events, strict=True):
         if (stand_in := shown.get(event.seq)) != event.detail:
             line.update(salt=None, detail=None, shown=stand_in)
-    return [replace(event, detail=shown.get(event.seq)) for event in events]
+    return [_showing(event, shown.get(event.seq)) for event in events]
+
+
+def _showing(event: Event, detail: dict[str, Any] | None) -> Event:
+    return decode(event.seq, event.at, event.kind, event.body, detail, event.hash)
 
 
 def _file_name(state: StudyState, event: Event) -> str:
@@ -144,9 +147,9 @@ def _verify(read: Callable[[str], bytes], head: str | None, progress: Progress) 
     events = unchain(links, withheld=not manifest["ids"])
     if events[-1].hash != manifest["head"]:
         raise BrokenChain(f"the events after {events[-1].seq} are missing")
-    for event, line in zip(events, lines, strict=True):
-        if event.detail is None and not manifest["ids"]:
-            event.detail = line.get("shown")
+    if not manifest["ids"]:
+        pairs = zip(events, lines, strict=True)
+        events = [_showing(event, event.detail or line.get("shown")) for event, line in pairs]
     store = None if manifest["files"] is None else _Files(read, manifest["files"])
     audit = verify(events, store, head, progress, complete=False)
     for name, due in tables(audit.state, events).items():

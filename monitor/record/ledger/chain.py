@@ -12,7 +12,7 @@ from hashlib import blake2b, sha256
 from typing import Any, NamedTuple
 
 from monitor.errors import SeqmonError
-from monitor.study.events import Event
+from monitor.study.events import KINDS, Event, decode
 
 encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -32,6 +32,10 @@ class Link(NamedTuple):
 
 class BrokenChain(SeqmonError):
     """The text names the first event that is not as it was recorded."""
+
+
+class UnknownEvents(SeqmonError):
+    """The chain holds, but has a kind of event that this version does not know."""
 
 
 def seal_of(salt: str, detail: str) -> str:
@@ -67,10 +71,12 @@ def unchain(
         found = "" if detail is None else seal_of(salt, detail)
         if found != (reseals.get(str(seq), seal) if reseals else seal) and (found or not withheld):
             raise BrokenChain(f"the detail of event {seq} was {'changed' if found else 'removed'}")
+    if not KINDS.keys() >= {link[2] for link in links}:
+        raise UnknownEvents("There are events from a newer version of seqmon. Upgrade seqmon.")
     # One call of the parser is several times faster than one for each event.
     bodies = json.loads(f"[{','.join([link[3] for link in links])}]")
     details = json.loads(f"[{','.join([link[7] or 'null' for link in links])}]")
     return [
-        Event(link[0], link[1], link[2], body, detail, link[5])
+        decode(link[0], link[1], link[2], body, detail, link[5])
         for link, body, detail in zip(links, bodies, details, strict=True)
     ]

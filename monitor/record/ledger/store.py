@@ -11,7 +11,7 @@ from monitor.record.ledger import chain
 from monitor.record.ledger.database import Database, LedgerError, new_database
 from monitor.record.ledger.outbox import Outbox
 from monitor.record.ledger.versions import Versions
-from monitor.study.events import VOCABULARY, Event
+from monitor.study.events import Event
 
 __all__ = ["RECORD", "Ledger", "LedgerError"]
 
@@ -77,10 +77,10 @@ class Ledger:
             events = chain.unchain(links, after, links.pop(0)[5] if after else "")
         except chain.BrokenChain as broken:
             raise self._db.damaged(str(broken)) from None
-        if not VOCABULARY.keys() >= {event.kind for event in events}:
+        except chain.UnknownEvents:
             raise LedgerError(
                 f"The record {self.path} has events from a newer version of seqmon. Upgrade seqmon."
-            )
+            ) from None
         return events
 
     def links(self) -> list[chain.Link]:
@@ -100,7 +100,8 @@ class Ledger:
                     salt, text, seal = chain.sealed(event.detail)
                     details.append((seq, salt, text))
                 row = seq, float(event.at), event.kind, chain.encode(event.body), seal
-                event.hash = head = chain.hash_of(head, *row)
+                head = chain.hash_of(head, *row)
+                event.stamp(hash=head)
                 rows.append((*row, head))
             self._db.run_each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
             self._db.run_each("INSERT INTO details VALUES (?, ?, ?)", details)

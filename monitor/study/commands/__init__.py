@@ -1,0 +1,1 @@
+"""Decisions by people, as frozen values that the terminal and the browser both hand to a desk."""

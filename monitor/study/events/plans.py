@@ -1,0 +1,95 @@
+"""Events in the life of the plan."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from monitor.plan.schema import Plan
+from monitor.study.events.base import Decision, Event, recorded
+from monitor.study.plans_state import PlanVersion
+from monitor.study.state import StudyState
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanAdopted(Decision):
+    """A plan comes into force: `text` as it was written, `canonical` as it is hashed."""
+
+    text: str
+    canonical: Any
+    sha256: str
+
+    def fold(self, state: StudyState) -> None:
+        plan = Plan.from_canonical(self.canonical)
+        state.plans.append(PlanVersion(self.seq, self.at, self.kind, plan, self.text, self.sha256))
+        state.pending_edit = None
+        state.corrections += 1
+        state.to_review.update(state.participants)
+
+
+@recorded
+class PlanDrafted(PlanAdopted):
+    """The study file was read while the plan was not locked yet."""
+
+    kind = "plan_drafted"
+
+    def fold(self, state: StudyState) -> None:
+        state.plans.clear()
+        super().fold(state)
+
+
+@recorded
+class PlanAmended(PlanAdopted):
+    """A person put an edited plan in force."""
+
+    kind = "plan_amended"
+    floor: int  # the lowest n of the next look
+
+    def fold(self, state: StudyState) -> None:
+        super().fold(state)
+        state.floor = self.floor
+
+
+@recorded
+class StudyResumed(PlanAdopted):
+    """A person reopened a stopped study."""
+
+    kind = "study_resumed"
+    floor: int  # the lowest n of the next look
+
+    def fold(self, state: StudyState) -> None:
+        super().fold(state)
+        state.floor = self.floor
+        state.stopped = state.stop_corrected = False
+        for person in state.order:
+            person.overrun = False
+
+
+@recorded
+class PlanLocked(Decision):
+    """The plan was registered, or its first participant counted."""
+
+    kind = "plan_locked"
+    sha256: str
+
+    def fold(self, state: StudyState) -> None:
+        state.locked = self.at
+
+
+@recorded
+class PlanEditSeen(Event):
+    """The study file differs from the locked plan or, with no `sha256`, agrees with it again."""
+
+    kind = "plan_edit_seen"
+    sha256: str | None
+
+    def fold(self, state: StudyState) -> None:
+        state.pending_edit = self.sha256
+
+
+@recorded
+class Unblinded(Decision):
+    """A person chose to see the evidence before the stop."""
+
+    kind = "unblinded"
+
+    def fold(self, state: StudyState) -> None:
+        state.unblinded = True
