@@ -8,15 +8,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_state_dir
+
 from monitor.errors import SeqmonError, UsageError
 from monitor.output.messages import compose, compose_stop
 from monitor.plan.load import StudyFile, load_study
 from monitor.record.ledger.store import Ledger
 from monitor.study import arrivals, decisions, plans, sites
-from monitor.study.apply import apply
 from monitor.study.arrivals import Arrival
+from monitor.study.commands.base import Command, Context, Outcome
+from monitor.study.commands.plans import Amend, Register, Resume, follow_study_file
+from monitor.study.commands.stops import Close, Unblind
 from monitor.study.draft import Draft
-from monitor.study.events import Event
+from monitor.study.events import Event, Signature, replay
+from monitor.study.events.looks import Stopped
+from monitor.study.events.participants import Erased, Included
+from monitor.study.events.plans import StudyResumed
 from monitor.study.review import Reviewer
 from monitor.study.state import File, Participant, StudyState
 
@@ -28,11 +35,15 @@ REPORT = "report.html"  # beside the record: written at a stop, removed by an er
 def record_dir(file: StudyFile, state_dir: Path | None) -> Path:
     """Where a study's record lives: under --state, `state`, SEQMON_STATE or the user's folder."""
     chosen = state_dir or file.state or os.environ.get("SEQMON_STATE")
-    if not chosen:
-        from platformdirs import user_state_dir
-
-        chosen = user_state_dir("seqmon", appauthor=False)
+    chosen = chosen or user_state_dir("seqmon", appauthor=False)
     return Path(chosen).expanduser().absolute() / file.study
+
+
+def _account() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
 
 
 class Desk:
@@ -58,10 +69,7 @@ class Desk:
 
     def _loaded(self) -> Reviewer:
         if self._reviewer is None:
-            state = StudyState()
-            for event in self.ledger.events():
-                apply(state, event)
-            self._reviewer = Reviewer(state)
+            self._reviewer = Reviewer(replay(self.ledger.events()))
         return self._reviewer
 
     def refresh(self) -> bool:
@@ -70,11 +78,11 @@ class Desk:
             self._loaded()
             return True
         events = self.ledger.events(after=self.state.seq)
-        if any(event.kind == "erased" for event in events):
+        if any(isinstance(event, Erased) for event in events):
             self._reviewer = None  # earlier details were rewritten
         else:
             for event in events:
-                apply(self.state, event)
+                event.apply(self.state)
         return bool(events)
 
     @property
@@ -125,10 +133,10 @@ class Desk:
         for seq, data, base in draft.uploads:
             self.ledger.put_bytes(seq, data, base)
         # "Keep testing" must not arrive after "stop", nor "has ended" after "continue".
-        kinds = {event.kind for event in draft.events}
-        if "stopped" in kinds:
+        kinds = {type(event) for event in draft.events}
+        if Stopped in kinds:
             self.ledger.outbox.drop_pending(["look", "near_max", "resume"])
-        if "study_resumed" in kinds:
+        if StudyResumed in kinds:
             self.ledger.outbox.drop_pending(["overrun"])
         for letter in compose(self.file, draft.state, draft.events, draft.state.head):
             self.ledger.outbox.add(letter)
@@ -138,7 +146,7 @@ class Desk:
         """A person's decision, followed by its consequences for standings, looks and the stop."""
         with self._recording() as draft:
             yield draft
-            named = {e.body["p"] for e in draft.events if e.kind == "included"}
+            named = {e.participant for e in draft.events if isinstance(e, Included)}
             self._loaded().review(draft, draft.at, self.file.settle, only=named)
 
     def _stored(self, seq: int) -> bytes | None:
@@ -162,14 +170,34 @@ class Desk:
         waiting = self.waiting_sites
         return {site: path for site, path in self._listed().items() if site not in waiting}
 
-    def _place(self, draft: Draft, detail: dict[str, Any], *, confirmed: bool = False) -> None:
-        body = {"study": self.file.study, "confirmed": confirmed}
-        draft.emit("study_placed", body, {"file": os.path.abspath(self.file.path), **detail})
+    def _context(self, signature: Signature) -> Context:
+        return Context(
+            signature=signature,
+            study=self.file.study,
+            study_file=os.path.abspath(self.file.path),
+            plan=self.file.plan,
+            plan_text=self.file.plan_text,
+            folders=self._listed(),
+            stored=self._stored,
+            in_folder=self._in_folder,
+        )
+
+    def execute(self, command: Command, by: str | None = None) -> Outcome:
+        """Record a decision and all that follows from it, or refuse it and change nothing.
+
+        `by` names who decides; by default, the account that runs this process.
+        """
+        if not command.reason.strip():
+            raise UsageError("Say why with --reason TEXT. It becomes part of the record.")
+        signature = Signature(by or _account(), command.reason.strip())
+        with self.transaction() as draft:
+            command.run(draft, self._context(signature))
+        return Outcome(draft.events, command.report(self.state, draft.events))
 
     def sync_plan(self) -> list[Event]:
         """Take note of the study file as it is now."""
         with self._recording() as draft:
-            self._notice(draft)
+            follow_study_file(draft, self._context(Signature("", "")))
             state = draft.state
             if state.stopped:
                 told = self.ledger.outbox.has
@@ -177,12 +205,6 @@ class Desk:
                 for letter in compose_stop(self.file, state, state.head, late):
                     self.ledger.outbox.add(letter)
         return draft.events
-
-    def _notice(self, draft: Draft) -> None:
-        if draft.state.study_file != os.path.abspath(self.file.path):
-            known = draft.state.folders
-            self._place(draft, {"folders": known} if known else sites.listed(self._listed()))
-        plans.notice(draft, self.file.plan, self.file.plan_text, self._stored)
 
     def ingest(
         self, found: list[Arrival], gone: Iterable[tuple[str, str]], now: float
@@ -224,11 +246,7 @@ class Desk:
         """Who decides and why."""
         if not reason or not reason.strip():
             raise UsageError("Say why with --reason TEXT. It becomes part of the record.")
-        try:
-            who = getpass.getuser()
-        except (KeyError, OSError):
-            who = "unknown"
-        return {"by": who, "reason": reason.strip()}
+        return {"by": _account(), "reason": reason.strip()}
 
     def exclude(self, id: str | None, reason: str, file: str | None = None) -> list[Event]:
         """Leave out a participant or, given no id, a whole file."""
@@ -269,53 +287,19 @@ class Desk:
         return draft.events
 
     def register(self, reason: str | None = None) -> list[Event]:
-        """Lock the plan as the study file has it."""
-        with self.transaction() as draft:
-            self._notice(draft)
-            decisions.register(draft, self.signed(reason or "Registered"))
-        return draft.events
+        return self.execute(Register(reason=reason or "Registered")).events
 
     def amend(self, reason: str) -> list[Event]:
-        """Put the study file's edited plan in force, or confirm a change of `folder`."""
-        return self._amend(reason, resume=False)
+        return self.execute(Amend(reason=reason)).events
 
     def resume(self, reason: str) -> list[Event]:
-        """Go on after a stop, under the study file's new rule."""
-        return self._amend(reason, resume=True)
-
-    def _amend(self, reason: str, *, resume: bool) -> list[Event]:
-        signature, file = self.signed(reason), self.file
-        with self.transaction() as draft:
-            state, doubted = draft.state, draft.state.doubted
-            if heir := sites.heir(state, self._listed()):
-                own = sites.listed({heir: self._listed()[heir]})
-                self._place(draft, own | {"heir": heir} | signature)
-            if doubted:
-                self._place(draft, sites.listed(self._folders()) | signature, confirmed=True)
-                arrivals.reread(draft, [state.files[f] for f in sorted(state.unread)], self._stored)
-            if resume or not (doubted or heir) or file.plan.sha256 != state.plans[-1].sha256:
-                plans.amend(
-                    draft,
-                    file.plan,
-                    file.plan_text,
-                    signature,
-                    self._stored,
-                    self._in_folder,
-                    resume=resume,
-                )
-        return draft.events
+        return self.execute(Resume(reason=reason)).events
 
     def close(self, reason: str) -> list[Event]:
-        """End the study short of its rule."""
-        with self.transaction() as draft:
-            decisions.close(draft, self.signed(reason))
-        return draft.events
+        return self.execute(Close(reason=reason)).events
 
     def unblind(self, reason: str) -> list[Event]:
-        """Show a blind study's evidence from now on."""
-        with self.transaction() as draft:
-            decisions.unblind(draft, self.signed(reason))
-        return draft.events
+        return self.execute(Unblind(reason=reason)).events
 
     def original(self) -> StudyState:
         """The looks and stop that the plan as first locked gives on the current data."""

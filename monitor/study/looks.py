@@ -6,6 +6,7 @@ from monitor.plan.schema import Plan
 from monitor.plan.stopping import next_look, outcome
 from monitor.stats.model import EvidenceError, Tally
 from monitor.study.draft import Draft
+from monitor.study.events.looks import LookTaken, Overrun, Stopped, StopUndercut, StopUpheld
 from monitor.study.standing import match
 from monitor.study.state import Participant, StudyState
 
@@ -138,18 +139,21 @@ def take_looks(draft: Draft, cohort: Cohort, *, backlog: bool = False) -> None:
         if n is None or n > cohort.reached:
             return
         joined, left, (ln_bf10, t, error) = cohort.look(n)
-        body = {"n": n, "joined": joined, "left": left, "ln_bf10": ln_bf10, "t": t, "error": error}
-        draft.emit("look", body | {"backlog": backlog})
+        draft.add(
+            LookTaken(
+                n=n, joined=joined, left=left, ln_bf10=ln_bf10, t=t, error=error, backlog=backlog
+            )
+        )
         # The maximum ends a study whether or not a Bayes factor could be computed.
         ending = outcome(plan, n, ln_bf10) or ("max_n" if n == plan.stopping.max_n else None)
         if ending:
-            draft.emit("stopped", {"outcome": ending, "n": n, "backlog": backlog})
+            draft.add(Stopped(outcome=ending, n=n, backlog=backlog))
             new = counted(state)
     stop = state.stops[-1]
     for person in new:
         late = person.serial not in state.members if stop.look else person.first_seq > stop.seq
         if late and not person.overrun:
-            draft.emit("overrun", {"p": person.serial})
+            draft.add(Overrun(participant=person.serial))
     if state.stop_corrected and stop.look:
         _check_stop(draft, cohort)
 
@@ -163,8 +167,8 @@ def _check_stop(draft: Draft, cohort: Cohort) -> None:
     holds = outcome(plan, stop.n, ln_bf10) == stop.outcome
     if stop.outcome == "max_n":
         holds = holds and cohort.reached >= stop.n
-    body = {"n": len(people), "ln_bf10": ln_bf10}
-    if holds and state.undercut:
-        draft.emit("stop_upheld", body)
-    elif not holds and not (state.undercut and state.undercut.body == body):
-        draft.emit("stop_undercut", body)
+    told = state.undercut and (state.undercut.n, state.undercut.ln_bf10)
+    if holds and told:
+        draft.add(StopUpheld(n=len(people), ln_bf10=ln_bf10))
+    elif not holds and told != (len(people), ln_bf10):
+        draft.add(StopUndercut(n=len(people), ln_bf10=ln_bf10))

@@ -1,27 +1,34 @@
 """The plan's life: draft, edit, amendment and extension, and the rescoring that they cause."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any
 
 from monitor.errors import SeqmonError
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import next_look
 from monitor.read.names import wanted
+from monitor.read.table import Unreadable
 from monitor.score.reading import FileReading, Reading
 from monitor.study import files
 from monitor.study.arrivals import Stored, latest_version, read, reread, store_without
+from monitor.study.commands.base import Context
 from monitor.study.draft import Draft
+from monitor.study.events import Signature
+from monitor.study.events.plans import (
+    PlanAdopted,
+    PlanAmended,
+    PlanDrafted,
+    PlanEditSeen,
+    PlanLocked,
+    StudyResumed,
+)
 from monitor.study.looks import Cohort, counted, reached, take_looks
 from monitor.study.review import accept_scores, set_standing
 from monitor.study.standing import Verdict, combined, placed
 from monitor.study.state import File, Participant, Rows, StudyState
 from monitor.text import fold
-
-InFolder = Callable[[File], bytes | None]  # a file as the lab has it now
 
 
 def notice(draft: Draft, plan: Plan, text: str, stored: Stored) -> None:
@@ -30,33 +37,20 @@ def notice(draft: Draft, plan: Plan, text: str, stored: Stored) -> None:
     differs = not state.plans or plan.sha256 != state.plans[-1].sha256
     if state.locked is None:
         if differs or text != state.plans[-1].text:
-            _adopt(draft, "plan_drafted", plan, {"text": text}, None, stored)
+            drafted = PlanDrafted(text=text, canonical=plan.canonical(), sha256=plan.sha256)
+            _adopt(draft, drafted, None, stored)
     elif (edit := plan.sha256 if differs else None) != state.pending_edit:
-        draft.emit("plan_edit_seen", {"sha256": edit})
+        draft.add(PlanEditSeen(sha256=edit))
 
 
-def amend(
-    draft: Draft,
-    plan: Plan,
-    text: str,
-    signature: dict[str, Any],
-    stored: Stored,
-    in_folder: InFolder,
-    *,
-    resume: bool,
-) -> None:
-    """Put an edited plan in force from the next look. `resume` reopens a stopped study."""
-    state = draft.state
-    if state.locked is None:
-        raise SeqmonError("The plan is not locked yet, so edits apply as they are saved.")
-    if resume != state.stopped:
-        raise SeqmonError(
-            "The study has not stopped. To change its plan, use `seqmon amend`."
-            if resume
-            else "The study has stopped. To go on under a new rule, use `seqmon resume`."
-        )
-    if plan.sha256 == state.plans[-1].sha256 and (not resume or state.stops[-1].look):
-        raise SeqmonError("The study file has the plan that is in force. Edit it first.")
+def lock(draft: Draft, signature: Signature | None = None) -> None:
+    """Fix the plan in force as the preregistered one."""
+    draft.add(PlanLocked(sha256=draft.state.plans[-1].sha256), signature)
+
+
+def amend(draft: Draft, kind: type[PlanAmended | StudyResumed], context: Context) -> None:
+    """Put the study file's plan in force from the next look."""
+    state, plan = draft.state, context.plan
     if state.blind and not plan.blind:
         raise SeqmonError(
             "The edited plan has lost `blind: true`, so amending would show the evidence. Put it "
@@ -73,14 +67,15 @@ def amend(
     narrow = []
     if _scoring(plan) != _scoring(state.plan):
         _refuse_lost_rows(state)
-        narrow = _widen(draft, plan, in_folder)
+        narrow = _widen(draft, context)
     # A new schedule must not reach back to sample sizes that have been passed.
     floor = min(reached(state), plan.stopping.max_n or reached(state))
-    kind, had = "study_resumed" if resume else "plan_amended", len(counted(state))
-    same_ids = plan.data.participant == state.plan.data.participant
+    had, same_ids = len(counted(state)), plan.data.participant == state.plan.data.participant
     new = {seq: data for seq, data, _ in draft.uploads}
-    body = {"text": text, "floor": floor}
-    _adopt(draft, kind, plan, body, signature, lambda seq: new.get(seq) or stored(seq))
+    event = kind(
+        text=context.plan_text, canonical=plan.canonical(), sha256=plan.sha256, floor=floor
+    )
+    _adopt(draft, event, context.signature, lambda seq: new.get(seq) or context.stored(seq))
     if file := next((file for file in narrow if file.problem), None):
         raise SeqmonError(
             f"Nothing was changed: since an erasure the record has only some columns of "
@@ -95,16 +90,15 @@ def amend(
         )
 
 
-def _widen(draft: Draft, plan: Plan, in_folder: InFolder) -> list[File]:
+def _widen(draft: Draft, context: Context) -> list[File]:
     """After an erasure a sheet is stored with only the columns in use. Take those of the new
-    `plan` from the lab's file, and return the sheets for which that cannot be done."""
-    from monitor.read.table import Unreadable
-
-    state, narrow = draft.state, []
+    plan from the lab's file, and return the sheets for which that cannot be done."""
+    state, plan, narrow = draft.state, context.plan, []
     for file in state.files.values():
         if file.problem or not file.members or file.redacted != latest_version(file):
             continue
-        data = in_folder(file) if plan.data.participant == state.plan.data.participant else None
+        same_ids = plan.data.participant == state.plan.data.participant
+        data = context.in_folder(file) if same_ids else None
         if data is not None and sha256(data).hexdigest() == file.sha256:
             with suppress(Unreadable):
                 if erased := read(state, file.site, file.path, data)[1]:
@@ -135,19 +129,13 @@ def _scoring(plan: Plan) -> list[object]:
     return [plan.data, plan.deciding, plan.stopping.cells, *analyses]
 
 
-def _adopt(
-    draft: Draft,
-    kind: str,
-    plan: Plan,
-    body: dict[str, Any],
-    signature: dict[str, Any] | None,
-    stored: Stored,
-) -> None:
-    state = draft.state
-    rescore = bool(state.plans) and _scoring(state.plan) != _scoring(plan)
-    scorer = _Rescorer(state, stored)
-    draft.emit(kind, body | {"canonical": plan.canonical(), "sha256": plan.sha256}, signature)
-    if not rescore:
+def _adopt(draft: Draft, event: PlanAdopted, signature: Signature | None, stored: Stored) -> None:
+    """Add the event, and score everyone again if its plan scores differently."""
+    state, scorer = draft.state, _Rescorer(draft.state, stored)
+    before = _scoring(state.plan) if state.plans else None
+    draft.add(event, signature)
+    plan = state.plan
+    if before in (None, _scoring(plan)):
         return
     covered = [file for file in state.files.values() if wanted(file.path, plan.data)]
     scorer.fresh = reread(draft, covered, stored)

@@ -1,7 +1,6 @@
 """Events in the life of the plan."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from monitor.plan.schema import Plan
 from monitor.study.events.base import Decision, Event, recorded
@@ -14,7 +13,7 @@ class PlanAdopted(Decision):
     """A plan comes into force: `text` as it was written, `canonical` as it is hashed."""
 
     text: str
-    canonical: Any
+    canonical: str
     sha256: str
 
     def fold(self, state: StudyState) -> None:

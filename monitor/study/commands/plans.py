@@ -1,0 +1,120 @@
+"""Decisions about the plan: locking it, amending it, and going on after a stop."""
+
+from dataclasses import dataclass
+
+from monitor.errors import SeqmonError
+from monitor.study import arrivals, plans, sites
+from monitor.study.commands.base import Command, Context, parameter
+from monitor.study.draft import Draft
+from monitor.study.events import Event
+from monitor.study.events.folders import StudyPlaced
+from monitor.study.events.plans import PlanAmended, StudyResumed
+from monitor.study.state import StudyState
+
+
+@dataclass(frozen=True, kw_only=True)
+class Register(Command):
+    """Lock the plan now, before the first participant does."""
+
+    name = "register"
+
+    reason: str = parameter(
+        "--reason", "TEXT", "A note, such as the registration's address.", "Registered"
+    )
+
+    def run(self, draft: Draft, context: Context) -> None:
+        if draft.state.locked is not None:
+            raise SeqmonError("The plan is already locked. To change it, use `seqmon amend`.")
+        follow_study_file(draft, context)
+        plans.lock(draft, context.signature)
+
+    def report(self, state: StudyState, events: list[Event]) -> list[str]:
+        return [f"Plan locked, SHA-256 {state.plans[-1].sha256}"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Amend(Command):
+    """Put the study file's edited plan in force from the next look."""
+
+    name = "amend"
+
+    def run(self, draft: Draft, context: Context) -> None:
+        state = draft.state
+        confirmed = _confirm_folders(draft, context)
+        edited = context.plan.sha256 != state.plans[-1].sha256
+        if confirmed and not edited:
+            return
+        if state.locked is None:
+            raise SeqmonError("The plan is not locked yet, so edits apply as they are saved.")
+        if state.stopped:
+            raise SeqmonError(
+                "The study has stopped. To go on under a new rule, use `seqmon resume`."
+            )
+        if not edited:
+            raise SeqmonError(_UNEDITED)
+        plans.amend(draft, PlanAmended, context)
+
+    def report(self, state: StudyState, events: list[Event]) -> list[str]:
+        return [
+            f"Recorded: the data so far are {site}'s. Ids now begin with {site}/."
+            for event in events
+            if isinstance(event, StudyPlaced) and (site := event.first_site)
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resume(Amend):
+    """Go on after a stop under the study file's new rule. The first stop stands."""
+
+    name = "resume"
+
+    def run(self, draft: Draft, context: Context) -> None:
+        state = draft.state
+        if not state.stopped:
+            raise SeqmonError("The study has not stopped. To change its plan, use `seqmon amend`.")
+        if context.plan.sha256 == state.plans[-1].sha256 and state.stops[-1].look:
+            raise SeqmonError(_UNEDITED)
+        _confirm_folders(draft, context)
+        plans.amend(draft, StudyResumed, context)
+
+
+_UNEDITED = "The study file has the plan that is in force. Edit it first."
+
+
+def follow_study_file(draft: Draft, context: Context) -> None:
+    """Take note of where the study file is, and of the plan that it has now."""
+    state = draft.state
+    if state.study_file != context.study_file:
+        placed = StudyPlaced(
+            study=context.study,
+            study_file=context.study_file,
+            folders=state.folders or list(context.folders.values()),
+            sites=() if state.folders else list(context.folders),
+        )
+        draft.add(placed)
+    plans.notice(draft, context.plan, context.plan_text, context.stored)
+
+
+def _confirm_folders(draft: Draft, context: Context) -> bool:
+    """Accept a new list of sites, or a doubted folder. Returns whether there was either."""
+    state, doubted = draft.state, draft.state.doubted
+
+    def place(folders: sites.Folders, first_site: str | None = None) -> None:
+        placed = StudyPlaced(
+            study=context.study,
+            study_file=context.study_file,
+            folders=list(folders.values()),
+            sites=list(folders),
+            first_site=first_site,
+            confirmed=first_site is None,
+        )
+        draft.add(placed, context.signature)
+
+    if first := sites.heir(state, context.folders):
+        place({first: context.folders[first]}, first)
+    if doubted:
+        waiting = sites.waiting(state, context.folders, context.plan)
+        place({site: path for site, path in context.folders.items() if site not in waiting})
+        unread = [state.files[serial] for serial in sorted(state.unread)]
+        arrivals.reread(draft, unread, context.stored)
+    return doubted or first is not None
