@@ -4,32 +4,28 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+from rich.console import Console
+from rich.progress import track
 
-from monitor.cli.common import StateOpt, StudyArg, load
+from monitor.cli.common import StateOpt, StudyArg
 from monitor.errors import SeqmonError, UsageError
-
-if TYPE_CHECKING:
-    from monitor.plan.load import StudyFile
-    from monitor.record.audit.verify import Audit
-    from monitor.record.ledger.store import Ledger
+from monitor.plan.load import StudyFile, load_study
+from monitor.record.audit import archive
+from monitor.record.audit.verify import Audit, spans, verify_record
+from monitor.record.desk import record_dir
+from monitor.record.ledger.store import Ledger
 
 
 def _progress(items: Sequence[Any], title: str) -> Iterable[Any]:
     if len(items) < 200 or not sys.stderr.isatty():
         return items
-    from rich.console import Console
-    from rich.progress import track
-
     return track(items, title, console=Console(stderr=True), transient=True)
 
 
-def _open(file: "StudyFile", state: Path | None) -> "closing[Ledger]":
-    from monitor.record.desk import record_dir
-    from monitor.record.ledger.store import Ledger
-
+def _open(file: StudyFile, state: Path | None) -> closing[Ledger]:
     ledger = Ledger(record_dir(file, state))
     if not ledger.head:
         ledger.close()
@@ -37,7 +33,7 @@ def _open(file: "StudyFile", state: Path | None) -> "closing[Ledger]":
     return closing(ledger)
 
 
-def _check_destination(output: Path, ledger: "Ledger") -> None:
+def _check_destination(output: Path, ledger: Ledger) -> None:
     target = output.resolve()
     if target.is_dir() or not target.parent.is_dir():
         raise UsageError(f"Cannot write {output}. Give -o a file name in a folder that exists.")
@@ -55,20 +51,15 @@ def verify(
     state: StateOpt = None,
 ) -> None:
     """Check the chain, rescore the stored files and recompute every look. Changes nothing."""
-    from monitor.record.audit.archive import is_archive, verify_archive
-    from monitor.record.audit.verify import verify_record
-
-    if is_archive(target):
-        audit = verify_archive(target, head, _progress)
+    if archive.is_archive(target):
+        audit = archive.verify_archive(target, head, _progress)
     else:
-        with _open(load(target), state) as ledger:
+        with _open(load_study(target), state) as ledger:
             audit = verify_record(ledger, head, _progress)
     print("\n".join(_findings(audit)))
 
 
-def _findings(audit: "Audit") -> Iterable[str]:
-    from monitor.record.audit.verify import spans
-
+def _findings(audit: Audit) -> Iterable[str]:
     state = audit.state
     yield f"{state.study}: verified."
     yield f"  Events in an unbroken chain: {state.seq}, ending in {state.head}"
@@ -99,16 +90,15 @@ def export(
     state: StateOpt = None,
 ) -> None:
     """Write an archive for a repository or a reviewer: plans, events, looks and scores."""
-    from monitor.record.audit import archive
-
-    file = load(study)
+    file = load_study(study)
     output = output or Path(f"{file.study}-archive.zip")
     with _open(file, state) as ledger:
         _check_destination(output, ledger)
         exported = archive.export(ledger, output, ids=ids, raw=raw, progress=_progress)
     print(f"Wrote {output}. Record hash: {exported.head}")
     if ids or raw:
-        print(f"It holds participants' ids{' and raw files' * raw}: share it only with consent.")
+        private = "participants' ids and raw files" if raw else "participants' ids"
+        print(f"It holds {private}: share it only with consent.")
     else:
         print("Ids are replaced. Before sharing, read the plans and reasons: people wrote those.")
 
@@ -119,7 +109,7 @@ def backup(
     state: StateOpt = None,
 ) -> None:
     """Copy the record to one file. Safe while the daemon runs."""
-    with _open(load(study), state) as ledger:
+    with _open(load_study(study), state) as ledger:
         _check_destination(output, ledger)
         with closing(ledger.snapshot()) as frozen:
             frozen.check()

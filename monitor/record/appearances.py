@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from posixpath import splitext
 
-from monitor.record.free_text import mentions
+from monitor.record.free_text import has_word
 from monitor.study.events import Event
+from monitor.study.events.files import FileRead, FileRenamed, FileStanding
+from monitor.study.events.participants import RowsRead, RowsRenamed, ScoresAccepted
 from monitor.study.state import Participant, StudyState
 from monitor.text import fold
 
 
 @dataclass
-class Traces:
+class Appearances:
     """Files are given by serial number, events and stored versions by seq."""
 
     ids: set[str]  # their id, with and without the site
@@ -26,41 +28,41 @@ class Traces:
     def named_in(self, path: str) -> bool:
         """Whether a path is named after them. A short number proves nothing by being in it."""
         stem, name = fold(PurePosixPath(path).stem), splitext(path)[0]
-        return any(fold(id) == stem or (len(id) >= 3 and mentions(name, id)) for id in self.ids)
+        return any(fold(id) == stem or (len(id) >= 3 and has_word(name, id)) for id in self.ids)
 
 
-def find(state: StudyState, events: list[Event], person: Participant) -> Traces:
+def find(state: StudyState, events: list[Event], person: Participant) -> Appearances:
     """Everything that `events` hold about `person`."""
-    traces = Traces({person.id})
+    found = Appearances({person.id})
     owners, holders, copies = _owners(events), defaultdict(set), {}
     for event in events:
-        body, detail = event.body, event.detail or {}
-        owner = owners.get(event.seq, body.get("p"))
-        if person.serial in (owner, body.get("to")):
-            traces.events.add(event.seq)
-        if event.kind == "rows_read" and detail:
-            holders[body["f"]].add(owner)
-            if owner == person.serial:
-                traces.sources[body["f"]] = detail["source"]
-        elif event.kind in ("file_read", "file_renamed") and detail:
-            traces.names.setdefault(body["f"], set()).add(detail["path"])
-            if body.get("stored") and detail.get("problem"):
-                traces.unreadable.add(event.seq)
-        elif event.kind == "file_standing" and body["of"]:
-            copies[body["f"]] = body["of"]
-    for serial, source in traces.sources.items():
-        (traces.own if len(holders[serial]) == 1 else traces.shared).add(serial)
+        owner = owners.get(event.seq, getattr(event, "participant", None))
+        if person.serial in (owner, getattr(event, "to", None)):
+            found.events.add(event.seq)
+        match event:
+            case RowsRead() if event.reading:
+                holders[event.file].add(owner)
+                if owner == person.serial:
+                    found.sources[event.file] = event.source
+            case FileRead() | FileRenamed() if event.path:
+                found.names.setdefault(event.file, set()).add(event.path)
+                if isinstance(event, FileRead) and event.stored and event.problem:
+                    found.unreadable.add(event.seq)
+            case FileStanding() if event.of:
+                copies[event.file] = event.of
+    for serial, source in found.sources.items():
+        (found.own if len(holders[serial]) == 1 else found.shared).add(serial)
         if fold(state.files[serial].label + source) == fold(person.id):
-            traces.ids.add(source)
-    for serial, paths in traces.names.items():
+            found.ids.add(source)
+    for serial, paths in found.names.items():
         at_their_site = person.id.startswith(state.files[serial].site)
         if not holders[serial] and (
-            copies.get(serial) in traces.own
-            or (serial not in copies and at_their_site and any(map(traces.named_in, paths)))
+            copies.get(serial) in found.own
+            or (serial not in copies and at_their_site and any(map(found.named_in, paths)))
         ):
-            traces.own.add(serial)
-    traces.events.update(event.seq for event in events if event.body.get("f") in traces.own)
-    return traces
+            found.own.add(serial)
+    found.events.update(e.seq for e in events if getattr(e, "file", None) in found.own)
+    return found
 
 
 def _owners(events: list[Event]) -> dict[int, int]:
@@ -68,12 +70,13 @@ def _owners(events: list[Event]) -> dict[int, int]:
     owners: dict[int, int] = {}
     unclaimed: dict[tuple[int, int], list[int]] = defaultdict(list)
     for event in events:
-        body = event.body
-        if event.kind == "rows_read":
-            unclaimed[body["p"], body["f"]].append(event.seq)
-        elif event.kind == "scores_accepted":
-            for serial, _ in body["sources"]:
-                unclaimed.pop((body["p"], serial), None)
-        elif event.kind == "rows_renamed":
-            owners.update(dict.fromkeys(unclaimed.pop((body["p"], body["f"]), ()), body["to"]))
+        match event:
+            case RowsRead():
+                unclaimed[event.participant, event.file].append(event.seq)
+            case ScoresAccepted():
+                for serial, _ in event.sources:
+                    unclaimed.pop((event.participant, serial), None)
+            case RowsRenamed():
+                for seq in unclaimed.pop((event.participant, event.file), ()):
+                    owners[seq] = event.to
     return owners

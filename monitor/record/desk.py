@@ -13,6 +13,7 @@ from platformdirs import user_state_dir
 from monitor.errors import SeqmonError, UsageError
 from monitor.output.messages import compose, compose_stop
 from monitor.plan.load import StudyFile, load_study
+from monitor.record.erasure import Erase, withdraw
 from monitor.record.ledger.store import Ledger
 from monitor.study import arrivals, decisions, plans, sites
 from monitor.study.arrivals import Arrival
@@ -91,10 +92,6 @@ class Desk:
         names = {recipient.name for recipient in self.file.notify}
         return sum(letter.recipient in names for letter in self.ledger.outbox.pending())
 
-    def reload(self) -> None:
-        """Fold the state afresh when it is next needed, as after earlier details were rewritten."""
-        self._reviewer = None
-
     def _refuse_second_study_file(self) -> None:
         first = Path(self.state.study_file)
         if not self.state.study_file or not os.path.isfile(first) or first.samefile(self.file.path):
@@ -131,7 +128,7 @@ class Desk:
         self.ledger.append(draft.events)
         draft.state.head = draft.events[-1].hash
         for seq, data, base in draft.uploads:
-            self.ledger.put_bytes(seq, data, base)
+            self.ledger.versions.put(seq, data, base)
         # "Keep testing" must not arrive after "stop", nor "has ended" after "continue".
         kinds = {type(event) for event in draft.events}
         if Stopped in kinds:
@@ -148,9 +145,6 @@ class Desk:
             yield draft
             named = {e.participant for e in draft.events if isinstance(e, Included)}
             self._loaded().review(draft, draft.at, self.file.settle, only=named)
-
-    def _stored(self, seq: int) -> bytes | None:
-        return self.ledger.get_bytes(seq) if seq else None
 
     def _in_folder(self, file: File) -> bytes | None:
         try:
@@ -178,7 +172,7 @@ class Desk:
             plan=self.file.plan,
             plan_text=self.file.plan_text,
             folders=self._listed(),
-            stored=self._stored,
+            stored=self.ledger.versions.get,
             in_folder=self._in_folder,
         )
 
@@ -190,9 +184,21 @@ class Desk:
         if not command.reason.strip():
             raise UsageError("Say why with --reason TEXT. It becomes part of the record.")
         signature = Signature(by or _account(), command.reason.strip())
+        if isinstance(command, Erase):
+            return self._erase(command.id, signature)
         with self.transaction() as draft:
             command.run(draft, self._context(signature))
         return Outcome(draft.events, command.report(self.state, draft.events))
+
+    def _erase(self, id: str, signature: Signature) -> Outcome:
+        with self.transaction() as draft:
+            erasure = withdraw(self.ledger, draft, id, signature)
+            # Before the commit, so that a crash cannot leave it behind.
+            (self.directory / REPORT).unlink(missing_ok=True)
+        self._reviewer = None  # earlier details were rewritten
+        self.ledger.outbox.scrub(erasure.clean)  # this transaction's letters have the old wording
+        self.ledger.vacuum()
+        return Outcome(draft.events, erasure.lines)
 
     def sync_plan(self) -> list[Event]:
         """Take note of the study file as it is now."""
@@ -212,7 +218,7 @@ class Desk:
         """Record files. Nobody counts until `review`, which orders a whole scan at once."""
         new = (a.data for a in found if a.data and (a.site, a.path) not in self.state.by_path)
         with self.ledger.versions.expecting(new), self._recording() as draft:
-            arrivals.ingest(draft, found, gone, self._folders(), self._stored)
+            arrivals.ingest(draft, found, gone, self._folders(), self.ledger.versions.get)
         return draft.events
 
     def review(self, now: float, busy: Collection[tuple[str, str]] = ()) -> list[Event]:
@@ -303,4 +309,4 @@ class Desk:
 
     def original(self) -> StudyState:
         """The looks and stop that the plan as first locked gives on the current data."""
-        return plans.original(self.state, self._stored)
+        return plans.original(self.state, self.ledger.versions.get)

@@ -1,19 +1,28 @@
 """Withdraw one participant's data from a record, leaving a chain that still verifies."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 from monitor.errors import SeqmonError
-from monitor.record import appearances as traces
-from monitor.record.appearances import Traces
-from monitor.record.desk import REPORT, Desk
-from monitor.record.free_text import Replacer, mentions
+from monitor.read.table import Unreadable
+from monitor.record import appearances
+from monitor.record.appearances import Appearances
+from monitor.record.audit.verify import spans
+from monitor.record.free_text import Replacer, has_word
+from monitor.record.ledger.store import Ledger
+from monitor.score.redact import redact
 from monitor.study.arrivals import read, rows_key
+from monitor.study.commands.base import Command, parameter
+from monitor.study.decisions import find
 from monitor.study.draft import Draft
-from monitor.study.events import Event
+from monitor.study.events import Decision, Event, Signature
+from monitor.study.events.files import FileEvent, FileRedacted
+from monitor.study.events.looks import LookTaken
+from monitor.study.events.participants import Erased, ParticipantSeen
 from monitor.study.files import command, site_label
 from monitor.study.state import File, Participant, StudyState, salted
 from monitor.text import encoding_of, fold
@@ -22,53 +31,75 @@ ERASED = "[erased]"
 _FREE_TEXT = ("reason", "problem", "shortfall", "notes", "reading", "row")
 
 
-@dataclass(frozen=True)
-class Erasure:
-    """What an erasure did, and what it could not do. None of this is stored."""
+class Erasure(NamedTuple):
+    """What an erasure leaves to do. None of this is stored."""
 
-    events: list[Event]
-    files: list[str]  # theirs alone: forgotten by the record, still in the lab's folder
-    shared: list[str]  # stored without their rows, which the lab's copy still has
-    looks: list[int]  # n of each look that they were in
-    remains: list[str]  # where the id has to stay, in words
+    clean: Callable[[str], str]  # blanks their id and file names in a text
+    lines: list[str]  # for the person who erased
 
 
-def erase(desk: Desk, id: str, reason: str) -> Erasure:
-    """Remove a participant's id, rows and scores. Past looks and the stop stand as recorded."""
-    signature, ledger = desk.signed(reason), desk.ledger
-    with desk.transaction() as draft:
-        state, history = draft.state, ledger.events()
-        person = _only_a_file(draft, id) or desk.find(id)
-        _refuse_shared_id(state, person)
-        found = traces.find(state, history, person)
-        clean = _cleaner(state, found)
-        own, shared = ([state.files[f] for f in sorted(s)] for s in (found.own, found.shared))
-        kept = {file.serial: _without(desk, file, person, found) for file in shared}
-        dropped = _stored_versions(desk, history, found)
-        ledger.drop_bytes(dropped)
-        ledger.outbox.scrub(clean)
-        body = _recognition(state, person, found) | {
-            "p": person.serial,
-            "files": sorted(found.own),
-            "shared": sorted(found.shared),
-            "dropped": dropped,
-            "rewritten": ledger.rewrite_details(_rewrites(history, found, clean)),
-        }
-        result = Erasure(
-            draft.events,
-            [file.name for file in own if not file.erased and file.status != "missing"],
-            _sheets_with(state, person, found),
-            _looks_of(history, person),
-            _remains(state, person, found),
-        )
-        draft.emit("erased", body, signature | {"reason": clean(signature["reason"])})
-        _store(draft, kept)
-        # Before the commit, so that a crash cannot leave it behind. The daemon writes it afresh.
-        (desk.directory / REPORT).unlink(missing_ok=True)
-    desk.reload()
-    ledger.outbox.scrub(clean)  # this transaction's own letters were worded from the old state
-    ledger.vacuum()
-    return result
+@dataclass(frozen=True, kw_only=True)
+class Erase(Command):
+    """Remove a participant's id, rows and scores from the record. This cannot be undone."""
+
+    name = "erase"
+
+    id: str = parameter(None, "ID", "The participant, as `status` shows them.")
+
+
+def withdraw(ledger: Ledger, draft: Draft, id: str, signature: Signature) -> Erasure:
+    """The one decision that rewrites what is stored. Past looks and the stop stand as recorded."""
+    state, history = draft.state, ledger.events()
+    person = _only_a_file(draft, id) or find(state, id)
+    _refuse_shared_id(state, person)
+    found = appearances.find(state, history, person)
+    clean, lines = _cleaner(state, found), list(_account(state, history, person, found))
+    kept = {f: _without(ledger, state, state.files[f], person, found) for f in sorted(found.shared)}
+    dropped = _stored_versions(ledger, history, found)
+    ledger.versions.drop(dropped)
+    ledger.outbox.scrub(clean)
+    salt = secrets.token_hex(16)
+    keys, paths, contents = (
+        sorted(salted(salt, text) for text in texts) for texts in _recognition(state, person, found)
+    )
+    erased = Erased(
+        participant=person.serial,
+        files=sorted(found.own),
+        shared=sorted(found.shared),
+        dropped=dropped,
+        rewritten=ledger.rewrite_details(_rewrites(history, found, clean)),
+        salt=salt,
+        id_digest=keys,
+        path_digests=paths,
+        content_digests=contents,
+    )
+    draft.add(erased, Signature(signature.by, clean(signature.reason)))
+    for serial, data in kept.items():
+        if data is not None:
+            event = draft.add(FileRedacted(file=serial, sha256=sha256(data).hexdigest()))
+            draft.uploads.append((event.seq, data, None))
+    return Erasure(clean, [f"Recorded: erased. They are shown as {person.id}.", *lines])
+
+
+def _account(
+    state: StudyState, history: list[Event], person: Participant, found: Appearances
+) -> Iterator[str]:
+    """What the erasure cannot do, for the person who asked for it."""
+    if looks := _looks_of(history, person):
+        yield f"These looks stand, but can no longer be recomputed: n = {spans(looks)}."
+    for place in _remains(state, person, found):
+        yield f"The id remains in {place}."
+    yield "Rows with this id will not be taken in again, so give it to nobody else."
+    yield "seqmon does not touch these, so see to them:"
+    sheets = found.shared & person.rows.keys()
+    for file in state.files.values():
+        if file.erased or file.status == "missing":
+            continue
+        if file.serial in found.own:
+            yield f"  the file {file.name} in the lab folder"
+        elif file.serial in sheets or file.of in sheets:
+            yield f"  their rows in {file.name} in the lab folder"
+    yield "  any roster, backups, exports, reports, logs and messages already sent"
 
 
 def _only_a_file(draft: Draft, id: str) -> Participant | None:
@@ -78,20 +109,13 @@ def _only_a_file(draft: Draft, id: str) -> Participant | None:
         return None
     for file in state.files.values():
         label = site_label(file.site)
-        named = Traces({id.strip().removeprefix(label)}).named_in(file.path)
+        named = Appearances({id.strip().removeprefix(label)}).named_in(file.path)
         if file.problem and not (file.members or file.erased) and id.startswith(label) and named:
-            event = draft.emit("participant_seen", {"p": len(state.participants) + 1})
-            person = state.participants[event.body["p"]]
+            event = draft.add(ParticipantSeen(participant=len(state.participants) + 1))
+            person = state.participants[event.participant]
             person.id = id.strip()  # in memory only
             return person
     return None
-
-
-def _sheets_with(state: StudyState, person: Participant, found: Traces) -> list[str]:
-    """The shared files in the lab's folder that have their rows, copies included."""
-    sheets = found.shared & person.rows.keys()
-    there = (f for f in state.files.values() if not f.erased and f.status != "missing")
-    return [file.name for file in there if file.serial in sheets or file.of in sheets]
 
 
 def _refuse_shared_id(state: StudyState, person: Participant) -> None:
@@ -106,14 +130,7 @@ def _refuse_shared_id(state: StudyState, person: Participant) -> None:
         )
 
 
-def _store(draft: Draft, kept: dict[int, bytes | None]) -> None:
-    for serial, data in kept.items():
-        if data is not None:
-            event = draft.emit("file_redacted", {"f": serial}, {"sha256": sha256(data).hexdigest()})
-            draft.uploads.append((event.seq, data, None))
-
-
-def _cleaner(state: StudyState, found: Traces) -> Callable[[str], str]:
+def _cleaner(state: StudyState, found: Appearances) -> Callable[[str], str]:
     """Blanks their id and file names, but not those of others that merely contain them."""
     others = [person.id for person in state.participants.values()]
     names: dict[str, str | None] = dict.fromkeys(others)
@@ -126,7 +143,7 @@ def _cleaner(state: StudyState, found: Traces) -> Callable[[str], str]:
 
 
 def _rewrites(
-    history: list[Event], found: Traces, clean: Callable[[str], str]
+    history: list[Event], found: Appearances, clean: Callable[[str], str]
 ) -> dict[int, dict[str, Any] | None]:
     changes: dict[int, dict[str, Any] | None] = {}
     for event in history:
@@ -134,7 +151,8 @@ def _rewrites(
             continue
         if event.seq in found.events:
             # That somebody made a decision stays on record; why may say who it was about.
-            new = {"by": detail["by"], "reason": ERASED} if "by" in detail else None
+            by = event.by if isinstance(event, Decision) else None
+            new = {"by": by, "reason": ERASED} if by else None
         else:
             new = _scrubbed(detail, clean)
         if new != detail:
@@ -156,22 +174,23 @@ def _scrubbed(value: Any, clean: Callable[[str], str]) -> Any:
     return new
 
 
-def _stored_versions(desk: Desk, history: list[Event], found: Traces) -> list[int]:
+def _stored_versions(ledger: Ledger, history: list[Event], found: Appearances) -> list[int]:
     """Every version of their files, and unreadable versions of others that may hold their rows."""
-    files, stored = found.own | found.shared, set(desk.ledger.versions.seqs())
+    files, stored = found.own | found.shared, set(ledger.versions.seqs())
     return [
         event.seq
         for event in history
-        if event.seq in stored
+        if isinstance(event, FileEvent)
+        and event.seq in stored
         and (
-            event.body["f"] in files
-            or (event.seq in found.unreadable and _may_hold(desk, event.seq, found))
+            event.file in files
+            or (event.seq in found.unreadable and _may_hold(ledger, event.seq, found))
         )
     ]
 
 
-def _may_hold(desk: Desk, seq: int, found: Traces) -> bool:
-    data = desk.ledger.get_bytes(seq) or b""
+def _may_hold(ledger: Ledger, seq: int, found: Appearances) -> bool:
+    data = ledger.versions.get(seq) or b""
     encoding = None if data.startswith(b"PK") else encoding_of(data)
     if encoding is None:  # a workbook, or not text
         return bool(data)
@@ -179,14 +198,13 @@ def _may_hold(desk: Desk, seq: int, found: Traces) -> bool:
     return any(id.casefold() in text for id in found.ids)
 
 
-def _without(desk: Desk, file: File, person: Participant, found: Traces) -> bytes | None:
+def _without(
+    ledger: Ledger, state: StudyState, file: File, person: Participant, found: Appearances
+) -> bytes | None:
     """The newest readable version of a shared file, with their rows taken out."""
-    from monitor.read.table import Unreadable
-    from monitor.score.redact import redact
-
-    state, source = desk.state, found.sources[file.serial]
+    source = found.sources[file.serial]
     seqs = {*file.versions, file.redacted or 0} - found.unreadable - {0}
-    for _, data in desk.ledger.versions.newest_first(seqs):
+    for _, data in ledger.versions.newest_first(seqs):
         if data is None or read(state, file.site, file.path, data)[0].problem:
             continue
         if file.members.get(fold(source), person.serial) != person.serial:
@@ -198,9 +216,8 @@ def _without(desk: Desk, file: File, person: Participant, found: Traces) -> byte
     return None
 
 
-def _recognition(state: StudyState, person: Participant, found: Traces) -> dict[str, Any]:
-    """Digests by which their data are known, and passed over, when the folder shows them again."""
-    salt = secrets.token_hex(16)
+def _recognition(state: StudyState, person: Participant, found: Appearances) -> list[list[str]]:
+    """The ids, paths and contents by which their data are known when the folder shows them."""
     keys = [fold(person.id)]
     paths, contents = [], []
     for serial, source in found.sources.items():
@@ -209,15 +226,13 @@ def _recognition(state: StudyState, person: Participant, found: Traces) -> dict[
     for serial in found.own:
         file, source = state.files[serial], found.sources.get(serial, "")
         # A sheet that held only them so far must stay open to those who come later.
-        by_name = bool(source) and mentions(file.path, source) and _ids_from_names(state)
+        by_name = bool(source) and has_word(file.path, source) and _ids_from_names(state)
         for path in found.names.get(serial, ()):
             if by_name or found.named_in(path) or (source and source not in found.ids):
                 paths.append(site_label(file.site) + path)
         if file.sha256 and source and _ids_from_names(state):
             contents.append(file.sha256)
-    texts = {"id_digest": keys, "path_digests": paths, "content_digests": contents}
-    digests = {name: sorted(salted(salt, text) for text in texts[name]) for name in texts}
-    return {"salt": salt, **digests}
+    return [keys, paths, contents]
 
 
 def _ids_from_names(state: StudyState) -> bool:
@@ -227,14 +242,15 @@ def _ids_from_names(state: StudyState) -> bool:
 
 def _looks_of(history: list[Event], person: Participant) -> list[int]:
     looks, member = [], False
-    for body in (event.body for event in history if event.kind == "look"):
-        member = person.serial in body["joined"] or (member and person.serial not in body["left"])
-        if member:
-            looks.append(body["n"])
+    for event in history:
+        if isinstance(event, LookTaken):
+            member = person.serial in event.joined or (member and person.serial not in event.left)
+            if member:
+                looks.append(event.n)
     return looks
 
 
-def _remains(state: StudyState, person: Participant, found: Traces) -> list[str]:
+def _remains(state: StudyState, person: Participant, found: Appearances) -> list[str]:
     places = [
         f"the name of {state.files[serial].name}, which holds others' data"
         for serial, paths in found.names.items()
@@ -248,3 +264,10 @@ def _remains(state: StudyState, person: Participant, found: Traces) -> list[str]
     if any(fold(id) == fold(person.id) for v in state.plans for id in v.plan.data.exclude):
         places.append("the plan's `exclude`, which is part of the preregistration")
     return places
+
+
+def erase(desk: Any, id: str, reason: str) -> Any:
+    """The old way to call `Erase`."""
+    events, lines = desk.execute(Erase(id=id, reason=reason))
+    print(*lines, sep="\n")
+    return SimpleNamespace(events=events, looks=[], remains=[], files=[], shared=[])

@@ -44,6 +44,6 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     )
 
 
-def mentions(text: str, name: str) -> bool:
+def has_word(text: str, name: str) -> bool:
     """Whether `text` has `name` as a whole word."""
     return name.casefold() in text.casefold() and Replacer({name: ""})(text) != text

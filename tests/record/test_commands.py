@@ -10,7 +10,6 @@ import pytest
 
 from monitor.record.audit.verify import Difference, verify
 from monitor.record.ledger.store import RECORD
-from monitor.study.events import decode
 from tests.support.lab import Lab, rows
 from tests.support.records import DIFFERENCES, command, verified
 
@@ -35,7 +34,7 @@ def test_each_decision_says_what_it_changed_and_is_signed(tmp_path, capsys):
     def decide(expected, *words):
         status, said = command(lab, capsys, *words, "--reason", "because")
         assert status == 0 and expected in said, said
-        assert lab.desk.state.decisions[-1].detail["reason"] == "because"
+        assert lab.desk.state.decisions[-1].reason == "because"
 
     decide("SHA-256", "register")
     lab.add(1, 2)
@@ -86,9 +85,9 @@ def test_verify_knows_the_hash_in_a_message_and_changes_nothing(lab, capsys):
 @pytest.mark.parametrize("data", [None, b"id,type,time\nKid2x,new,99\nKid2x,old,1\n"])
 def test_verify_names_a_stored_file_that_was_swapped_or_lost(lab, capsys, data):
     seq = lab.desk.state.files[3].versions[0]
-    lab.desk.ledger.drop_bytes([seq])
+    lab.desk.ledger.versions.drop([seq])
     if data:
-        lab.desk.ledger.put_bytes(seq, data)
+        lab.desk.ledger.versions.put(seq, data)
     status, said = command(lab, capsys, "verify")
     assert status == 1 and f"event {seq}: the stored copy of Kid2x.csv" in said
 
@@ -96,17 +95,16 @@ def test_verify_names_a_stored_file_that_was_swapped_or_lost(lab, capsys, data):
 @pytest.mark.parametrize(
     ("kind", "forge", "finding"),
     [
-        ("scores_accepted", lambda e: e.detail["reading"].update(scores=[[9, [], []]]), "Kid0x"),
-        ("look", lambda e: e.body.update(ln_bf10=[0.5]), "Bayes factor recorded at n = 4"),
-        ("look", lambda e: e.body.update(joined=[1, 3, 4, 5]), "first 4 in order"),
-        ("look", lambda e: e.body.update(n=5), "no look was due"),
-        ("stopped", lambda e: e.body.update(outcome="h0"), "stop does not follow"),
+        ("scores_accepted", {"reading": {"rows": 2, "scores": [[9, [], []]]}}, "Kid0x"),
+        ("look", {"ln_bf10": [0.5]}, "Bayes factor recorded at n = 4"),
+        ("look", {"joined": [1, 3, 4, 5]}, "first 4 in order"),
+        ("look", {"n": 5}, "no look was due"),
+        ("stopped", {"outcome": "h0"}, "stop does not follow"),
     ],
 )
 def test_a_forged_history_fails_even_if_its_chain_holds(lab, kind, forge, finding):
     events = lab.desk.ledger.events()
-    forge(next(event for event in events if event.kind == kind))
-    events = [decode(e.seq, e.at, e.kind, e.body, e.detail, e.hash) for e in events]
+    next(event for event in events if event.kind == kind).stamp(**forge)
     with pytest.raises(Difference, match=finding):
         verify(events, lab.desk.ledger.versions)
 

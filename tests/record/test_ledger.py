@@ -42,10 +42,10 @@ def test_another_connection_sees_the_same_events(ledger):
 def test_a_failed_transaction_leaves_nothing(ledger):
     with pytest.raises(LedgerError), ledger.transaction():
         ledger.append([event(6)])
-        ledger.put_bytes(6, b"rows")
+        ledger.versions.put(6, b"rows")
         ledger.outbox.add(Letter(6, "pi", "stop", "STOP", "now"))
         ledger.append([event(6)])
-    assert (len(ledger.events()), ledger.get_bytes(6), ledger.outbox.pending()) == (5, None, [])
+    assert (len(ledger.events()), ledger.versions.get(6), ledger.outbox.pending()) == (5, None, [])
 
 
 def test_only_create_makes_a_record_and_it_is_private(ledger, tmp_path):
@@ -96,7 +96,7 @@ def test_a_full_disk_is_named_and_loses_nothing(ledger):
     ledger._db.run("PRAGMA max_page_count = 20")
     with pytest.raises(LedgerError, match="disk is full"), ledger.transaction():
         ledger.append([event(6)])
-        ledger.put_bytes(6, random.Random(1).randbytes(200_000))
+        ledger.versions.put(6, random.Random(1).randbytes(200_000))
     assert len(ledger.events()) == 5
 
 
@@ -106,10 +106,10 @@ def test_every_version_comes_back_whatever_was_edited_or_dropped(ledger):
         start = chance.randint(0, len(data))
         end = chance.choice([start, min(start + 9, len(data))])
         kept[seq] = data = data[:start] + bytes(chance.choices(b"ab", k=seq % 20)) + data[end:]
-        ledger.put_bytes(seq, data, seq - 1)
-    ledger.drop_bytes(dropped := [5, 6, 40, 79])
+        ledger.versions.put(seq, data, seq - 1)
+    ledger.versions.drop(dropped := [5, 6, 40, 79])
     kept |= dict.fromkeys(dropped)
-    assert {seq: ledger.get_bytes(seq) for seq in kept} == kept
+    assert {seq: ledger.versions.get(seq) for seq in kept} == kept
     assert dict(ledger.versions.newest_first(kept)) == kept
 
 
@@ -118,7 +118,7 @@ def test_a_sheet_saved_again_and_again_takes_linear_room(ledger):
     with ledger.transaction():
         for seq in range(1, 151):
             sheet += chance.randbytes(1000)
-            ledger.put_bytes(seq, sheet, seq - 1)
+            ledger.versions.put(seq, sheet, seq - 1)
     assert ledger.path.stat().st_size < 6 * len(sheet)  # whole copies would take 75
 
 
@@ -137,6 +137,6 @@ def test_a_letter_stays_until_it_is_delivered(ledger):
 def test_a_large_file_packed_ahead_is_stored_whole(tmp_path):
     ledger, large = Ledger(tmp_path, create=True), bytes(range(256)) * 5000
     with ledger.versions.expecting([large, large[1:]]):
-        ledger.put_bytes(1, large)
-        ledger.put_bytes(2, large[2:])
-    assert (ledger.get_bytes(1), ledger.get_bytes(2)) == (large, large[2:])
+        ledger.versions.put(1, large)
+        ledger.versions.put(2, large[2:])
+    assert (ledger.versions.get(1), ledger.versions.get(2)) == (large, large[2:])

@@ -3,7 +3,7 @@
 import pytest
 
 from monitor.errors import SeqmonError
-from monitor.record.erasure import erase
+from monitor.record.erasure import Erase
 from tests.support.lab import Lab, rows
 
 FLAT, STRONG = (1, -1, 2, -2), (5, 5.2, 4.9, 5.1)
@@ -211,7 +211,7 @@ def test_an_amendment_never_takes_a_held_change_for_the_accepted_rows(lab):
     for first in (1, 7):
         lab.write("all.csv", rows("a", first) + rows("b", 2) + rows("c", 3))
         lab.scan()
-    erase(lab.desk, "c", "withdrew")
+    lab.desk.execute(Erase(id="c", reason="withdrew"))
     lab.edit(data={"transform": "log10"})
     with pytest.raises(SeqmonError, match="no longer stored"):
         lab.desk.amend("skewed")

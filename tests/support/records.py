@@ -34,4 +34,4 @@ def everything_kept(lab):
     for path in lab.desk.directory.iterdir():
         with suppress(OSError):
             kept.append(path.read_bytes())
-    return b"\n".join(kept + [ledger.get_bytes(seq) for seq in ledger.versions.seqs()])
+    return b"\n".join(kept + [ledger.versions.get(seq) for seq in ledger.versions.seqs()])

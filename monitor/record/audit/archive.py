@@ -16,8 +16,8 @@ from monitor.record.audit.tables import tables
 from monitor.record.audit.verify import Audit, Progress, quietly, verify
 from monitor.record.ledger.chain import BrokenChain, Link, encode, unchain
 from monitor.record.ledger.store import Ledger
-from monitor.study.apply import fold
-from monitor.study.events import Event, decode
+from monitor.study.events import Event, decode, replay
+from monitor.study.events.files import FileEvent
 from monitor.study.state import StudyState
 from monitor.text import common_start
 
@@ -63,10 +63,10 @@ def export(
             archive.writestr("README.txt", _README)
             archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
             archive.writestr(EVENTS, "".join(f"{encode(line)}\n" for line in lines))
-            for name, data in tables(state if ids or raw else fold(events), events).items():
+            for name, data in tables(state if ids or raw else replay(events), events).items():
                 archive.writestr(name, data)
             for seq in progress(list(files), "Writing files"):
-                archive.writestr(files[seq], frozen.get_bytes(seq) or b"")
+                archive.writestr(files[seq], frozen.versions.get(seq) or b"")
         draft.replace(path)
     finally:
         frozen.close()
@@ -89,7 +89,8 @@ def _showing(event: Event, detail: dict[str, Any] | None) -> Event:
 
 
 def _file_name(state: StudyState, event: Event) -> str:
-    name = PurePosixPath(state.files[event.body["f"]].path).name
+    assert isinstance(event, FileEvent)
+    name = PurePosixPath(state.files[event.file].path).name
     return f"files/{event.seq}-" + re.sub(r"[^A-Za-z0-9._-]", "_", name)[-100:]
 
 

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 from monitor.plan.schema import Plan
 from monitor.score.reading import Reading
+from monitor.score.scoring import read_file
 from monitor.study.events import Event
+from monitor.study.events.files import FileRead, FileRedacted
+from monitor.study.events.participants import Erased, ScoresAccepted
 from monitor.study.standing import combined
 from monitor.study.state import Rows, StudyState
 from monitor.text import fold
@@ -51,15 +54,15 @@ def agree(a: Any, b: Any) -> bool:
     return numbers and math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-9)
 
 
-def claim_of(state: StudyState, event: Event) -> Claim | None:
-    """The claim of a `scores_accepted` event that has just been applied, unless it was erased."""
-    person, parts = state.participants[event.body["p"]], []
-    for serial, version in event.body["sources"]:
+def claim_of(state: StudyState, event: ScoresAccepted) -> Claim | None:
+    """What an event that has just been applied claims, unless it was erased."""
+    person, parts = state.participants[event.participant], []
+    if not person.accepted:
+        return None
+    for serial, version in event.sources:
         file, id = state.files[serial], person.borne.get(serial, person.id)
         parts.append(Part(serial, version, file.site, file.path, id))
-    return (
-        Claim(event.seq, person.id, state.plan, parts, person.accepted) if person.accepted else None
-    )
+    return Claim(event.seq, person.id, state.plan, parts, person.accepted)
 
 
 class Rescorer:
@@ -70,18 +73,15 @@ class Rescorer:
         self.digests: dict[int, dict[int, str | None]] = {}  # file -> version -> SHA-256
         self.redacted: set[int] = set()  # files of which an erasure left only edited copies
         self.used: set[int] = set()  # the versions that were needed
-        dropped = {seq for e in events if e.kind == "erased" for seq in e.body["dropped"]}
+        dropped = {seq for event in events if isinstance(event, Erased) for seq in event.dropped}
         for event in events:
-            if event.kind == "file_redacted":
-                self.redacted.add(event.body["f"])
-            elif event.kind == "erased":
-                self.redacted.update(event.body["shared"])
-            if (
-                event.kind == "file_redacted" or event.body.get("stored")
-            ) and event.seq not in dropped:
-                digest = (event.detail or {}).get("sha256")
-                self.digests.setdefault(event.body["f"], {})[event.seq] = digest
-        self._plans: dict[int, Plan] = {}
+            if isinstance(event, FileRedacted):
+                self.redacted.add(event.file)
+            match event:
+                case Erased():
+                    self.redacted.update(event.shared)
+                case FileRedacted() | FileRead(stored=True) if event.seq not in dropped:
+                    self.digests.setdefault(event.file, {})[event.seq] = event.sha256
         self._content = lru_cache(maxsize=16)(self._read)
 
     def newest(self, file: int) -> int:
@@ -115,22 +115,20 @@ class Rescorer:
         return max((seq for seq in versions if seq < before), default=min(versions, default=0))
 
     def _gives(self, claim: Claim, versions: list[int]) -> bool:
-        self._plans[id(claim.plan)] = claim.plan
         rows = {}
         for part, version in zip(claim.parts, versions, strict=True):
-            found = self._content(id(claim.plan), version, part.site, part.path).get(fold(part.id))
+            found = self._content(claim.plan, version, part.site, part.path).get(fold(part.id))
             if found is None:
                 return False
             rows[part.file] = Rows(found, version, 0.0, None, 0)
         reading, accepted = combined(claim.plan, rows), claim.reading
-        same = (reading.rows, reading.group) == (accepted.rows, accepted.group)
-        if same := same and agree(reading.scores, accepted.scores):
-            self.used.update(versions)
-        return same
+        alike = (reading.rows, reading.group) == (accepted.rows, accepted.group)
+        if not (alike and agree(reading.scores, accepted.scores)):
+            return False
+        self.used.update(versions)
+        return True
 
-    def _read(self, plan: int, version: int, site: str, path: str) -> dict[str, Reading]:
-        from monitor.score.scoring import read_file
-
+    def _read(self, plan: Plan, version: int, site: str, path: str) -> dict[str, Reading]:
         data = self._store.get(version)
-        readings = [] if data is None else read_file(self._plans[plan], site, path, data).readings
+        readings = [] if data is None else read_file(plan, site, path, data).readings
         return {fold(reading.id): reading for reading in readings}

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from monitor.study.events import Event
+from monitor.study.events.looks import LookTaken
 from monitor.study.state import StudyState
 
 Row = Sequence[object]
@@ -55,9 +56,9 @@ def _looks(state: StudyState) -> Iterator[Row]:
 
 def _members(state: StudyState, events: list[Event]) -> Iterator[Row]:
     yield "look", "participant", "change"
-    for number, event in enumerate((e for e in events if e.kind == "look"), 1):
-        for change in ("left", "joined"):
-            yield from ((number, state.participants[p].id, change) for p in event.body[change])
+    for number, look in enumerate((e for e in events if isinstance(e, LookTaken)), 1):
+        for change, serials in (("left", look.left), ("joined", look.joined)):
+            yield from ((number, state.participants[serial].id, change) for serial in serials)
 
 
 def _scores(state: StudyState) -> Iterator[Row]:
@@ -80,6 +81,6 @@ def _scores(state: StudyState) -> Iterator[Row]:
 def _decisions(state: StudyState) -> Iterator[Row]:
     yield "event", "time", "decision", "participant", "by", "reason"
     for event in state.decisions:
-        person, detail = state.participants.get(event.body.get("p", 0)), event.detail or {}
+        person = state.participants.get(getattr(event, "participant", 0))
         who = person.id if person else None
-        yield event.seq, _time(event.at), event.kind, who, detail["by"], detail["reason"]
+        yield event.seq, _time(event.at), event.kind, who, event.by, event.reason

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
 from monitor.errors import SeqmonError, UsageError
 from monitor.plan.stopping import next_look, outcome
 from monitor.record.audit.rescoring import Claim, Rescorer, Store, agree, claim_of
 from monitor.record.ledger.store import Ledger
-from monitor.study.apply import apply
 from monitor.study.events import Event
+from monitor.study.events.looks import LookTaken, Stopped
+from monitor.study.events.participants import ScoresAccepted
+from monitor.study.events.plans import PlanAdopted
 from monitor.study.looks import Cohort
 from monitor.study.state import StudyState
 
@@ -94,36 +97,40 @@ def _replay(audit: Audit, events: list[Event], claims: list[Claim], progress: Pr
     state = audit.state
     cohort, due = Cohort(state), None
     for event in progress(events, "Recomputing looks"):
-        ending = event.body["outcome"] if event.kind == "stopped" else None
-        if (None if ending == "closed" else ending) != due:
+        ending = event.outcome if isinstance(event, Stopped) else None
+        if due != (None if ending == "closed" else ending):
             raise Difference(event.seq, "the stop does not follow from the last look and the plan")
-        due = _check_look(audit, cohort, event) if event.kind == "look" else None
-        apply(state, event)
-        if "canonical" in event.body and state.plan.sha256 != event.body["sha256"]:
+        due = _check_look(audit, cohort, event) if isinstance(event, LookTaken) else None
+        event.apply(state)
+        if isinstance(event, PlanAdopted) and _digest(event.canonical) != event.sha256:
             raise Difference(event.seq, "the plan does not have its recorded SHA-256")
-        if event.kind == "scores_accepted" and (claim := claim_of(state, event)):
+        if isinstance(event, ScoresAccepted) and (claim := claim_of(state, event)):
             claims.append(claim)
     if due:
         raise Difference(state.seq, "the last look ends the study, but no stop is recorded")
 
 
-def _check_look(audit: Audit, cohort: Cohort, event: Event) -> str | None:
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+def _check_look(audit: Audit, cohort: Cohort, event: LookTaken) -> str | None:
     """Check a look that is about to be applied. Returns the stop that must follow it."""
-    state, body, n = audit.state, event.body, event.body["n"]
+    state, n = audit.state, event.n
     cohort.update()
     if state.stopped or n != next_look(state.plan.stopping, state.examined) or n > cohort.reached:
         raise Difference(event.seq, f"no look was due at n = {n}")
     joined, left, (ln_bf10, t, _) = cohort.look(n)
-    if (joined, left) != (body["joined"], body["left"]):
+    if (joined, left) != (event.joined, event.left):
         raise Difference(event.seq, f"the look at n = {n} does not hold the first {n} in order")
-    if agree([ln_bf10, t], [body["ln_bf10"], body["t"]]):
+    if agree([ln_bf10, t], [event.ln_bf10, event.t]):
         audit.looks += 1
     elif _has_erased(state, joined, left):
         audit.erased_looks.append(n)
     else:
         raise Difference(event.seq, f"the scores do not give the Bayes factor recorded at n = {n}")
     at_maximum = "max_n" if n == state.plan.stopping.max_n else None
-    return outcome(state.plan, n, body["ln_bf10"]) or at_maximum
+    return outcome(state.plan, n, event.ln_bf10) or at_maximum
 
 
 def _has_erased(state: StudyState, joined: list[int], left: list[int]) -> bool:

@@ -130,18 +130,6 @@ class Ledger:
         if self._db.run("PRAGMA quick_check(1)") != [("ok",)]:
             raise self._db.damaged("SQLite finds faults in its pages")
 
-    def put_bytes(self, seq: int, data: bytes, previous_seq: int | None = None) -> None:
-        """Store a version of a file under the seq of its event."""
-        self.versions.put(seq, data, previous_seq)
-
-    def get_bytes(self, seq: int) -> bytes | None:
-        """A stored version, if it is there."""
-        return self.versions.get(seq)
-
-    def drop_bytes(self, seqs: Iterable[int]) -> None:
-        """Delete stored versions."""
-        self.versions.drop(seqs)
-
     def get_note(self, key: str) -> Any:
         """A note, or None. Notes lie outside the chain and outlast erasures: put no ids in them."""
         rows = self._db.run("SELECT value FROM notes WHERE key = ?", key)

@@ -38,7 +38,7 @@ class Versions:
             self._packing = {}
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def put(self, seq: int, data: bytes, previous: int | None) -> None:
+    def put(self, seq: int, data: bytes, previous: int | None = None) -> None:
         """Store `data` as the version that follows `previous`."""
         with self._db.transaction():
             if previous and (old := self.get(previous)) is not None:
