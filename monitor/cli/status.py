@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from monitor.cli.common import StateOpt, StudiesArg, open_desk, study_paths
-from monitor.daemon.presence import pulse
+from monitor.daemon.presence import daemon_status
 from monitor.errors import SeqmonError
 from monitor.output.terminal import render
 from monitor.output.view import Viewer, as_json
@@ -40,7 +40,7 @@ def _show(path: Path, state: Path | None, *, for_programs: bool, everyone: bool)
     with closing(desk.ledger):
         viewer = Viewer(desk.file, desk.state)
         view = viewer.study(desk.undelivered)
-    forecast, daemon = forecast_view(viewer), pulse(desk.directory)
+    forecast, daemon = forecast_view(viewer), daemon_status(desk.directory)
     if for_programs:
         extras = {"forecast": as_json(forecast), "daemon": as_json(daemon)}
         typer.echo(json.dumps(as_json(view) | extras | {"record": str(desk.directory)}))

@@ -3,7 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from monitor.output import phrases as words
 from monitor.output.chart import chart_of
@@ -13,11 +13,23 @@ from monitor.output.view.values import AnalysisEvidence, Evidence, StudyView
 _ROWS, _LISTED = 11, 12
 
 
+class Daemon(Protocol):
+    """What is known of the process that monitors a study."""
+
+    @property
+    def running(self) -> bool:
+        """Whether there is one."""
+
+    @property
+    def last_scan(self) -> float | None:
+        """When it last read the folder."""
+
+
 def render(
     view: StudyView,
     *,
     forecast: Mapping[str, Any] | None = None,
-    daemon: Mapping[str, Any] | None = None,
+    daemon: Daemon | None = None,
     width: int = 80,
     everyone: bool = False,
 ) -> list[str]:
@@ -62,7 +74,7 @@ def _headline(view: StudyView) -> str:
 
 
 def _facts(
-    view: StudyView, forecast: Mapping[str, Any] | None, daemon: Mapping[str, Any] | None
+    view: StudyView, forecast: Mapping[str, Any] | None, daemon: Daemon | None
 ) -> list[tuple[str, str]]:
     scheme = view.labels
     unit, current, plan = view.unit, view.current, view.plan
@@ -88,8 +100,8 @@ def _facts(
     maximum = f"maximum {plan.max_n}" if plan.max_n else "no maximum"
     facts.append(("Plan", f"{maximum}; {locked}; version {plan.version}, {plan.sha256[:12]}"))
     if daemon:
-        scan = daemon["last_scan"] and f"; last scan {words.ago(view.at - daemon['last_scan'])}"
-        running = "running" if daemon["running"] else "not running (start it with `seqmon run`)"
+        scan = daemon.last_scan and f"; last scan {words.ago(view.at - daemon.last_scan)}"
+        running = "running" if daemon.running else "not running (start it with `seqmon run`)"
         facts.append(("Daemon", running + (scan or "")))
     return facts
 

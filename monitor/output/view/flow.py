@@ -12,6 +12,8 @@ from monitor.output.view.values import StudyView
 from monitor.plan.changes import changes
 from monitor.plan.schema import Plan
 from monitor.study.events import Event
+from monitor.study.events.files import FileSetAside
+from monitor.study.events.participants import ParticipantEvent
 from monitor.study.state import PlanVersion, StudyState
 
 _DECISIONS = {
@@ -133,8 +135,9 @@ def _changes(before: Plan, after: Plan) -> Iterator[str]:
 
 def decision_name(state: StudyState, event: Event) -> str:
     """What a person decided, in a few words."""
-    body = event.body
-    if event.kind == "file_set_aside":
-        return f"{'Set aside' if body['aside'] else 'Took back'} {state.files[body['f']].name}"
+    if isinstance(event, FileSetAside):
+        return f"{'Set aside' if event.aside else 'Took back'} {state.files[event.file].name}"
     name = _DECISIONS.get(event.kind, event.kind.capitalize())
-    return f"{name} {state.participants[body['p']].id}" if "p" in body else name
+    if isinstance(event, ParticipantEvent):
+        return f"{name} {state.participants[event.participant].id}"
+    return name

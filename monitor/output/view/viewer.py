@@ -24,6 +24,7 @@ from monitor.output.view.values import (
 from monitor.plan.load import StudyFile
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import ln_bounds, next_look
+from monitor.study.events.looks import StopUndercut, StopUpheld
 from monitor.study.looks import Cohort, evaluate
 from monitor.study.state import Look, Participant, Stop, StudyState
 
@@ -40,8 +41,12 @@ class Viewer:
 
     def __init__(self, file: StudyFile, state: StudyState, *, blind: bool = False) -> None:
         self.file, self.state, self.blind = file, state, blind
-        self.hidden = blind or state.blind
-        self.unit = state.plan.stopping.unit or "total"
+        self.hidden = blind or (bool(state.plans) and state.blind)
+
+    @property
+    def unit(self) -> str:
+        """What n counts: "per-group" or "total"."""
+        return self.state.plan.stopping.unit or "total"
 
     def study(self, undelivered: int = 0, now: float | None = None) -> StudyView:
         """The whole study. This visits every participant, unlike the methods for one part."""
@@ -130,6 +135,10 @@ class Viewer:
             analysis=plan.analyses[index].name if len(plan.analyses) > 1 else None,
             direction=plan.analyses[index].model.direction,
         )
+
+    def recheck(self, event: StopUndercut | StopUpheld) -> Evidence | None:
+        """What the stop's members give after a correction. Even its kind tells, so may be None."""
+        return None if self.hidden else self.evidence(self.state.plan, event.n, event.ln_bf10)
 
     def remark(self, text: str) -> str | None:
         """Words about a decision, which a blind reader does not get: they may tell the result."""

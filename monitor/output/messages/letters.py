@@ -1,0 +1,67 @@
+"""Address a transaction's news to each recipient, in a form that mail and chats show as it is."""
+
+import re
+from collections.abc import Iterable
+
+from monitor.output.letter import Letter
+from monitor.output.messages.news import News, near_maximum, stop_news, transaction_news
+from monitor.output.phrases import clip, printable
+from monitor.output.view import Viewer, advice
+from monitor.plan.load import Recipient, StudyFile
+from monitor.study.events import Event
+from monitor.study.events.looks import Stopped
+from monitor.study.state import StudyState
+
+_TITLE, _BODY = 150, 800  # with the title, under the 1,000 characters at which Teams cuts
+_ALWAYS = {"resume"}  # whoever was told to stop must hear that testing goes on
+# Where a chat service would see a mention or a link in an id or a file name.
+_ACTIVE = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)|<(?=[!@#/a-zA-Z])|\](?=\()")
+
+
+def compose(file: StudyFile, state: StudyState, events: list[Event], head: str) -> list[Letter]:
+    """The letters for one transaction. `state` already includes its `events`."""
+    if not file.notify or not state.plans:
+        return []
+    letters = []
+    if state.stopped and any(isinstance(event, Stopped) for event in events):
+        letters += compose_stop(file, state, head, file.notify)
+    sighted, blind = Viewer(file, state), Viewer(file, state, blind=True)
+    both = zip(transaction_news(sighted, events), transaction_news(blind, events), strict=True)
+    shared = list(both)
+    for recipient in file.notify:
+        pairs = [pair for pair in shared if pair[0].topic in recipient.topics | _ALWAYS]
+        if "near_max" in recipient.topics:
+            pairs += [(news, news) for news in near_maximum(blind, events, recipient.near_max)]
+        letters += [_letter(file, recipient, head, *pair) for pair in pairs]
+    return letters
+
+
+def compose_stop(
+    file: StudyFile, state: StudyState, head: str, recipients: Iterable[Recipient]
+) -> list[Letter]:
+    """The latest stop's letter for each of `recipients`."""
+    sighted, blind = stop_news(Viewer(file, state)), stop_news(Viewer(file, state, blind=True))
+    return [_letter(file, recipient, head, sighted, blind) for recipient in recipients]
+
+
+def _letter(file: StudyFile, recipient: Recipient, head: str, sighted: News, blind: News) -> Letter:
+    hidden = _render(file, blind, head)
+    shown = hidden if recipient.blind else _render(file, sighted, head)
+    return Letter(sighted.event, recipient.name, sighted.topic, *shown, *hidden)
+
+
+def _inert(text: str) -> str:
+    return _ACTIVE.sub("\\g<0>\u200b", printable(text))
+
+
+def _render(file: StudyFile, news: News, head: str) -> tuple[str, str]:
+    footer = f"\n\nEvent {clip(file.study, 60)}#{news.event}. Record head {head}"
+    room, lines = _BODY - len(footer) - 50, list[str]()
+    for line in news.lines:
+        line = _inert(advice(file, line))
+        if lines and len(line) > room:
+            lines.append(f"{len(news.lines) - len(lines)} more: see `seqmon status`.")
+            break
+        lines.append(clip(line, room))
+        room -= len(line) + 1
+    return clip(_inert(news.title), _TITLE), "\n".join(lines) + footer

@@ -1,0 +1,46 @@
+"""A transaction's events as lines for the daemon's log and for the terminal."""
+
+from monitor.output.messages.alerts import alert_of, standing_line
+from monitor.output.phrases import finding, printable, size
+from monitor.output.view import Viewer, advice
+from monitor.plan.load import StudyFile
+from monitor.stats.labels import format_bf
+from monitor.study.events import Event
+from monitor.study.events.files import FileStanding
+from monitor.study.events.looks import LookTaken, Overrun, Stopped
+from monitor.study.events.participants import ScoresAccepted, Standing
+from monitor.study.events.plans import PlanLocked
+from monitor.study.state import StudyState
+
+
+def log_lines(file: StudyFile, state: StudyState, events: list[Event]) -> list[str]:
+    """A line for each event worth logging. A blind study's lines hold no evidence."""
+    viewer = Viewer(file, state)
+    lines = (_line(viewer, event) for event in events)
+    return [printable(advice(file, line)) for line in lines if line]
+
+
+def _line(viewer: Viewer, event: Event) -> str | None:
+    state = viewer.state
+    if alert := alert_of(viewer, event):
+        return alert.text
+    match event:
+        case LookTaken():
+            ln_bf10 = viewer.evidence(state.plan, event.n, event.ln_bf10).ln_bf10
+            found = "" if ln_bf10 is None else f": BF10 = {format_bf(ln_bf10)}"
+            return f"Look at {size(event.n, viewer.unit)}{found}"
+        case Stopped():
+            stop = viewer.stop(next(stop for stop in state.stops if stop.seq == event.seq))
+            return f"STOP at {size(stop.n, viewer.unit)}: {finding(stop)}"
+        case ScoresAccepted():
+            person = state.participants[event.participant]
+            return f"{person.id} {'counts' if person.first_seq == event.seq else 'updated'}"
+        case Standing() if event.status != "included":
+            return standing_line(state, event)
+        case FileStanding() if event.reason:
+            return standing_line(state, event)
+        case Overrun():
+            return f"{state.participants[event.participant].id} is overrun: the study has ended"
+        case PlanLocked():
+            return f"Plan locked, SHA-256 {event.sha256}"
+    return None
