@@ -2,11 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Annotated, Any, Self
+from types import NoneType, UnionType
+from typing import Annotated, Any, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, create_model
+from pydantic.fields import FieldInfo
 
 from monitor.numerals import label_key
 from monitor.text import fold
@@ -40,6 +43,12 @@ def refuse(problems: Iterable[Problem]) -> None:
 def nearest(word: str, options: Iterable[str]) -> str | None:
     """The option of which `word` is probably a misspelling."""
     return next(iter(get_close_matches(fold(word), list(options), n=1, cutoff=0.7)), None)
+
+
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    """Words as a sentence lists them: "a, b and c"."""
+    *most, last = words
+    return f"{', '.join(most)} {joint} {last}" if most else last
 
 
 def repeated(labels: Iterable[str]) -> str | None:
@@ -119,3 +128,57 @@ class Section(BaseModel):
 def key(text: str, default: Any = ..., **options: Any) -> Any:
     """A key of the study file. `text` appears in the reference, in editors and in errors."""
     return Field(default, description=text, **options)
+
+
+Keys = Mapping[str, tuple[Any, FieldInfo]]  # each key's annotation and its `key(...)`
+
+
+def merged_section(name: str, text: str, common: Keys, owners: Mapping[str, Keys]) -> type[Section]:
+    """One section with the keys of all `owners`, each optional and described with who takes it."""
+    fields: dict[str, Any] = dict(common)
+    for word in dict.fromkeys(word for keys in owners.values() for word in keys):
+        takers: dict[str, list[str]] = {}
+        for owner, keys in owners.items():
+            if word in keys:
+                takers.setdefault(keys[word][1].description or "", []).append(owner)
+        sentences = [
+            said if len(who) == len(owners) else f"For {listed(who)}: {said[:1].lower()}{said[1:]}"
+            for said, who in takers.items()
+        ]
+        annotation, first = next(keys[word] for keys in owners.values() if word in keys)
+        default = None if first.is_required() else first.default
+        fields[word] = annotation, key(" ".join(sentences), default)
+    return create_model(name, __base__=Section, __doc__=text, **fields)
+
+
+@dataclass(frozen=True)
+class Restore:
+    """Marks a key whose value `restore` cannot rebuild from its annotation alone."""
+
+    rebuild: Callable[[Any], Any]
+
+
+def restore(annotation: Any, stored: Any, marks: Sequence[Any] = ()) -> Any:
+    """A value from its canonical JSON, with no check: it passed those of its own day."""
+    origin, args = get_origin(annotation), get_args(annotation)
+    if stored is None:
+        return None
+    if own := next((mark for mark in marks if isinstance(mark, Restore)), None):
+        return own.rebuild(stored)
+    if origin is Annotated:
+        return restore(args[0], stored, args[1:])
+    if origin in (Union, UnionType):
+        return restore(next(option for option in args if option is not NoneType), stored)
+    if origin is dict:
+        return {name: restore(args[1], value) for name, value in stored.items()}
+    if origin is tuple:
+        kinds = args[:1] * len(stored) if args[-1] is ... else args
+        return tuple(map(restore, kinds, stored))
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        values = {
+            name: restore(field.annotation, stored[word], field.metadata)
+            for name, field in annotation.model_fields.items()
+            if (word := field.validation_alias or name) in stored
+        }
+        return annotation.model_construct(**values)
+    return stored

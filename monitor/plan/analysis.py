@@ -1,151 +1,84 @@
-"""The `analysis` and `stopping` sections: the test, its prior, the looks and the boundaries."""
+"""The `analysis` and `stopping` sections: the test, the looks and the boundaries."""
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ValidationInfo, field_validator, model_validator
+from pydantic import PlainSerializer, PlainValidator, create_model, model_validator
 
 from monitor.keys import (
     Count,
+    Keys,
     Number,
     OrNone,
     Positive,
     Problem,
+    Restore,
     Section,
     Text,
     Texts,
     Word,
     key,
+    listed,
+    merged_section,
     refuse,
     repeated,
+    restore,
 )
 from monitor.plan.data import Measure
-from monitor.stats.model import Model
-from monitor.stats.priors import NAMED_SCALES, EvidenceError, make_prior
+from monitor.stats.models import KINDS
+from monitor.stats.models.kind import Kind
 from monitor.text import fold
 
-_DIRECTED = ("point", "uniform", "csibra-fixed", "csibra-variable")
 
-
-def _scale(value: object) -> object:
-    if isinstance(value, str) and value.isalpha() and fold(value) not in NAMED_SCALES:
-        raise ValueError("must be a number, or medium, wide or ultrawide.")
-    return NAMED_SCALES.get(fold(value), value) if isinstance(value, str) else value
-
-
-def _british(word: object) -> object:
-    return "standardised" if word == "standardized" else word
-
-
-Family = Literal[
-    "cauchy", "normal", "t", "uniform", "point", "csibra-fixed", "csibra-variable", "beta",
-    "stretched-beta",
-]  # fmt: skip
-Test = Literal["paired", "one-sample", "two-sample", "binomial", "correlation"]
-
-
-class Prior(Section):
-    """What H1 expects of the effect."""
-
-    family: Annotated[Family, Word] = key("The kind of prior.")
-    scale: Annotated[Positive, BeforeValidator(_scale)] | None = key(
-        "For cauchy, normal and t. `medium`, `wide` and `ultrawide` are 0.707, 1 and 1.414.", None
-    )
-    location: Number | None = key("The centre of cauchy, normal and t (default 0), or point.", None)
-    df: Positive | None = key("For t: degrees of freedom.", None)
-    lower: Number | None = key("For uniform: the smallest effect.", None)
-    upper: Number | None = key("For uniform: the largest effect.", None)
-    units: Annotated[Literal["standardised", "raw"], BeforeValidator(_british), Word] = key(
-        "`raw` puts the prior on the scores' own scale, such as milliseconds.", "standardised"
-    )
-    likelihood: Annotated[Literal["t", "normal"], Word] = key(
-        "For raw units: the likelihood of the mean, given its standard error.", "t"
-    )
-    mean: Number | None = key("For csibra-fixed: the mean log10 difference under H1.", None)
-    sd: Positive | None = key("For csibra-fixed: the SD of log10 differences.", None)
-    effect_sd: Positive | None = key("For csibra-variable: the SD of true effects.", None)
-    sd_h1: Positive | None = key("For csibra-variable: the SD of differences under H1.", None)
-    sd_h0: Positive | None = key("For csibra-variable: the SD of differences under H0.", None)
-    full: bool = key("For csibra-variable: use the sample variance too (Appendix D).", False)
-    a: Positive | None = key("For beta: the first shape.", None)
-    b: Positive | None = key("For beta: the second shape.", None)
-    kappa: Positive | None = key("For stretched-beta: the width; 1 is uniform.", None)
-
-    @field_validator("location")
-    @classmethod
-    def _centred(cls, location: float | None, info: ValidationInfo) -> float | None:
-        """Spelling out the default must not change the plan's hash."""
-        return None if location == 0 and info.data.get("family") != "point" else location
-
-
-class Analysis(Section):
-    """One test of the scores."""
+class Analysis(Kind):
+    """One test of the scores. Each is also an instance of its own kind, which adds its keys."""
 
     name: Text = key("Needed when there are several analyses.", "main")
-    test: Annotated[Test, Word] = key("The test.")
-    contrast: Texts = key(
-        "Two conditions, first minus second. Binomial: `[success, failure]`. Correlation: the two "
-        "measures.",
-        (),
-    )
-    groups: Texts = key("Two groups, first minus second, when `contrast` is within each.", ())
-    against: Number | None = key(
-        "The value under H0. Needed for one-sample; for binomial the default is 0.5.", None
-    )
-    against_scale: Annotated[Literal["raw", "transformed"], Word] | None = key(
-        "Under a transform: whether `against` is a value before it (`raw`) or after it.", None
-    )
-    alternative: Annotated[Literal["two-sided", "greater", "less"], Word] | None = key(
-        "The direction of H1. Needed unless the prior gives it: point, uniform and csibra.", None
-    )
-    prior: Prior = key("The prior under H1, such as `{family: cauchy, scale: medium}`.")
+    test: Annotated[str, Word] = key("The test.")
     data: Measure | None = key("Keys of `data` that differ for this analysis.", None)
 
-    @cached_property
-    def model(self) -> Model:
-        """The two hypotheses."""
-        parameters = self.prior.model_dump(exclude_defaults=True, exclude={"family"})
-        prior = make_prior(self.prior.family, **parameters)
-        return Model(self.test, prior, self.alternative, self.against)
 
-    @property
-    def between(self) -> tuple[str, ...]:
-        """The two groups that are compared, if any."""
-        return (self.groups or self.contrast) if self.test == "two-sample" else ()
+def _keys(section: type[Section]) -> Keys:
+    return {name: (f.rebuild_annotation(), f) for name, f in section.model_fields.items()}
 
-    @property
-    def within(self) -> tuple[str, ...]:
-        """The two conditions that each participant's score needs, if any."""
-        plain = self.test == "binomial" or (self.test == "two-sample" and not self.groups)
-        return () if plain else self.contrast
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        refuse(self._problems())
-        return self
+_ANALYSES: dict[str, type[Analysis]] = {
+    test: create_model(kind.__name__, __base__=(kind, Analysis))  # type: ignore[misc]
+    for test, kind in KINDS.items()
+}
 
-    def _problems(self) -> Iterator[Problem]:
-        for name, labels in (("contrast", self.contrast), ("groups", self.groups)):
-            if labels and (len(labels) != 2 or repeated(labels)):
-                yield (name,), "needs two different labels, as in [first, second]."
-        if self.test not in ("one-sample", "binomial") and not (self.contrast or self.groups):
-            yield ("contrast",), f"is missing. A {self.test} test needs [first, second]."
-        if self.groups and self.test != "two-sample":
-            yield ("groups",), "is for two-sample tests only. Remove it, or change `test`."
-        if self.against is None and self.test == "one-sample":
-            yield ("against",), "is missing. Give the value under H0, such as 0 or 0.5."
-        elif self.against and self.test in ("two-sample", "correlation"):
-            yield ("against",), f"does not apply to a {self.test} test. Remove it."
-        elif self.test == "binomial" and self.against is not None and not 0 < self.against < 1:
-            yield ("against",), "must be a probability between 0 and 1."
-        elif self.alternative or self.prior.family in _DIRECTED:
-            try:
-                _ = self.model
-            except EvidenceError as error:
-                yield ("prior",), str(error)
-        if self.alternative is None and self.prior.family not in _DIRECTED:
-            yield ("alternative",), "is missing. Write two-sided, greater or less."
+# The keys of every kind together, for the reference and for error messages.
+AnalysisKeys = merged_section(
+    "Analysis",
+    "One test of the scores.",
+    {**_keys(Analysis), "test": (Annotated[Literal[*KINDS], Word], key("The test."))},
+    {test: _keys(kind) for test, kind in KINDS.items()},
+)
+
+
+def _read(value: Any) -> Analysis:
+    if isinstance(value, Analysis):
+        return value
+    test = fold(str(value.get("test"))) if isinstance(value, dict) else ""
+    if test not in KINDS:
+        AnalysisKeys.model_validate(value)  # which says what is wrong
+    refuse(_foreign_keys(test, value))
+    return _ANALYSES[test].model_validate(value)
+
+
+def _foreign_keys(test: str, given: dict[str, Any]) -> Iterator[Problem]:
+    for name in given:
+        takers = [other for other, kind in KINDS.items() if name in kind.model_fields]
+        if takers and test not in takers:
+            yield (name,), f"is for {listed(takers)} tests only. Remove it, or change `test`."
+
+
+AnyAnalysis = Annotated[
+    Analysis,
+    PlainValidator(_read),
+    PlainSerializer(lambda found, how: found.model_dump(exclude_defaults=how.exclude_defaults)),
+    Restore(lambda stored: restore(_ANALYSES[stored["test"]], stored)),
+]
 
 
 class Boundaries(Section):

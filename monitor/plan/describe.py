@@ -2,23 +2,16 @@
 
 from monitor.plan.schema import Analysis, Data, Plan, Rule, Stopping
 
-_TESTS = {
-    "paired": "paired t test",
-    "one-sample": "one-sample t test",
-    "two-sample": "two-sample t test",
-    "binomial": "binomial test",
-    "correlation": "test of the correlation",
-}
 
 
 def describe(plan: Plan) -> str:
     """The scoring, each analysis and the stopping rule: one paragraph a line."""
-    choices = all(analysis.test == "binomial" for analysis in plan.analyses)
+    choices = all(analysis.needs.choice is not None for analysis in plan.analyses)
     lines = [describe_scoring(plan.data, choices)] if plan.data.value or plan.data.gaze else []
     for index, analysis in enumerate(plan.analyses):
-        text = describe_analysis(analysis)
+        text = analysis.describe()
         if analysis.data:
-            own = describe_scoring(plan.measure(index), analysis.test == "binomial")
+            own = describe_scoring(plan.measure(index), analysis.needs.choice is not None)
             text += f" For this analysis: {own}"
         if len(plan.analyses) > 1:
             role = "deciding" if index in plan.deciding else "reported only"
@@ -77,22 +70,7 @@ def describe_scoring(data: Data, choice: bool) -> str:
 
 def describe_analysis(analysis: Analysis) -> str:
     """The test, its direction and its prior."""
-    model, test = analysis.model, _TESTS[analysis.test]
-    if analysis.prior.family.startswith("csibra"):
-        test = test.replace(" t ", " ")
-    if analysis.test == "correlation":
-        test += f" between {' and '.join(analysis.contrast)}"
-    elif analysis.test == "binomial" and analysis.contrast:
-        test += f" of choosing {' over '.join(analysis.contrast)}"
-    elif analysis.within:
-        test += f" of {' minus '.join(analysis.within)}"
-    if analysis.between:
-        test += f", group {' minus group '.join(analysis.between)}"
-    if model.null or analysis.test == "one-sample":
-        scale = " on the transformed scale" if analysis.against_scale else ""
-        test += f", against {model.null:.6g}{scale}"
-    side = "two-sided" if model.direction == "two-sided" else f"one-sided ({model.direction})"
-    return f"The test is a {side} Bayesian {test}. The prior under H1 is {model.prior.describe()}."
+    return analysis.describe()
 
 
 def _bound(value: float) -> str:

@@ -9,8 +9,11 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from monitor.keys import Location, Problem, Problems, nearest
+from monitor.plan.analysis import Analysis, AnalysisKeys
 from monitor.plan.schema import Plan
 from monitor.plan.settings import Settings
+from monitor.stats.priors import Prior
+from monitor.stats.priors.keys import PriorKeys
 from monitor.text import fold
 
 _SECRET = ("notify", "heartbeat")
@@ -44,6 +47,8 @@ _WANTED = {
 
 def section_of(annotation: Any) -> type[BaseModel] | None:
     """The section that a key holds, alone or in a list or mapping."""
+    if annotation in (Analysis, Prior):  # which keys these take depends on the test or family
+        return AnalysisKeys if annotation is Analysis else PriorKeys
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(section_of, get_args(annotation))), None)

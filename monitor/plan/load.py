@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from monitor.errors import UsageError
 from monitor.keys import Location, Problem, nearest
-from monitor.plan import error_messages as wording
+from monitor.plan import error_messages
 from monitor.plan.document import Document
 from monitor.plan.schema import Plan
 from monitor.plan.settings import Notify, Scheme, Settings, Topic
@@ -96,7 +96,7 @@ def parse_study(text: str, path: Path) -> StudyFile:
     try:
         document = Document(text)
     except NotYaml as error:
-        name = wording.key_of_line([*text.splitlines(), ""][error.line - 1])
+        name = error_messages.key_of_line([*text.splitlines(), ""][error.line - 1])
         raise UsageError(f"{path} line {error.line}{name and f', {name}'}: {error}") from None
     values, found = document.values, list(document.problems)
     settings = _validated(Settings, {k: v for k, v in values.items() if k not in PLAN_KEYS}, found)
@@ -129,7 +129,7 @@ def _validated(section: type[_S], values: dict[str, Any], found: list[Problem]) 
     try:
         return section.model_validate(values)
     except ValidationError as error:
-        found.extend(wording.problems(error))
+        found.extend(error_messages.problems(error))
         return None
 
 
@@ -188,9 +188,11 @@ def _report(path: Path, document: Document, found: list[Problem]) -> str:
             if isinstance(step, str) or (*place, step) in written:
                 place = (*place, step)
         known = [place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in written]
-        line, name = written[known[0]] if known else 0, wording.key_path(place, written)
+        line, name = written[known[0]] if known else 0, error_messages.key_path(place, written)
         start = f"{path} line {line}" if line else str(path)
         faults.setdefault(name, (line, f"{start}, {name}: {text}"))
     lines = [text for _, text in sorted(faults.values())]
     rest = len(lines) - _MAX_FAULTS
-    return "\n".join(lines[:_MAX_FAULTS] + [f"... and {rest} more."] * (rest > 0))
+    if rest > 0:
+        lines[_MAX_FAULTS:] = [f"... and {rest} more."]
+    return "\n".join(lines)

@@ -9,16 +9,17 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, ValidationInfo, field_validator, model_validator
 
-from monitor.keys import Many, Problem, Section, key, refuse, repeated
+from monitor.keys import Many, Problem, Section, key, refuse, repeated, restore
 from monitor.numerals import label_key
-from monitor.plan.analysis import Analysis, Boundaries, Decide, Prior, Stopping
+from monitor.plan.analysis import Analysis, AnyAnalysis, Boundaries, Decide, Stopping
 from monitor.plan.data import Data, Measure, Roster, Rule, SiteData, Source, Value
 from monitor.plan.formula import parse_formula
 from monitor.plan.gaze import Gaze
+from monitor.stats.models.kind import ScoreScale
 from monitor.text import fold
 
 __all__ = [
-    "Analysis", "Boundaries", "Data", "Decide", "Gaze", "Measure", "Plan", "Prior", "Roster",
+    "Analysis", "Boundaries", "Data", "Decide", "Gaze", "Measure", "Plan", "Roster",
     "Rule", "SiteData", "Source", "Stopping", "Value",
 ]  # fmt: skip
 
@@ -35,7 +36,7 @@ class Plan(Section):
     model_config = ConfigDict(populate_by_name=True)
 
     data: Data = key("How the lab's files become scores.")
-    analyses: Annotated[tuple[Analysis, ...], Many] = key(
+    analyses: Annotated[tuple[AnyAnalysis, ...], Many] = key(
         "The test, or a list of named tests.", validation_alias="analysis", min_length=1
     )
     stopping: Stopping = key("The looks and the boundaries.")
@@ -49,8 +50,9 @@ class Plan(Section):
 
     @classmethod
     def from_canonical(cls, text: str) -> Self:
-        """The inverse of `canonical`."""
-        return cls.model_validate(json.loads(text))
+        """The inverse of `canonical`. A stricter rule of today must not lock an old plan out."""
+        plan: Self = restore(cls, json.loads(text))
+        return plan
 
     @cached_property
     def sha256(self) -> str:
@@ -89,10 +91,10 @@ class Plan(Section):
         pairs = [(analysis, info.data["data"].replaced(analysis.data)) for analysis in analyses]
         refuse(
             ((index, *where), text)
-            for index, pair in enumerate(pairs)
-            for where, text in (*_misfits(*pair), *_scale_problems(*pair))
+            for index, (analysis, data) in enumerate(pairs)
+            for where, text in (*_misfits(analysis, data), *analysis.scale_problems(_scale(data)))
         )
-        return tuple(_on_score_scale(*pair) for pair in pairs)
+        return tuple(analysis.on_score_scale(_scale(data)) for analysis, data in pairs)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -127,10 +129,8 @@ def _ordered(value: object, name: str = "") -> object:
 
 
 def _least_n(analysis: Analysis, stopping: Stopping) -> int:
-    if analysis.test == "binomial":
-        return 1
-    pooled = analysis.between and stopping.unit == "total"
-    return 3 if pooled or analysis.test == "correlation" else 2
+    groups = len(analysis.between) if stopping.unit == "per-group" else 0
+    return math.ceil(analysis.least_n / (groups or 1))
 
 
 def _misfits(analysis: Analysis, data: Data) -> Iterator[Problem]:
@@ -152,14 +152,12 @@ def _misfits(analysis: Analysis, data: Data) -> Iterator[Problem]:
             yield ("contrast",), f"{label!r} is not among the conditions: {', '.join(known)}."
     grouped = data.group or (data.roster and data.roster.group)
     if analysis.between and not grouped and (analysis.within or not data.condition):
-        where = "groups" if analysis.groups else "contrast"
+        where = analysis.key_of("between")
         yield (where,), "needs `data.group` or `data.roster.group`, to find each one's group."
-    if analysis.prior.family.startswith("csibra") and _steps(data) != ["log10"]:
-        yield ("prior",), "is a model of base-10 log times. Set `data.transform: log10`."
     formula, rescaled = data.value and data.value.formula, [s.factor for s in data.sites.values()]
     if formula and set(rescaled) - {1} and parse_formula(formula).root.unit_power is None:
         yield (), "its formula depends on the unit, so a site's `factor` cannot convert it."
-    if analysis.test == "binomial" and _steps(data):
+    if analysis.needs.choice is not None and _steps(data):
         yield ("test",), "counts choices, which cannot be transformed. Remove the transform."
 
 
@@ -167,37 +165,10 @@ def _steps(data: Data) -> list[str]:
     return [step for step in (data.transform, data.summary_transform) if step != "none"]
 
 
-def _scale_problems(analysis: Analysis, data: Data) -> Iterator[Problem]:
-    """An `against` of 0.5 under arcsine may mean 0.5 or 0.785, and the two tests differ."""
-    steps, against = _steps(data), analysis.against
-    if not steps or against is None or analysis.test == "binomial":
-        return
-    under = " and ".join(steps)
-    if analysis.against_scale is None and against != 0:
-        yield (
-            ("against",),
-            f"{against:g} could be a value before or after {under}. Add `against_scale: raw` "
-            "(before) or `against_scale: transformed` (after).",
-        )
-    elif analysis.against_scale == "raw":
-        if analysis.within or (data.summary == "sum" and data.transform != "none"):
-            yield ("against_scale",), f"a difference or sum of {under} values has no raw value."
-        elif _transformed(against, steps) is None:
-            yield ("against",), f"{against:g} has no {under}. Check it, or `against_scale`."
-
-
-def _transformed(value: float, steps: list[str]) -> float | None:
-    try:
-        for step in steps:
+def _scale(data: Data) -> ScoreScale:
+    def apply(value: float) -> float:
+        for step in _steps(data):
             value = _TRANSFORMS[step](value)
-    except ValueError:
-        return None
-    return float(f"{value:.12g}")  # so that the hash does not depend on a platform's last digit
+        return value
 
-
-def _on_score_scale(analysis: Analysis, data: Data) -> Analysis:
-    """Within a plan, `against` is always on the scale of the scores."""
-    if analysis.against_scale != "raw" or analysis.against is None:
-        return analysis
-    against = _transformed(analysis.against, _steps(data))
-    return analysis.model_copy(update={"against": against, "against_scale": "transformed"})
+    return ScoreScale(tuple(_steps(data)), data.summary == "sum" and data.transform != "none", apply)

@@ -16,9 +16,12 @@ def next_look(stopping: Stopping, after: int) -> int | None:
     """The first scheduled n above `after`, or None if the maximum has been reached."""
     steps = max(0, (after - stopping.min_n) // stopping.step + 1)
     n = stopping.min_n + steps * stopping.step
-    if stopping.max_n is None:
-        return n
-    return min(n, stopping.max_n) if after < stopping.max_n else None
+    return None if at_maximum(stopping, after) else min(n, stopping.max_n or n)
+
+
+def at_maximum(stopping: Stopping, n: int) -> bool:
+    """Whether the look at `n` is the last: it ends the study even without a Bayes factor."""
+    return stopping.max_n is not None and n >= stopping.max_n
 
 
 def ln_bounds(stopping: Stopping) -> tuple[float, float]:
@@ -43,5 +46,4 @@ def outcome(plan: Plan, n: int, ln_bfs: Sequence[float | None]) -> Outcome | Non
     needed = 1 if stopping.decide and stopping.decide.any else len(plan.deciding)
     if len(crossed) >= needed:
         return "h1" if crossed[0] > high else "h0"
-    last = stopping.max_n is not None and n >= stopping.max_n
-    return "max_n" if last and len(values) == len(plan.deciding) else None
+    return "max_n" if at_maximum(stopping, n) else None

@@ -10,7 +10,7 @@ LIMITS = "Write a limit as {above: 0}, {below: 0}, {min: 0} or {max: 0}."
 BACKSLASH = "has a backslash in double quotes. Use single quotes, or / in a path."
 
 # What the faulty line looks like, and what that means. The first that fits is said.
-_SIGNS = (
+_LIKELY_FAULTS = (
     (rf'"[^"]*[{CURLY}][^"]*$', 'has a curly quote. Use straight ones: "...".'),
     (r": +(>|!=)", f"has a comparison. {LIMITS} A boundary is a plain number."),
     (r"\{[^{},\"']*: [^{},\"']*: ", "needs a comma between the entries in braces: {a: 1, b: 2}."),
@@ -49,8 +49,8 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> NotYaml:
         message = "begins a second document. Keep one study in each file."
     elif "simple key" in context:
         message = "expected `key: value`, with a space after the colon."
-    elif sign := next((said for look, said in _SIGNS if re.search(look, line)), None):
-        message = sign
+    elif likely := next((said for look, said in _LIKELY_FAULTS if re.search(look, line)), None):
+        message = likely
     elif unclosed:
         message = f"a bracket or quote opened here is not closed properly. {QUOTE}"
     elif "block" in context or "not allowed here" in problem:

@@ -1,1 +1,1 @@
-"""Priors, Bayes factors and posteriors. Pure; `priors`, `model` and `labels` need no numpy."""
+"""Kinds of test, priors, Bayes factors and posteriors. Pure: no files, no clock."""

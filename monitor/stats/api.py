@@ -7,7 +7,6 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monitor.stats import compute
 from monitor.stats.model import Model, Summary
 from monitor.stats.priors import Beta, Direction, EvidenceError, Prior, StretchedBeta
 from monitor.stats.quadrature import Floats
@@ -121,13 +120,13 @@ def _evaluate(
         raise EvidenceError(f'`errors` is "raise" or "nan", not {errors!r}.')
     if errors == "raise" and all(isinstance(value, int | float) for value in values):
         with suppress(OverflowError):  # an integer beyond floating point is refused below
-            return compute.one_ln_bf10(model, summarise(*values))
+            return model.ln_bf10(summarise(*values))
     try:
         arrays = np.broadcast_arrays(*(np.asarray(value, dtype=np.float64) for value in values))
     except (TypeError, ValueError, OverflowError) as error:
         raise EvidenceError(f"Give numbers, or arrays whose shapes match: {error}") from None
     with np.errstate(all="ignore"):
-        found = compute.ln_bf10(model, summarise(*(array.ravel() for array in arrays)))
+        found = model.ln_bf10s(summarise(*(array.ravel() for array in arrays)))
     shape = arrays[0].shape
     if errors == "raise":
         for index in np.flatnonzero(np.isnan(found)):

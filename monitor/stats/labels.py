@@ -1,8 +1,8 @@
-"""Bayes factors for people: digits and words."""
+"""Bayes factors and estimates for people: digits and words."""
 
 import math
 
-from monitor.stats.priors import EvidenceError
+from monitor.stats.summary import EvidenceError
 
 # Scheme -> (the Bayes factor above which a word applies, the word), strongest first.
 SCHEMES: dict[str, tuple[tuple[float, str], ...]] = {
@@ -38,3 +38,13 @@ def label(ln_bf10: float, scheme: str = DEFAULT_SCHEME) -> str:
         if abs(ln_bf10) > math.log(threshold) + 1e-12:
             return f"{word} evidence for {'H1' if ln_bf10 > 0 else 'H0'}"
     return "no evidence either way"
+
+
+def format_number(value: float | None, spread: float | None = None) -> str:
+    """Two decimals; more where `spread`, by default the value, needs them; none if it is large."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    size = spread or abs(value) or 1
+    decimals = 0 if size >= 100 else max(2, 1 - math.floor(math.log10(size)))
+    plain = decimals <= 8 and abs(value) < 1e12
+    return (f"{value + 0.0:.{decimals}f}" if plain else f"{value:.3g}").replace("-", "−")

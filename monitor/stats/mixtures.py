@@ -8,15 +8,24 @@ ln g, is smooth and decays fast, which is where the trapezoid rule converges geo
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_ndtr
 
-from monitor.stats.priors import Cauchy, StudentT
 from monitor.stats.quadrature import Floats, ln_sum
-from monitor.stats.tails import each, ln_normal_cdf, ln_t_cdf
+from monitor.stats.tails import each, ln_t_cdf
 
 MOST_DF = 100  # above it the grid in ln g would be needlessly fine
 _DEPTH = 19  # grids end where the integrand has fallen by this many natural logs
+
+
+class ScaledT(NamedTuple):
+    """A t prior on the effect size; with one degree of freedom, a Cauchy."""
+
+    scale: float
+    df: float
+    location: float
 
 
 def ln_normal_bf10(
@@ -53,7 +62,7 @@ def ln_normal_bf10(
         shift *= mode
         terms *= k
         terms -= (precision * gap + precision / 2 * shift) * shift
-        terms += ln_normal_cdf(intercept + slope * mode + slope * shift)
+        terms += log_ndtr(intercept + slope * mode + slope * shift)
         ln_total = ln_sum(np.moveaxis(terms, 0, -1))
     else:
         # Here precision × gap × mode is k, and the largest term is 0. All is done in place,
@@ -85,7 +94,7 @@ def _chi_grid(k: int, cut: bool) -> tuple[Floats, float]:
     return np.arange(-6.5 - 8 / math.sqrt(k) - 32 / k, 7 + step / 2, step), step
 
 
-def _variances(prior: Cauchy | StudentT, reach: float, order: float) -> tuple[Floats, Floats]:
+def _variances(prior: ScaledT, reach: float, order: float) -> tuple[Floats, Floats]:
     """Nodes g and ln weights, for data that can favour variances up to `reach`.
 
     Beyond `reach` the terms become a geometric series, with corrections of order g^−order.
@@ -119,7 +128,7 @@ def _centred_terms(
 
 
 def ln_centred_bf10(
-    prior: Cauchy | StudentT, t: Floats, df: Floats, size: Floats, side: int
+    prior: ScaledT, t: Floats, df: Floats, size: Floats, side: int
 ) -> Floats:
     """`ln_mixture_bf10` for a prior centred on 0, where the χ integral is closed-form too."""
     ratio, reach = t * t / df, float(((1 + t * t) / size).max())
@@ -132,7 +141,7 @@ def ln_centred_bf10(
     return ln_sum(terms) + (df + 1) / 2 * np.log1p(ratio)
 
 
-def one_ln_centred_bf10(prior: Cauchy | StudentT, t: float, df: float, size: float) -> float:
+def one_ln_centred_bf10(prior: ScaledT, t: float, df: float, size: float) -> float:
     """Two-sided `ln_centred_bf10` for one case, without the overhead of arrays of length one."""
     ratio = t * t / df
     terms = _centred_terms(*_variances(prior, (1 + t * t) / size, order=1), ratio, df, size)
@@ -140,7 +149,7 @@ def one_ln_centred_bf10(prior: Cauchy | StudentT, t: float, df: float, size: flo
 
 
 def ln_mixture_bf10(
-    prior: Cauchy | StudentT, t: Floats, df: Floats, size: Floats, side: int
+    prior: ScaledT, t: Floats, df: Floats, size: Floats, side: int
 ) -> Floats:
     """ln BF10 for any location, and on one side; there the caller divides by the prior's mass."""
     reach = float(((abs(t) / np.sqrt(size) + abs(prior.location)) ** 2 + 1 / size).max())

@@ -1,138 +1,52 @@
-"""A test with its prior, and the sufficient statistics it is applied to."""
+"""H1 against H0 for data that a Summary describes, and its Bayes factor."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import get_args
 
-from monitor.stats.priors import (
-    Beta,
-    CsibraFixed,
-    CsibraVariable,
-    Direction,
-    EffectPrior,
-    EvidenceError,
-    Normal,
-    Prior,
-    StretchedBeta,
-    number,
+import numpy as np
+
+from monitor.keys import listed
+from monitor.stats.densities import Density, marginal
+from monitor.stats.likelihoods import (
+    Correlation,
+    Mean,
+    Proportion,
+    Requirement,
+    Statistic,
+    TwoMeans,
 )
+from monitor.stats.priors import FAMILIES
+from monitor.stats.priors.prior import Direction, Prior, Route, number
+from monitor.stats.quadrature import Floats
+from monitor.stats.summary import MAX_N, EvidenceError, Summary, Sums
 
-__all__ = ["TESTS", "EvidenceError", "Model", "Summary", "Tally"]
+__all__ = ["EvidenceError", "Model", "Summary", "Tally"]
 
-_WITHIN = (EffectPrior, CsibraFixed, CsibraVariable)
-_PRIORS: dict[str, tuple[tuple[type[Prior], ...], str]] = {
-    "paired": (_WITHIN, "cauchy, normal, t, uniform, point, csibra-fixed or csibra-variable"),
-    "one-sample": (_WITHIN, "cauchy, normal, t, uniform, point, csibra-fixed or csibra-variable"),
-    "two-sample": ((EffectPrior,), "cauchy, normal, t, uniform or point"),
-    "binomial": ((Beta,), "beta"),
-    "correlation": ((StretchedBeta,), "stretched-beta"),
+_STATISTICS: dict[str, type[Statistic]] = {
+    "paired": Mean,
+    "one-sample": Mean,
+    "two-sample": TwoMeans,
+    "binomial": Proportion,
+    "correlation": Correlation,
 }
-TESTS = tuple(_PRIORS)
-DIRECTIONS: tuple[Direction, ...] = ("two-sided", "greater", "less")
-MAX_N = 1e9
-MAX_T = 1e15
 
 
-def _check_sizes(*sizes: Any) -> None:
-    """Refuse plain numbers that cannot be divided by. In arrays they become NaN."""
-    for n in sizes:
-        if isinstance(n, int | float) and not 1 <= n <= MAX_N:
-            raise EvidenceError(f"n must be a whole number from 1 to a billion, not {n}.")
+def _statistic_of(test: str) -> type[Statistic]:
+    if test not in _STATISTICS:
+        raise EvidenceError(f"There is no test {test!r}. Use {', '.join(_STATISTICS)}.")
+    return _STATISTICS[test]
 
 
-@dataclass(frozen=True)
-class Summary:
-    """Sufficient statistics: numbers or, for `compute.ln_bf10`, arrays that broadcast.
-
-    Two-sample: `n` and `n2` are the groups' sizes, `mean` is first minus second and `sd` is
-    pooled. Binomial: `mean` is the proportion of successes. NaN stands for "not known".
-    """
-
-    n: Any
-    mean: Any = math.nan
-    sd: Any = math.nan
-    n2: Any = None
-    r: Any = None
-
-    @classmethod
-    def from_t(cls, t: Any, n: Any, n2: Any = None) -> "Summary":
-        """Data with this t against 0, in units of their SD: enough for a standardised prior."""
-        _check_sizes(n, n2)
-        return cls(n, t / cls(n, n2=n2).size ** 0.5, 1.0, n2)
-
-    @classmethod
-    def from_counts(cls, successes: Any, n: Any) -> "Summary":
-        """So many successes among `n` participants."""
-        _check_sizes(n)
-        if isinstance(successes, int | float) and successes % 1:
-            raise EvidenceError(f"The successes must be a whole number, not {successes:g}.")
-        return cls(n, successes / n)
-
-    @property
-    def df(self) -> Any:
-        """Degrees of freedom of the t statistic."""
-        return self.n - 1 if self.n2 is None else self.n + self.n2 - 2
-
-    @property
-    def size(self) -> Any:
-        """The effective sample size N, such that t = d √N."""
-        return self.n if self.n2 is None else self.n / (self.n + self.n2) * self.n2
-
-
-class _Moments:
-    """Welford's running mean and sum of squared deviations."""
-
-    def __init__(self) -> None:
-        self.n = 0
-        self.mean = 0.0
-        self.squares = 0.0
-
-    def add(self, value: float) -> float:
-        step = value - self.mean
-        self.n += 1
-        self.mean += step / self.n
-        self.squares += step * (value - self.mean)
-        return step
-
-    @property
-    def spread(self) -> float:
-        """The sum of squares, or 0 if rounding alone could have made it (0.3 - 0.2 vs 0.1)."""
-        noise = max(1e-9 * abs(self.mean), 1e-15)
-        return 0.0 if self.squares <= self.n * noise * noise else self.squares
-
-
-class Tally:
+class Tally(Sums):
     """Running sums, so that each further participant costs the same however many came before."""
-
-    def __init__(self) -> None:
-        self._groups = (_Moments(), _Moments())
-        self._second = _Moments()
-        self._products = 0.0
-
-    def add(self, value: float, second: float | None = None, group: int = 0) -> None:
-        """Count one score. `second` is a correlation's other value; `group` is 0 or 1."""
-        if group not in (0, 1):
-            raise EvidenceError(f"The group is 0 or 1, not {group!r}.")
-        step = self._groups[group].add(value)
-        if second is not None:
-            self._second.add(second)
-            self._products += step * (second - self._second.mean)
 
     def summary(self, test: str) -> Summary:
         """The statistics that `test` needs; those that do not exist yet are NaN."""
-        first, other = self._groups
-        if test == "two-sample":
-            df = first.n + other.n - 2
-            sd = math.sqrt((first.spread + other.spread) / df) if df > 0 else math.nan
-            mean = first.mean - other.mean if first.n and other.n else math.nan
-            return Summary(first.n, mean, sd, other.n)
-        sd = math.sqrt(first.spread / (first.n - 1)) if first.n > 1 else math.nan
-        r = None
-        if test == "correlation":
-            spread = math.sqrt(first.spread) * math.sqrt(self._second.spread)
-            r = max(-1.0, min(1.0, self._products / spread)) if 0 < spread < math.inf else None
-        return Summary(first.n, first.mean if first.n else math.nan, sd, r=r)
+        return _statistic_of(test).summarise(self)
 
 
 @dataclass(frozen=True)
@@ -145,136 +59,148 @@ class Model:
     against: float | None = None
 
     def __post_init__(self) -> None:
-        if self.test not in _PRIORS:
-            raise EvidenceError(f"There is no test {self.test!r}. Use {', '.join(TESTS)}.")
+        name = _statistic_of(self.test).name
         if not isinstance(self.prior, Prior):
             raise EvidenceError(f"{self.prior!r} is not a prior. Use one such as Cauchy(0.707).")
-        kinds, names = _PRIORS[self.test]
-        if not isinstance(self.prior, kinds):
+        if name not in self.prior.fits:
+            fitting = [family for family, prior in FAMILIES.items() if name in prior.fits]
             raise EvidenceError(
-                f"A {self.prior.family} prior does not fit a {self.test} test. Use {names}."
+                f"A {self.prior.family} prior does not fit a {self.test} test. "
+                f"Use {listed(fitting, 'or')}."
             )
-        if self.alternative is not None and self.alternative not in DIRECTIONS:
+        if self.alternative is not None and self.alternative not in get_args(Direction):
             raise EvidenceError(
                 f"The alternative is two-sided, greater or less, not {self.alternative!r}."
             )
         if self.against is not None:
             object.__setattr__(self, "against", number("`against`", self.against))
-        if self.test == "binomial" and not 0 < self.null < 1:
-            raise EvidenceError(f"`against` must lie between 0 and 1, not {self.null:g}.")
-        if self.test == "correlation" and self.null:
-            raise EvidenceError("A correlation is tested against 0. Remove `against`.")
+        _ = self.statistic  # which refuses a null value that it cannot have
         if self.alternative in ("greater", "less"):
-            self._check_side()
+            self.prior.check_side(self.direction)
 
-    def _check_side(self) -> None:
-        prior = self.prior
-        if isinstance(prior, CsibraVariable):
-            raise EvidenceError("The csibra-variable model is two-sided. Remove `alternative`.")
-        empty = prior.direction not in (None, "two-sided", self.alternative)
-        if isinstance(prior, Normal):
-            # Beyond 38 SDs the mass is below the smallest floating-point number.
-            empty = self.side * prior.location < -38 * prior.scale
-        if empty:
-            raise EvidenceError(
-                f"The prior, {prior.describe()}, has no mass on the tested side "
-                f"({self.alternative}). Change the prior or the alternative."
-            )
+    @cached_property
+    def statistic(self) -> Statistic:
+        """What is tested: a mean, a difference of means, a proportion or a correlation."""
+        return _statistic_of(self.test)(self.prior, self.null)
 
-    @property
+    @cached_property
     def direction(self) -> Direction:
         """What H1 predicts, whether `alternative` or the prior itself says so."""
         if self.alternative in ("greater", "less"):
             return "greater" if self.alternative == "greater" else "less"
         return self.prior.direction or "two-sided"
 
-    @property
+    @cached_property
     def side(self) -> int:
         """The direction as a sign: 1, -1, or 0 for two-sided."""
         return {"greater": 1, "less": -1, "two-sided": 0}[self.direction]
 
-    @property
+    @cached_property
     def null(self) -> float:
         """H0's value of the mean, proportion or correlation."""
-        if self.against is not None:
-            return self.against
-        return 0.5 if self.test == "binomial" else 0.0
+        return _statistic_of(self.test).usual_null if self.against is None else self.against
 
     @property
     def standardised(self) -> bool:
         """Whether the Bayes factor depends on the data through t and n alone."""
-        return isinstance(self.prior, EffectPrior) and self.prior.units != "raw"
+        return self.prior.standardised
 
     @property
     def needs_sd(self) -> bool:
         """Whether the sample's SD enters the Bayes factor."""
-        prior = self.prior
-        return isinstance(prior, EffectPrior) or (isinstance(prior, CsibraVariable) and prior.full)
+        return self.prior.needs_sd
+
+    @property
+    def grouped(self) -> bool:
+        """Whether two groups are compared."""
+        return self.statistic.grouped
 
     @property
     def least_n(self) -> int:
         """The fewest participants in all that give a Bayes factor."""
-        return 3 if self.test in ("two-sample", "correlation") else 2 if self.needs_sd else 1
+        return self.statistic.least_n
+
+    @property
+    def density(self) -> Density:
+        """The prior on the tested side, unless it is a single point."""
+        return self.prior.density(self.null, self.side)
+
+    def mirrored(self) -> "Model":
+        """The same one-sided prediction in the other direction."""
+        other = "less" if self.side > 0 else "greater"
+        return replace(self, prior=self.prior.mirrored(), alternative=other)
 
     def t(self, summary: Summary) -> float | None:
         """The t statistic, or None where there is none (binomial, no variance, too few)."""
-        if self.test == "binomial":
-            return None
-        if self.test == "correlation":
-            r = summary.r
-            if r is None or summary.n < 3 or not abs(r) < 1:
-                return None
-            return float(r * math.sqrt((summary.n - 2) / (1 - r * r)))
-        if summary.df < 1 or summary.sd is None or not 0 < summary.sd < math.inf:
-            return None
-        t = float((summary.mean - self.null) / summary.sd * math.sqrt(summary.size))
-        return t if math.isfinite(t) else None
+        return self.statistic.t(summary)
 
     def check(self, summary: Summary) -> None:
         """Raise EvidenceError, with the reason, unless `summary` has a Bayes factor."""
         for value in vars(summary).values():
             if value is not None and not isinstance(value, int | float | Real):
                 raise EvidenceError(f"Give a Summary of single numbers here, not {value!r}.")
-        if (summary.n2 is not None) != (self.test == "two-sample"):
-            raise EvidenceError("A second group size goes with a two-sample test, and only there.")
-        sizes = (summary.n,) if summary.n2 is None else (summary.n, summary.n2)
-        for n in sizes:
-            if not 0 <= n <= MAX_N or n % 1:
-                raise EvidenceError(f"n must be a whole number from 1 to a billion, not {n:g}.")
-        if min(sizes) < 1 or sum(sizes) < self.least_n:
-            both = ", with someone in each group" if len(sizes) == 2 else ""
-            raise EvidenceError(
-                f"Too few participants ({' + '.join(f'{n:g}' for n in sizes)}): "
-                f"this test needs at least {self.least_n}{both}."
-            )
-        if self.test == "correlation":
-            _check_correlation(summary.r)
-        elif not abs(summary.mean) < 1e100:
-            raise EvidenceError("The mean or t is not a number that can be computed with.")
-        elif self.test == "binomial" and not 0 <= summary.mean <= 1:
-            raise EvidenceError("The number of successes must lie between 0 and n.")
-        elif self.needs_sd:
-            self._check_variance(summary)
+        for met, reason in self._requirements(summary):
+            if not met:
+                raise EvidenceError(reason.format(data=summary, least=self.least_n))
 
-    def _check_variance(self, summary: Summary) -> None:
-        if summary.sd is None or not 0 <= summary.sd < 1e100:
-            raise EvidenceError("This prior needs the SD, as a number above 0.")
-        if summary.sd <= 1e-100 or (
-            abs(summary.mean - self.null) * math.sqrt(summary.size) > MAX_T * summary.sd
-        ):
-            raise EvidenceError("The scores have no variance: they are all equal.")
+    def _requirements(self, data: Summary) -> Iterator[Requirement]:
+        fitting = (data.n2 is not None) == self.grouped
+        yield fitting, "A second group size goes with a two-sample test, and only there."
+        whole = "n must be a whole number from 1 to a billion, not "
+        too_few = "Too few participants ({data.n:g}): this test needs at least {least}."
+        yield (data.n >= 0) & (data.n <= MAX_N) & (data.n % 1 == 0), whole + "{data.n:g}."
+        if data.n2 is None:
+            yield data.n >= self.least_n, too_few
+        else:
+            yield (data.n2 >= 0) & (data.n2 <= MAX_N) & (data.n2 % 1 == 0), whole + "{data.n2:g}."
+            yield (
+                (data.n >= 1) & (data.n2 >= 1) & (data.n + data.n2 >= self.least_n),
+                "Too few participants ({data.n:g} + {data.n2:g}): this test needs at least "
+                "{least}, with someone in each group.",
+            )
+        yield from self.statistic.requirements(data)
 
     def ln_bf10(self, summary: Summary) -> float:
         """The natural log of BF10: always finite. Raises EvidenceError if there is none."""
-        from monitor.stats import compute
+        self.check(summary)
+        found = self.prior.one_ln_bf10(summary, self.null, self.side)
+        if found is None:
+            with np.errstate(all="ignore"):
+                found = float(self._route().compute(summary.flattened()[0])[0])
+        if not math.isfinite(found):
+            raise EvidenceError("The data and the prior are too far apart in scale to compute with.")
+        return found
 
-        return compute.one_ln_bf10(self, summary)
+    def ln_bf10s(self, summary: Summary) -> Floats:
+        """ln BF10 for a summary whose fields broadcast; NaN wherever `ln_bf10` would raise."""
+        data, shape = summary.flattened()
+        result, good = np.full(len(data.n), np.nan), np.full(len(data.n), True)
+        compute, batch = self._route()
+        with np.errstate(all="ignore"):
+            for met, _ in self._requirements(data):
+                good &= met
+            usable = np.flatnonzero(good)
+            # Cases of like size share a grid, and small batches stay in the processor's cache.
+            if not self.prior.closed_form:
+                usable = usable[np.argsort(data.df[usable], kind="stable")]
+            for start in range(0, len(usable), batch):
+                rows = usable[start : start + batch]
+                part = Summary(*(None if x is None else x[rows] for x in vars(data).values()))
+                result[rows] = compute(part)
+        result[np.isinf(result)] = np.nan
+        return result.reshape(shape)
 
+    def _route(self) -> Route:
+        """The prior's own fast route if it has one, or else the general one."""
+        if route := self.prior.route(self.null, self.side):
+            return route
+        if self.prior.point is not None:
+            return Route(self._at_point, 2048)
+        return Route(self._integrated, 8 if self.standardised else 128)
 
-def _check_correlation(r: float | None) -> None:
-    if r is None:
-        raise EvidenceError("One of the two measures has no variance, so there is no correlation.")
-    if not abs(r) <= 1:
-        raise EvidenceError(f"A correlation lies between -1 and 1, not {r:g}.")
-    if abs(r) > 1 - 1e-14:
-        raise EvidenceError("The correlation is perfect: there is no variance about the line.")
+    def _at_point(self, data: Summary) -> Floats:
+        effect = np.full(len(data.n), self.prior.point)
+        return self.statistic.likelihood(data).ln_ratio(np.arange(len(effect)), effect)
+
+    def _integrated(self, data: Summary) -> Floats:
+        return marginal(self.statistic.likelihood(data), self.density).ln_total

@@ -8,10 +8,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from monitor.stats import densities
-from monitor.stats.compute import columns
-from monitor.stats.model import Model, Summary
-from monitor.stats.priors import EvidenceError
+from monitor.stats.model import Model
 from monitor.stats.quadrature import Floats, Integral, interpolation
+from monitor.stats.summary import EvidenceError, Summary
 
 _Curves = tuple[Floats, ...]
 _STEPS = np.linspace(0, 1, 128, endpoint=False)  # across one panel
@@ -57,9 +56,7 @@ class Posterior:
 
 def parameter_of(model: Model) -> str:
     """What the prior and the posterior are about, in words."""
-    if model.standardised:
-        return "effect size"
-    return {"binomial": "proportion", "correlation": "correlation"}.get(model.test, "difference")
+    return model.statistic.parameter
 
 
 def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
@@ -67,12 +64,12 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
     if not 0.01 <= mass <= 0.9999:
         raise EvidenceError(f"An interval's mass must be from 0.01 to 0.9999, not {mass:g}.")
     model.check(summary)
-    name = parameter_of(model)
+    name = model.statistic.parameter
     if (at := model.prior.point) is not None:
         return Posterior(at, at, (at, at), name, partial(tuple, np.array([[at], [1.0], [1.0]])))
 
-    likelihood = densities.likelihood_of(model, columns(summary)[0])
-    prior = densities.density_of(model)
+    likelihood = model.statistic.likelihood(summary.flattened()[0])
+    prior = model.density
     with np.errstate(all="ignore"):
         integral = densities.marginal(likelihood, prior)
         # Simpson's rule on each step of the grid gives the distribution function and the mean.
@@ -92,7 +89,7 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
 
 def prior_curve(model: Model) -> tuple[Floats, Floats]:
     """A grid across the prior's body, and its density there. Not for a point prior."""
-    prior = densities.density_of(model)
+    prior = model.density
     x = _WHOLE_RANGE
     if prior.scale == "natural":
         x = prior.centre + prior.width * 0.7 * np.linspace(x[0], x[-1], 500)
@@ -103,8 +100,8 @@ def prior_curve(model: Model) -> tuple[Floats, Floats]:
 
 def _drawing(model: Model, x: Floats, ln_density: Floats, below: Floats) -> _Curves:
     """Grid, posterior and prior: less the far tails, then widened to show H0 and its surround."""
-    prior = densities.density_of(model)
-    null = math.log(model.null / (1 - model.null)) if prior.scale == "logit" else 0.0
+    prior = model.density
+    null = densities.logit(model.null) if prior.scale == "logit" else 0.0
     first, last = below.searchsorted([2e-4, 1 - 2e-4]).tolist()
     body = x[2 * max(first - 1, 0) : 2 * last + 1 : 2]
     start, end = float(body[0]), float(body[-1])

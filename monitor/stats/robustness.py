@@ -1,25 +1,14 @@
 """How the Bayes factor, and the decision, depend on the width of the prior."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from monitor.stats.model import Model, Summary
-from monitor.stats.priors import (
-    Beta,
-    Cauchy,
-    CsibraFixed,
-    CsibraVariable,
-    EvidenceError,
-    Normal,
-    Point,
-    Prior,
-    StretchedBeta,
-    StudentT,
-    Uniform,
-)
+from monitor.stats.model import Model
 from monitor.stats.quadrature import Floats
+from monitor.stats.summary import EvidenceError, Summary
 
 # Multiples of the model's own scale at which the curve is given: 1/20 to 4, with 1 among them.
 _FACTORS = np.concatenate([np.geomspace(0.05, 1, 30, endpoint=False), np.geomspace(1, 4, 21)])
@@ -61,54 +50,29 @@ def _digits(value: float) -> str:
     return f"{float(f'{value:.3g}'):g}"
 
 
-def _scale_of(prior: Prior) -> tuple[str, float]:
-    """The name and value of what makes this prior's predictions wider."""
-    match prior:
-        case Cauchy() | Normal() | StudentT():
-            return "scale", prior.scale
-        case Uniform():
-            return "width", prior.upper - prior.lower
-        case Point() | CsibraFixed():
-            return "effect", abs(prior.point)
-        case CsibraVariable():
-            return "effect SD", prior.effect_sd
-        case StretchedBeta():
-            return "kappa", prior.kappa
-    assert isinstance(prior, Beta)
-    return "width 2/(a + b)", 2 / (prior.a + prior.b)
-
-
-def _stretched(prior: Prior, factor: float) -> Prior:
-    match prior:
-        case Cauchy() | Normal() | StudentT():
-            return replace(prior, scale=prior.scale * factor)
-        case Uniform():
-            return replace(prior, lower=prior.lower * factor, upper=prior.upper * factor)
-        case Point():
-            return replace(prior, location=prior.location * factor)
-        case CsibraFixed():
-            return replace(prior, mean=prior.mean * factor)
-        case CsibraVariable():
-            return replace(prior, effect_sd=prior.effect_sd * factor)
-        case StretchedBeta():
-            return replace(prior, kappa=prior.kappa * factor)
-    assert isinstance(prior, Beta)
-    return Beta(prior.a / factor, prior.b / factor)
-
-
 def robustness(
     model: Model, summary: Summary, ln_bounds: tuple[float, float] = (-math.inf, math.inf)
 ) -> Robustness:
     """Vary the prior's scale. `ln_bounds` are the boundaries on ln BF10, (for H0, for H1)."""
+
+    def stretched(factor: float) -> float:
+        return replace(model, prior=model.prior.stretched(factor)).ln_bf10(summary)
+
+    return vary_width(*model.prior.width, stretched, ln_bounds)
+
+
+def vary_width(
+    parameter: str, scale: float, ln_bf10: Callable[[float], float], ln_bounds: tuple[float, float]
+) -> Robustness:
+    """The robustness of any Bayes factor, given as a function of the factor on `scale`."""
     if not ln_bounds[0] <= ln_bounds[1]:
         raise EvidenceError("Give the boundaries on ln BF10 as (for H0, for H1), the lower first.")
-    parameter, scale = _scale_of(model.prior)
-    own = model.ln_bf10(summary)
+    own = ln_bf10(1.0)
     outcome = "h1" if own > ln_bounds[1] else "h0" if own < ln_bounds[0] else None
 
     def at(factor: float) -> float:
         try:
-            return replace(model, prior=_stretched(model.prior, factor)).ln_bf10(summary)
+            return ln_bf10(factor)
         except EvidenceError:  # narrowed until nothing is left on the tested side
             return math.nan
 

@@ -1,6 +1,6 @@
-"""Logs of normal and t tail areas, which stay accurate where the areas themselves underflow.
+"""The log of a t tail area, which stays accurate where the area itself underflows.
 
-SciPy's t tail has no log form, and loading SciPy takes longer than the rest of `seqmon status`.
+SciPy's t tail has no log form.
 """
 
 import math
@@ -10,8 +10,6 @@ from functools import cache
 import numpy as np
 
 from monitor.stats.quadrature import Floats
-
-_LEFT, _RIGHT, _PER_UNIT = -30, 9, 128  # the table of ln Φ
 
 
 def each(function: Callable[[float], float], x: Floats) -> Floats:
@@ -24,34 +22,6 @@ def ln_half_beta(x: float) -> float:
     if x >= 1000:  # the gamma functions would cancel
         return math.log(math.pi / x) / 2 + 1 / (8 * x)
     return math.lgamma(0.5) + math.lgamma(x) - math.lgamma(x + 0.5)
-
-
-@cache
-def _taylor() -> Floats:
-    """The cubic Taylor polynomial of ln Φ at each node of a fine grid, highest power first."""
-    x = np.arange(_LEFT * _PER_UNIT, _RIGHT * _PER_UNIT + 1) / _PER_UNIT
-    value = np.log(each(math.erfc, -x / math.sqrt(2)) / 2)
-    first = np.exp(-x * x / 2 - value) / math.sqrt(2 * math.pi)
-    second = -first * (x + first)
-    third = -second * (x + 2 * first) - first
-    return np.array([third / 6, second / 2, first, value])
-
-
-def ln_normal_cdf(x: Floats) -> Floats:
-    """ln Φ(x)."""
-    inside = x.clip(_LEFT, _RIGHT)
-    node = np.rint(inside * _PER_UNIT)
-    inside -= node / _PER_UNIT
-    terms = _taylor().take(node.astype(np.intp) - _LEFT * _PER_UNIT, axis=1, mode="clip")
-    found: Floats = terms[0]
-    for coefficient in terms[1:]:
-        found *= inside
-        found += coefficient
-    if (far := x < _LEFT).any():
-        s = 1 / x[far] ** 2
-        series = 1 - s * (1 - 3 * s * (1 - 5 * s * (1 - 7 * s)))
-        found[far] = np.log(series * np.sqrt(s / (2 * math.pi))) - 0.5 / s
-    return found
 
 
 @cache

@@ -146,6 +146,15 @@ def test_the_first_gaze_area_stays_the_target_in_the_canonical_form():
     assert list(Plan.from_canonical(plan.canonical()).data.gaze.areas) == ["z", "a"]
 
 
+def test_a_locked_plan_is_rebuilt_although_todays_checks_would_refuse_it():
+    locked = study().plan.canonical().replace('"min_n":20', '"min_n":0').replace('"B"', '"A"')
+    assert Plan.from_canonical(locked).canonical() == locked
+
+
+def test_a_key_of_another_kind_of_test_is_named_as_such():
+    assert "groups: is for two-sample tests only" in faults(("[A, B]", "[A, B]\n  groups: [c, d]"))
+
+
 def test_values_stay_as_written():
     plan = study(("value: time", "value: time\n  exclude: [007, 010, no, 1:30]")).plan
     assert plan.data.exclude == ("007", "010", "no", "1:30")
@@ -186,7 +195,7 @@ def test_a_stop_needs_evidence_strictly_beyond_a_boundary():
     plan = study().plan
     found = [outcome(plan, 20, [math.log(bf)]) for bf in (0.199, 0.2, 5, 5.001)]
     assert found == ["h0", None, None, "h1"]
-    assert [outcome(plan, 40, [x]) for x in (0.0, 9.0, None)] == ["max_n", "h1", None]
+    assert [outcome(plan, 40, [x]) for x in (0.0, 9.0, None)] == ["max_n", "h1", "max_n"]
 
 
 def test_prior_odds_and_the_log_scale_move_the_boundaries():

@@ -2,70 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import product
 from typing import ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
 
 from monitor.keys import Problem, Section, refuse
 from monitor.stats.drawings import Column, Drawing, Effect
+from monitor.stats.draws.simulation import Simulation
+from monitor.stats.observations import NO_BOUNDS, Evidence, LnBounds, Needs, Observation, People
+from monitor.stats.reference import Reference
 from monitor.stats.robustness import Robustness
 
-LnBounds = tuple[float, float]  # the boundaries on ln BF10: for H0, for H1
-NO_BOUNDS: LnBounds = (-math.inf, math.inf)
-
-
-class Factor(NamedTuple):
-    """Something in which participants differ, such as their group."""
-
-    name: str
-    levels: tuple[str, ...] = ()  # none are listed for a random factor, which takes any
-
-
-@dataclass(frozen=True)
-class Needs:
-    """The data that a test needs from each participant."""
-
-    cells: tuple[str, ...] = ()  # a summary in each of these conditions; if none, one of all trials
-    between: tuple[Factor, ...] = ()  # their level of each
-    covariates: tuple[str, ...] = ()  # one number for each
-    trial_columns: tuple[str, ...] | None = None  # unless None: every trial, with these columns
-    choice: tuple[str, ...] | None = None  # unless None: one choice, of (success, failure) or 1, 0
-
-    @property
-    def groups(self) -> tuple[str, ...]:
-        """The groups that looks balance: each combination of listed levels, as in `young_boy`."""
-        listed = [factor.levels for factor in self.between if factor.levels]
-        return tuple(map("_".join, product(*listed))) if listed else ()
-
-
-class Trial(NamedTuple):
-    """A usable trial: its value after any transform, and its cell in each of `trial_columns`."""
-
-    value: float
-    columns: tuple[str, ...] = ()
-
-
-class Observation(NamedTuple):
-    """One participant's data, in the order in which `Needs` asks for them."""
-
-    value: float  # `Kind.score_of` their cells
-    cells: tuple[float, ...] = ()
-    raw: tuple[float, ...] = ()  # the same summaries without any transform
-    levels: tuple[str, ...] = ()  # listed levels are spelt as in the plan
-    covariates: tuple[float, ...] = ()
-    trials: tuple[Trial, ...] = ()
-
-
-People = Sequence[Observation]
-
-
-class Evidence(NamedTuple):
-    """What a test finds at a look."""
-
-    ln_bf10: float
-    t: float | None = None
+__all__ = ["Evidence", "Kind", "Needs", "Observation", "Sample", "ScoreScale"]
 
 
 class Kind(Section):
@@ -76,6 +24,7 @@ class Kind(Section):
 
     slow: ClassVar[bool] = False  # whether a look may take longer than a scan can wait
     has_t: ClassVar[bool] = False  # whether its evidence comes with a t statistic
+    has_score: ClassVar[bool] = True  # whether `score_of` is worth showing
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -137,6 +86,11 @@ class Kind(Section):
         """An empty sample. A kind that can keep running sums returns one that does."""
         return Sample(self)
 
+    @property
+    def simulation(self) -> Simulation | None:
+        """How studies are simulated, for a design analysis and a forecast; None if they are not."""
+        return None
+
     # Its words and results. `measure` names the scores, as in "log10(time)".
 
     def describe(self) -> str:
@@ -149,8 +103,8 @@ class Kind(Section):
         return "two-sided"
 
     @property
-    def citation(self) -> str | None:
-        """The key, among the paper's references, of the work that defines this Bayes factor."""
+    def reference(self) -> Reference | None:
+        """The work that defines this Bayes factor."""
         return None
 
     def sizes(self, people: People) -> str:
@@ -177,9 +131,9 @@ class Kind(Section):
         """The figure of the participants' data."""
         return None
 
-    def effect(self, people: People, measure: str) -> Effect | None:
-        """The prior and the posterior of the effect."""
-        return None
+    def effects(self, people: People, measure: str) -> list[Effect]:
+        """The prior and the posterior of each effect that is tested."""
+        return []
 
     def robustness(self, people: People, ln_bounds: LnBounds) -> Robustness | None:
         """The Bayes factor under other priors. Raises EvidenceError where `evidence` would."""
