@@ -137,6 +137,8 @@ def merged_section(name: str, text: str, common: Keys, owners: Mapping[str, Keys
     """One section with the keys of all `owners`, each optional and described with who takes it."""
     fields: dict[str, Any] = dict(common)
     for word in dict.fromkeys(word for keys in owners.values() for word in keys):
+        if word in common:
+            continue
         takers: dict[str, list[str]] = {}
         for owner, keys in owners.items():
             if word in keys:

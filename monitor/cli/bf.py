@@ -1,19 +1,21 @@
 """`seqmon bf`: Bayes factors from summary statistics, with no study file."""
 
-import csv
 import json
 import math
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from monitor.errors import SeqmonError, UsageError
+from monitor.cli.bf_table import print_table
+from monitor.errors import UsageError
+from monitor.output.table import text_table
+from monitor.stats.api import require_standardised
 from monitor.stats.labels import DEFAULT_SCHEME, SCHEMES, format_bf, label
 from monitor.stats.model import Model, Summary
-from monitor.stats.priors import EvidenceError, Prior, parse_prior
-from monitor.text import encoding_of
+from monitor.stats.posterior import posterior
+from monitor.stats.priors import EvidenceError, parse_prior
+from monitor.stats.robustness import robustness
 
 _DEFAULT_PRIORS = {"binomial": "beta:1,1", "correlation": "stretched-beta:1"}
 # The option that names each form of data -> the others that may go with it.
@@ -24,7 +26,6 @@ _FORMS = {
     "r": {"n"},
     "table": set(),
 }
-_MOST_PROBLEMS = 1000
 
 
 def _data(text: str, *names: str) -> Any:
@@ -60,9 +61,10 @@ def bf(
     prior_odds: Annotated[
         float | None, typer.Option(help="Odds of H1 to H0 before the data; gives those after.")
     ] = None,
-    robustness: Annotated[
+    boundary: Annotated[
         float | None,
         typer.Option(
+            "--robustness",
             metavar="BOUNDARY",
             help="Vary the prior's scale, and say where BF10 is beyond BOUNDARY or its inverse.",
         ),
@@ -81,20 +83,20 @@ def bf(
     test = _test_of(given)
     if prior_odds is not None and not 0 < prior_odds < math.inf:
         raise UsageError("--prior-odds must be a number above 0.")
-    if robustness is not None and not 1 <= robustness < math.inf:
+    if boundary is not None and not 1 <= boundary < math.inf:
         raise UsageError("--robustness takes a boundary of 1 or more, such as 5.")
     try:
         label(0, labels)
         priors = [parse_prior(p) for p in prior or [_DEFAULT_PRIORS.get(test, "cauchy:medium")]]
         models = [Model(test, each, alternative, against) for each in priors]
         if table is not None:
-            if len(priors) > 1 or as_json or prior_odds or robustness:
+            if len(priors) > 1 or as_json or prior_odds or boundary:
                 raise UsageError(
                     "--table prints CSV, and takes only one --prior and --alternative."
                 )
-            return _print_table(table, priors[0], alternative)
+            return print_table(table, priors[0], alternative)
         summary = _summary(given, models)
-        results = [_result(model, summary, labels, prior_odds, robustness) for model in models]
+        results = [_result(model, summary, labels, prior_odds, boundary) for model in models]
     except EvidenceError as error:
         raise UsageError(str(error)) from None
     found = {"test": test, "n": n, "n2": n2, "t": models[0].t(summary) if t is None else t}
@@ -129,8 +131,6 @@ def _test_of(given: dict[str, Any]) -> str:
 
 
 def _summary(given: dict[str, Any], models: list[Model]) -> Summary:
-    from monitor.stats.api import require_standardised
-
     n, n2 = given.get("n"), given.get("n2")
     if n is None:
         if "se" not in given or any(getattr(m.prior, "likelihood", "") != "normal" for m in models):
@@ -150,7 +150,7 @@ def _summary(given: dict[str, Any], models: list[Model]) -> Summary:
     elif "sd2" in given and sizes.df > 0:
         sd = math.sqrt(((n - 1) * sd**2 + (sizes.n2 - 1) * given["sd2"] ** 2) / sizes.df)
     mean = given["mean"] - given.get("mean2", 0)
-    if any(m.prior.family.startswith("csibra") and abs(mean - m.null) > 3 for m in models):
+    if any(m.prior.log10_times and abs(mean - m.null) > 3 for m in models):
         raise UsageError(
             f"A mean of {mean:g} is not a difference of log10 looking times, which the csibra "
             "models need. Take log10 of each time before you subtract."
@@ -161,9 +161,6 @@ def _summary(given: dict[str, Any], models: list[Model]) -> Summary:
 def _result(
     model: Model, summary: Summary, labels: str, odds: float | None, boundary: float | None
 ) -> dict[str, Any]:
-    from monitor.stats.posterior import posterior
-    from monitor.stats.robustness import robustness
-
     ln_bf10, after = model.ln_bf10(summary), posterior(model, summary)
     result: dict[str, Any] = {
         "prior": model.prior.describe(),
@@ -209,10 +206,7 @@ def _print_results(found: dict[str, Any], results: list[dict[str, Any]]) -> None
         interval = "(fixed by the prior)" if len(set(after["hdi"])) == 1 else f"[{low}, {high}]"
         row["Posterior mean [95% HDI]"] = f"{after['parameter']} {mean} {interval}"
         rows.append(row)
-    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+    typer.echo("\n".join(text_table(list(rows[0]), [list(row.values()) for row in rows])))
     for result in results:
         if varied := result.get("robustness"):
             typer.echo(f"\n{result['prior']}: {varied['text']}")
@@ -224,22 +218,3 @@ def _alike(mean: float, low: float, high: float) -> list[str]:
     """An estimate and its interval, to the decimals that the interval's width calls for."""
     decimals = max(0, 2 - math.floor(math.log10(high - low or abs(mean) or 1)))
     return [f"{value:.{decimals}f}" for value in (mean, low, high)]
-
-
-def _print_table(path: Path, prior: Prior, alternative: str) -> None:
-    from monitor.stats.table import compute_table
-
-    piped = str(path) == "-"
-    name, data = ("standard input", sys.stdin.buffer.read()) if piped else (path, path.read_bytes())
-    try:
-        if (encoding := encoding_of(data)) is None:
-            raise UsageError("this is not a text file. Save the table as CSV.")
-        computed = compute_table(data.decode(encoding).lstrip("\ufeff"), prior, alternative)
-    except (UsageError, UnicodeDecodeError) as error:
-        raise UsageError(f"{name}: {error}") from None
-    csv.writer(sys.stdout, lineterminator="\n").writerows(computed.rows)
-    sys.stdout.flush()
-    if problems := list(computed.problems.items()):
-        lines = [f"{name} row {number}: {why}" for number, why in problems[:_MOST_PROBLEMS]]
-        lines.append(f"Rows left without ln_bf10: {len(problems)}. The others were computed.")
-        raise SeqmonError("\n".join(lines))

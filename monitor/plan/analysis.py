@@ -14,7 +14,6 @@ from monitor.keys import (
     Problem,
     Restore,
     Section,
-    Text,
     Texts,
     Word,
     key,
@@ -25,7 +24,7 @@ from monitor.keys import (
     restore,
 )
 from monitor.plan.data import Measure
-from monitor.stats.models import KINDS
+from monitor.stats.models.catalogue import KINDS
 from monitor.stats.models.kind import Kind
 from monitor.text import fold
 
@@ -33,7 +32,6 @@ from monitor.text import fold
 class Analysis(Kind):
     """One test of the scores. Each is also an instance of its own kind, which adds its keys."""
 
-    name: Text = key("Needed when there are several analyses.", "main")
     test: Annotated[str, Word] = key("The test.")
     data: Measure | None = key("Keys of `data` that differ for this analysis.", None)
 

@@ -3,7 +3,6 @@
 from monitor.plan.schema import Analysis, Data, Plan, Rule, Stopping
 
 
-
 def describe(plan: Plan) -> str:
     """The scoring, each analysis and the stopping rule: one paragraph a line."""
     choices = all(analysis.needs.choice is not None for analysis in plan.analyses)

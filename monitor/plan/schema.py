@@ -171,4 +171,6 @@ def _scale(data: Data) -> ScoreScale:
             value = _TRANSFORMS[step](value)
         return value
 
-    return ScoreScale(tuple(_steps(data)), data.summary == "sum" and data.transform != "none", apply)
+    return ScoreScale(
+        tuple(_steps(data)), data.summary == "sum" and data.transform != "none", apply
+    )

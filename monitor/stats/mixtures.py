@@ -127,9 +127,7 @@ def _centred_terms(
     return terms
 
 
-def ln_centred_bf10(
-    prior: ScaledT, t: Floats, df: Floats, size: Floats, side: int
-) -> Floats:
+def ln_centred_bf10(prior: ScaledT, t: Floats, df: Floats, size: Floats, side: int) -> Floats:
     """`ln_mixture_bf10` for a prior centred on 0, where the χ integral is closed-form too."""
     ratio, reach = t * t / df, float(((1 + t * t) / size).max())
     g, ln_weights = _variances(prior, reach, order=0.5 if side else 1)
@@ -148,9 +146,7 @@ def one_ln_centred_bf10(prior: ScaledT, t: float, df: float, size: float) -> flo
     return float(np.logaddexp.reduce(terms)) + (df + 1) / 2 * math.log1p(ratio)
 
 
-def ln_mixture_bf10(
-    prior: ScaledT, t: Floats, df: Floats, size: Floats, side: int
-) -> Floats:
+def ln_mixture_bf10(prior: ScaledT, t: Floats, df: Floats, size: Floats, side: int) -> Floats:
     """ln BF10 for any location, and on one side; there the caller divides by the prior's mass."""
     reach = float(((abs(t) / np.sqrt(size) + abs(prior.location)) ** 2 + 1 / size).max())
     g, ln_weights = _variances(prior, reach, order=0.5)

@@ -168,7 +168,9 @@ class Model:
             with np.errstate(all="ignore"):
                 found = float(self._route().compute(summary.flattened()[0])[0])
         if not math.isfinite(found):
-            raise EvidenceError("The data and the prior are too far apart in scale to compute with.")
+            raise EvidenceError(
+                "The data and the prior are too far apart in scale to compute with."
+            )
         return found
 
     def ln_bf10s(self, summary: Summary) -> Floats:

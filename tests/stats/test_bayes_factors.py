@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import integrate, special, stats
 
 import monitor as m
-from monitor.stats import compute, densities
+from monitor.stats import densities
 
 DEFAULT = m.Cauchy(math.sqrt(2) / 2)
 SIDES = ("two-sided", "greater", "less")
@@ -111,9 +111,9 @@ def test_csibras_full_form_weighs_the_sample_variance():
 @pytest.mark.parametrize("prior", CENTRED[:3] + INFORMED, ids=lambda prior: prior.describe())
 def test_the_fast_routes_match_adaptive_integration_at_any_size(prior, side):
     model, data = m.Model("paired", prior, side), m.Summary.from_t(*cases(1))
-    likelihood = densities.likelihood_of(model, compute.columns(data)[0])
-    expected = densities.marginal(likelihood, densities.density_of(model)).ln_total
-    assert compute.ln_bf10(model, data) == approx(expected, abs=2e-7)
+    likelihood = model.statistic.likelihood(data.flattened()[0])
+    expected = densities.marginal(likelihood, model.density).ln_total
+    assert model.ln_bf10s(data) == approx(expected, abs=2e-7)
     singly = [model.ln_bf10(m.Summary.from_t(*case)) for case in zip(*cases(1), strict=True)]
     assert singly == approx(expected, abs=2e-7)
 
@@ -189,7 +189,7 @@ def test_data_that_say_nothing_give_an_error_and_never_a_number(test, rows, reas
     model = m.Model(test, m.StretchedBeta(1) if test == "correlation" else DEFAULT)
     with pytest.raises(m.EvidenceError, match=reason):
         model.ln_bf10(tally(test, *rows))
-    assert np.isnan(compute.ln_bf10(model, tally(test, *rows)))
+    assert np.isnan(model.ln_bf10s(tally(test, *rows)))
 
 
 @pytest.mark.parametrize(

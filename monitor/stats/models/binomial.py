@@ -29,7 +29,7 @@ class Binomial(SummaryKind):
 
     @property
     def simulation(self) -> SuccessSimulation:
-        return SuccessSimulation(self.model)
+        return SuccessSimulation(self)
 
     def title(self) -> str:
         choosing = f" of choosing {' over '.join(self.contrast)}" if self.contrast else ""

@@ -36,7 +36,7 @@ class Correlation(SummaryKind):
 
     @property
     def simulation(self) -> PairSimulation:
-        return PairSimulation(self.model)
+        return PairSimulation(self)
 
     def title(self) -> str:
         return f"test of the correlation between {' and '.join(self.contrast)}"

@@ -6,14 +6,32 @@ from typing import ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
 
-from monitor.keys import Problem, Section, refuse
+from monitor.keys import Problem, Section, Text, key, refuse
 from monitor.stats.drawings import Column, Drawing, Effect
 from monitor.stats.draws.simulation import Simulation
-from monitor.stats.observations import NO_BOUNDS, Evidence, LnBounds, Needs, Observation, People
+from monitor.stats.observations import (
+    NO_BOUNDS,
+    Evidence,
+    Factor,
+    LnBounds,
+    Needs,
+    Observation,
+    People,
+)
 from monitor.stats.reference import Reference
 from monitor.stats.robustness import Robustness
 
-__all__ = ["Evidence", "Kind", "Needs", "Observation", "Sample", "ScoreScale"]
+__all__ = [
+    "NO_BOUNDS",
+    "Evidence",
+    "Factor",
+    "Kind",
+    "Needs",
+    "Observation",
+    "People",
+    "Sample",
+    "ScoreScale",
+]
 
 
 class Kind(Section):
@@ -25,6 +43,8 @@ class Kind(Section):
     slow: ClassVar[bool] = False  # whether a look may take longer than a scan can wait
     has_t: ClassVar[bool] = False  # whether its evidence comes with a t statistic
     has_score: ClassVar[bool] = True  # whether `score_of` is worth showing
+
+    name: Text = key("Needed when there are several analyses.", "main")
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -89,7 +89,7 @@ class Paired(_MeanTest):
     @property
     def simulation(self) -> MeanSimulation:
         meaning = "Cohen's d, the mean difference over the SD of the differences"
-        return MeanSimulation(self.model, meaning)
+        return MeanSimulation(self, meaning)
 
 
 class OneSample(_MeanTest):
@@ -115,7 +115,7 @@ class OneSample(_MeanTest):
         meaning = "Cohen's d, the mean over the SD"
         if self.model.null:
             meaning = f"Cohen's d, the mean's distance from {self.model.null:.4g} in SDs"
-        return MeanSimulation(self.model, meaning)
+        return MeanSimulation(self, meaning)
 
 
 class TwoSample(_MeanTest):
@@ -170,4 +170,4 @@ class TwoSample(_MeanTest):
     @property
     def simulation(self) -> MeanSimulation:
         meaning = "Cohen's d, the difference of means over the SD within groups"
-        return MeanSimulation(self.model, meaning, groups=2)
+        return MeanSimulation(self, meaning)

@@ -55,8 +55,7 @@ class Bell(EffectPrior):
     def centre(self) -> float:
         return self.location
 
-    @property
-    def symmetric(self) -> bool:
+    def symmetric(self, null: float) -> bool:
         return not self.location
 
     @property

@@ -49,9 +49,8 @@ class Beta(Prior):
     def reference(self) -> Reference:
         return _JEFFREYS
 
-    @property
-    def symmetric(self) -> bool:
-        return self.a == self.b
+    def symmetric(self, null: float) -> bool:
+        return self.a == self.b and null == 0.5
 
     def density(self, null: float, side: int) -> Density:
         a, b = self.a, self.b
@@ -71,9 +70,9 @@ class Beta(Prior):
     def stretched(self, factor: float) -> Self:
         return replace(self, a=self.a / factor, b=self.b / factor)
 
-    def updated(self, data: Summary) -> Self:
-        successes = round(data.n * data.mean)
-        return replace(self, a=self.a + successes, b=self.b + data.n - successes)
+    def updated(self, n: int, mean: float) -> Self:
+        successes = round(n * mean)
+        return replace(self, a=self.a + successes, b=self.b + n - successes)
 
     def route(self, null: float, side: int) -> Route:
         return Route(partial(self._ln_bf10, null, side), 256 if side else 1 << 16)
@@ -105,8 +104,7 @@ class StretchedBeta(Prior):
     def reference(self) -> Reference:
         return _LY
 
-    @property
-    def symmetric(self) -> bool:
+    def symmetric(self, null: float) -> bool:
         return True
 
     def density(self, null: float, side: int) -> Density:

@@ -72,7 +72,6 @@ class CsibraFixed(_LookingTimes):
     def mirrored(self) -> Self:
         return self.stretched(-1)
 
-    @property
     def usual_sds(self) -> tuple[float, ...]:
         return self.sd, *(float(f"{self.sd * k / 3:.3g}") for k in (2, 4))
 
@@ -105,8 +104,7 @@ class CsibraVariable(_LookingTimes):
             f"under H1 and {self.sd_h0:g} under H0{', full form' if self.full else ''})"
         )
 
-    @property
-    def symmetric(self) -> bool:
+    def symmetric(self, null: float) -> bool:
         return True
 
     def density(self, null: float, side: int) -> Density:
@@ -129,12 +127,10 @@ class CsibraVariable(_LookingTimes):
     def spread(self, data: Summary) -> tuple[Any, Any]:
         return self.sd_h1, None
 
-    @property
     def usual_sds(self) -> tuple[float, ...]:
         sds = (self.sd_h0, self.sd_h1, self.sd_h1 * 4 / 3)
         return tuple(dict.fromkeys(float(f"{sd:.4g}") for sd in sds))
 
-    @property
     def assumed_sds(self) -> tuple[float, ...]:
         return self.sd_h0, self.sd_h1
 

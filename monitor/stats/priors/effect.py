@@ -75,7 +75,6 @@ class EffectPrior(Prior):
         """The size of effect that it expects."""
         return self.width[1]
 
-    @property
     def usual_sds(self) -> tuple[float, ...]:
         if self.standardised:
             return ()
@@ -105,8 +104,7 @@ class Uniform(EffectPrior):
     def describe(self) -> str:
         return self.in_words("uniform", f"{self.lower:g} to {self.upper:g}")
 
-    @property
-    def symmetric(self) -> bool:
+    def symmetric(self, null: float) -> bool:
         return self.lower == -self.upper
 
     def density(self, null: float, side: int) -> Density:

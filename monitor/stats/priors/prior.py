@@ -93,9 +93,8 @@ class Prior:
         """The effect on which it is centred."""
         return 0.0
 
-    @property
-    def symmetric(self) -> bool:
-        """Whether an effect and its opposite are equally likely."""
+    def symmetric(self, null: float) -> bool:
+        """Whether equal distances above and below `null` are equally likely."""
         return False
 
     def density(self, null: float, side: int) -> Density:
@@ -151,18 +150,16 @@ class Prior:
         """ln BF10 for a single case, if that can be done without the overhead of arrays."""
         return None
 
-    def updated(self, data: Summary) -> "Prior | None":
+    def updated(self, n: int, mean: float) -> "Prior | None":
         """The posterior, if it is exactly a prior of the same family."""
         return None
 
     # For simulations
 
-    @property
     def usual_sds(self) -> tuple[float, ...]:
         """SDs of the scores worth trying, the likeliest first; none if the SD does not matter."""
         return ()
 
-    @property
     def assumed_sds(self) -> tuple[float, ...]:
         """The SD of the scores under H0 and, if the prior has another there, under H1."""
-        return self.usual_sds[:1]
+        return self.usual_sds()[:1]
