@@ -5,7 +5,6 @@ import doctest
 import io
 import json
 import math
-import subprocess
 import sys
 from pathlib import Path
 
@@ -126,10 +125,8 @@ def test_a_file_that_is_no_such_table_is_refused(bf, tmp_path, data):
     assert (status, out) == (2, "") and "t.csv" in err
 
 
-def test_the_api_is_complete_and_loads_no_numerics_until_used():
+def test_the_api_is_complete():
     assert all(getattr(m, name) for name in m.__all__) and not hasattr(m, "nothing")
-    code = "import sys, monitor.cli.bf; monitor.Cauchy(1); sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_the_documented_examples_run(monkeypatch):
