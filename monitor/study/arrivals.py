@@ -7,12 +7,18 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from monitor.plan.schema import Plan
+from monitor.read.table import Unreadable
 from monitor.score.reading import FileReading
+from monitor.score.redact import redact
+from monitor.score.roster import read_roster
+from monitor.score.scoring import read_file
 from monitor.study import files
 from monitor.study.draft import Draft
-from monitor.study.events import Event
-from monitor.study.sites import Folders, listed
-from monitor.study.state import File, StudyState, salted
+from monitor.study.events.files import FileRedacted
+from monitor.study.events.folders import Fault, FolderDoubted, StudyPlaced
+from monitor.study.events.participants import Erased, Standing
+from monitor.study.sites import Folders
+from monitor.study.state import File, StudyState
 from monitor.text import fold
 
 Stored = Callable[[int], bytes | None]
@@ -53,7 +59,7 @@ def ingest(
         known = state.files.get(state.by_path.get((site, path), 0))
         if roster and fold(path) == fold(roster.file):
             _take_roster(draft, arrival)
-        elif erasure := state.erasure("path_digests", files.site_label(site) + path):
+        elif erasure := state.erasure("path", files.site_label(site) + path):
             _pass_over(draft, erasure, arrival.since)
         elif known and _unchanged(known, digest, arrival.error):
             files.restore(draft, known)
@@ -69,14 +75,12 @@ def ingest(
         reread(draft, [state.files[serial] for serial in sorted(state.unread)], stored)
 
 
-def _pass_over(draft: Draft, erasure: Event, since: float) -> None:
+def _pass_over(draft: Draft, erasure: Erased, since: float) -> None:
     """Labs give a withdrawn child's id to the replacement, who must not be lost in silence."""
-    serial = erasure.body["p"]
+    serial = erasure.participant
     told = draft.state.passed_over.get(serial)
     if since > (told + _DAY if told else erasure.at):
-        body = {"p": serial, "status": "excluded", "counts": False, "group": None, "cell": None}
-        body |= {"alert": True, "clashes": [], "void": False}
-        draft.emit("standing", body, {"reason": _REUSED})
+        draft.add(Standing(participant=serial, status="excluded", alert=True, reason=_REUSED))
 
 
 def _read_copies(draft: Draft, original: File, stored: Stored) -> None:
@@ -114,16 +118,16 @@ def _recognise(
     if known and not (
         list(folders.values()) == state.folders and folders.keys() <= state.sites.keys()
     ):
-        detail = {"file": state.study_file, **listed(folders)}
-        draft.emit("study_placed", {"study": state.study, "confirmed": False}, detail)
+        sites, paths = list(folders), list(folders.values())
+        draft.add(
+            StudyPlaced(study=state.study, study_file=state.study_file, folders=paths, sites=sites)
+        )
     if known == state.doubted:
-        draft.emit("folder_doubted", {"doubted": not known})
+        draft.add(FolderDoubted(doubted=not known))
 
 
 def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileReading, list[str]]:
     """A file's content without erased participants, and their ids as the file has them."""
-    from monitor.score.scoring import read_file
-
     content = read_file(state.plan, site, path, data)
     if not state.erasures:
         return content, []
@@ -134,7 +138,7 @@ def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileRead
         # After `accept --as`, the id in this file stands for someone else.
         other = state.participants.get(state.aliases.get((serial, fold(id)), 0))
         keys = [] if other and not other.erased else [fold(label + id), rows_key(serial, id)]
-        if any(state.erasure("id_digest", key) for key in keys):
+        if any(state.erasure("id", key) for key in keys):
             erased.append(id)
     content.readings = [r for r in content.readings if r.id not in erased]
     return content, erased
@@ -162,7 +166,7 @@ def take_bytes(
         _pass_over(draft, erasure, since)
         return FileReading()
     if erased and not content.readings:
-        erasure = state.erasure("id_digest", fold(files.site_label(site) + erased[0]))
+        erasure = state.erasure("id", fold(files.site_label(site) + erased[0]))
         if erasure and store:
             _pass_over(draft, erasure, since)
         return content
@@ -179,30 +183,25 @@ def take_bytes(
 
 def store_without(draft: Draft, plan: Plan, file: File, data: bytes, erased: list[str]) -> None:
     """Store the columns that `plan` reads, without the rows of the `erased` ids."""
-    from monitor.score.redact import redact
-
     for id in erased:
         data = redact(plan, file.site, file.path, data, id, draft.state.plans[0].plan)
     base = file.redacted
-    event = draft.emit("file_redacted", {"f": file.serial}, {"sha256": sha256(data).hexdigest()})
+    event = draft.add(FileRedacted(file=file.serial, sha256=sha256(data).hexdigest()))
     draft.uploads.append((event.seq, data, base))
 
 
 def _renamed_after_erasure(
     state: StudyState, site: str, digest: str | None, content: FileReading
-) -> Event | None:
+) -> Erased | None:
     """The erasure of a file that is back as, say, M7_withdrawn: its bytes, and its id as a word."""
-    if not content.readings or not state.erasure("content_digests", digest or ""):
+    if not content.readings or not state.erasure("content", digest or ""):
         return None
     id = content.readings[0].id
     words = list(re.finditer(r"[^\W_]+", id))
     for first, last in combinations_with_replacement(words, 2):
         key = fold(files.site_label(site) + id[first.start() : last.end()])
-        erasure = state.erasure("id_digest", key)
-        if (
-            erasure
-            and salted(erasure.body["salt"], digest or "") in erasure.body["content_digests"]
-        ):
+        erasure = state.erasure("id", key)
+        if erasure and erasure.covers("content", digest or ""):
             return erasure
     return None
 
@@ -228,9 +227,6 @@ def reread(draft: Draft, chosen: list[File], stored: Stored) -> dict[int, FileRe
 
 
 def _take_roster(draft: Draft, arrival: Arrival) -> None:
-    from monitor.read.table import Unreadable
-    from monitor.score.roster import read_roster
-
     if draft.state.doubted:
         return
     problem = arrival.error
@@ -249,4 +245,4 @@ def _take_roster(draft: Draft, arrival: Arrival) -> None:
 def fault(draft: Draft, name: str, text: str | None) -> None:
     """Record that a lasting fault began or, with no text, that it ended."""
     if bool(text) != (name in draft.state.faults):
-        draft.emit("fault", {"name": name, "ended": not text}, {"reason": text} if text else None)
+        draft.add(Fault(name=name, ended=not text, reason=text or ""))

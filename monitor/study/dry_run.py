@@ -6,8 +6,10 @@ from monitor.plan.schema import Plan
 from monitor.score.reading import FileReading
 from monitor.study import arrivals, files, plans
 from monitor.study.draft import Draft
-from monitor.study.standing import Assessor, Verdict
+from monitor.study.events.folders import Fault
+from monitor.study.standing import assess
 from monitor.study.state import StudyState
+from monitor.study.verdict import Moment, Verdict
 from monitor.text import fold
 
 
@@ -42,10 +44,9 @@ class Rehearsal:
         """Settle the standing of every file and participant."""
         for file in self.state.files.values():
             files.review(self._draft, file, 0.0, 0.0)
-        assessor = Assessor(self.state, 0.0, 0.0)
-        self.verdicts = {n: assessor.assess(p) for n, p in self.state.participants.items()}
-        faults = (event for event in self._draft.events if event.kind == "fault")
-        self.faults += [event.detail["reason"] for event in faults if event.detail]
+        moment = Moment(self.state, 0.0, 0.0)
+        self.verdicts = {n: assess(moment, p) for n, p in self.state.participants.items()}
+        self.faults += [e.reason for e in self._draft.events if isinstance(e, Fault) and e.reason]
 
     @property
     def holds_anything(self) -> bool:

@@ -2,12 +2,14 @@
 
 import re
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from monitor.score.near_misses import alike
 from monitor.score.reading import FileReading, Reading, RosterRow
 from monitor.study.draft import Draft
-from monitor.study.state import File, StudyState
+from monitor.study.events.files import FileRead, FileRenamed, FileStanding
+from monitor.study.events.participants import RosterRowRead, RowsGone, RowsRead
+from monitor.study.state import File, FileStatus, StudyState
 from monitor.text import fold
 
 DOUBT = (
@@ -45,25 +47,25 @@ def take(draft: Draft, version: Version) -> File:
     content, label = version.content, file.label if file and file.members else None
     if label is None:
         label, content = _label(state, version)
-    detail: dict[str, Any] = {
-        "site": version.site,
-        "path": version.path,
-        "sha256": version.sha256,
-        "since": version.since,
-    }
     if not content.problem and not content.readings:
         content = FileReading(problem="There are no participants' rows in it.", unfinished=True)
-    extras = {
-        "label": label,
-        "problem": content.problem,
-        "unfinished": content.unfinished,
-        "notes": content.notes,
-    }
-    detail.update((key, value) for key, value in extras.items() if value)
     serial = file.serial if file else len(state.files) + 1
     base = file.versions[-1] if file and file.versions else None
     data = None if original else version.data
-    event = draft.emit("file_read", {"f": serial, "stored": data is not None}, detail)
+    event = draft.add(
+        FileRead(
+            file=serial,
+            stored=data is not None,
+            site=version.site,
+            path=version.path,
+            sha256=version.sha256,
+            since=version.since,
+            label=label,
+            problem=content.problem,
+            unfinished=content.unfinished,
+            notes=tuple(content.notes),
+        )
+    )
     if data is not None:
         draft.uploads.append((event.seq, data, base))
     file = state.files[serial]
@@ -135,15 +137,24 @@ def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool
         if before and before.reading == reading:
             continue
         if before and left.pop(fold(before.reading.id), None):  # now has the id from `accept --as`
-            draft.emit("rows_gone", {"p": person.serial, "f": file.serial, "lost": False})
-        detail = {"source": reading.id, "since": file.since, "reading": reading.to_json()}
-        if person.accepted and reading.extends(person.accepted):
-            detail["extends"] = person.accepted.mark
-        draft.emit("rows_read", {"p": person.serial, "f": file.serial, "version": version}, detail)
+            draft.add(RowsGone(participant=person.serial, file=file.serial))
+        earlier = person.accepted
+        extends = earlier.mark if earlier and reading.extends(earlier) else None
+        draft.add(
+            RowsRead(
+                participant=person.serial,
+                file=file.serial,
+                version=version,
+                source=reading.id,
+                since=file.since,
+                reading=reading.to_json(),
+                extends=extends,
+            )
+        )
     for serial in left.values():
         reading = state.participants[serial].rows[file.serial].reading
         lost = fresh and not (reading.problem or reading.shortfall or _renamed(reading, newcomers))
-        draft.emit("rows_gone", {"p": serial, "f": file.serial, "lost": lost})
+        draft.add(RowsGone(participant=serial, file=file.serial, lost=lost))
 
 
 def _renamed(reading: Reading, newcomers: dict[str, list[str]]) -> bool:
@@ -183,7 +194,7 @@ def restore(draft: Draft, file: File) -> None:
 
 
 def _rename(draft: Draft, file: File, path: str) -> None:
-    draft.emit("file_renamed", {"f": file.serial}, {"path": path, "was": file.path})
+    draft.add(FileRenamed(file=file.serial, path=path, was=file.path))
     restore(draft, file)
 
 
@@ -207,7 +218,7 @@ def review(draft: Draft, file: File, now: float, settle: float) -> float | None:
 def set_standing(
     draft: Draft,
     file: File,
-    status: str,
+    status: FileStatus,
     reason: str | None,
     *,
     of: int | None = None,
@@ -215,23 +226,22 @@ def set_standing(
 ) -> None:
     """Emit a file's standing if it has changed, so that people are told once."""
     if (file.status, file.reason, file.of) != (status, reason, of):
-        body = {"f": file.serial, "status": status, "of": of, "alert": alert}
-        draft.emit("file_standing", body, {"reason": reason} if reason else None)
+        draft.add(FileStanding(file=file.serial, status=status, of=of, alert=alert, reason=reason))
 
 
 def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow]) -> None:
     """Record each line of a site's roster that was added, changed or removed."""
     state, label, listed = draft.state, site_label(site), set()
     for row in rows.values():
-        if state.erasure("id_digest", fold(label + row.id)):
+        if state.erasure("id", fold(label + row.id)):
             continue
         person = draft.participant(label + row.id)
         listed.add(person.serial)
         if person.roster != row:
-            draft.emit("roster_row", {"p": person.serial}, {"row": list(row)})
+            draft.add(RosterRowRead(participant=person.serial, row=list(row)))
     for person in state.participants.values():
         if person.roster and person.serial not in listed and person.id.startswith(label):
-            draft.emit("roster_row", {"p": person.serial}, {"row": None})
+            draft.add(RosterRowRead(participant=person.serial))
 
 
 def command(verb: str, *arguments: str) -> str:

@@ -3,14 +3,18 @@
 import math
 from collections.abc import Collection
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from monitor.read.names import natural_key
 from monitor.study import files
 from monitor.study.draft import Draft
+from monitor.study.events.participants import ScoresAccepted, Standing
+from monitor.study.events.plans import PlanLocked
 from monitor.study.looks import Cohort, take_looks
-from monitor.study.standing import Assessor, Verdict
+from monitor.study.standing import assess
 from monitor.study.state import Participant, StudyState
+from monitor.study.verdict import Moment, Verdict
 
 
 class Reviewer:
@@ -47,14 +51,14 @@ class Reviewer:
         state.to_review.update(p for p, due in self._people.items() if due <= now)
         for serial in sorted(state.files_to_review):
             _note(self._files, serial, files.review(draft, state.files[serial], now, settle))
-        assessor, arrivals, put_off = Assessor(state, now, settle, busy), [], set()
+        moment, arrivals, put_off = Moment(state, now, settle, busy), [], set()
         self._lines.clear()
         for serial in sorted(state.to_review):
             person = state.participants[serial]
             if person.erased:
                 _note(self._people, serial, None)
                 continue
-            verdict = assessor.assess(person)
+            verdict = assess(moment, person)
             _note(self._people, serial, verdict.due)
             self._suspects.discard(serial)
             unlisted = verdict.status == "waiting" and state.plan.data.roster and not person.roster
@@ -106,23 +110,34 @@ def accept_scores(
     assert verdict.reading
     state = draft.state
     if state.locked is None:
-        draft.emit("plan_locked", {"sha256": state.plans[-1].sha256})
-    body = {"p": person.serial, "sources": sources, "group": verdict.group, "cell": verdict.cell}
-    draft.emit("scores_accepted", body, {"reading": verdict.reading.to_json()})
+        draft.add(PlanLocked(sha256=state.plans[-1].sha256))
+    draft.add(
+        ScoresAccepted(
+            participant=person.serial,
+            sources=sources,
+            group=verdict.group,
+            cell=verdict.cell,
+            reading=verdict.reading.to_json(),
+        )
+    )
 
 
 def set_standing(
     draft: Draft, person: Participant, verdict: Verdict, *, void: bool = False
 ) -> None:
     """Emit a standing if it has changed. `void` also drops the accepted scores."""
-    body: dict[str, Any] = {
-        "status": verdict.status,
-        "counts": verdict.counts,
-        "group": verdict.group,
-        "cell": verdict.cell,
-        "clashes": verdict.clashes,
-    }
-    same = all(getattr(person, key) == value for key, value in body.items())
-    if void or not same or person.reason != verdict.reason:
-        body |= {"p": person.serial, "alert": verdict.alert, "void": void}
-        draft.emit("standing", body, {"reason": verdict.reason} if verdict.reason else None)
+    told = attrgetter("status", "reason", "counts", "group", "cell", "clashes")
+    if void or told(person) != told(verdict):
+        draft.add(
+            Standing(
+                participant=person.serial,
+                status=verdict.status,
+                counts=verdict.counts,
+                group=verdict.group,
+                cell=verdict.cell,
+                clashes=verdict.clashes,
+                alert=verdict.alert,
+                void=void,
+                reason=verdict.reason,
+            )
+        )

@@ -12,7 +12,7 @@ def listed(folders: Folders) -> dict[str, list[str]]:
     return {"folders": list(folders.values()), "sites": list(folders)}
 
 
-def heir(state: StudyState, folders: Folders) -> str | None:
+def first_site(state: StudyState, folders: Folders) -> str | None:
     """The site that takes over the data of a study that had one folder and now has a list."""
     if "" in folders or "" not in state.sites or not (state.files or state.participants):
         return None
@@ -20,9 +20,12 @@ def heir(state: StudyState, folders: Folders) -> str | None:
     return next(same, next(iter(folders)))
 
 
+heir = first_site
+
+
 def waiting(state: StudyState, folders: Folders, edited: Plan) -> dict[str, str]:
     """Why each such site waits: reading it would count people twice, or in the wrong unit."""
-    if first := heir(state, folders):
+    if first := first_site(state, folders):
         reason = (
             "The study now lists sites, and ids are per site, so no folder is read until the data "
             f"so far have one. If they belong to {first}, {_AMEND}. If not, list their site with "

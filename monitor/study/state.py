@@ -1,5 +1,6 @@
 """Where a study stands. Events fold themselves into this, with no numerics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TYPE_CHECKING, Literal
@@ -43,8 +44,8 @@ class Participant:
     counts: bool = False
     accepted: Reading | None = None
     sources: list[list[int]] = field(default_factory=list)
-    ceded: list[list[int]] = field(default_factory=list)  # sources since overwritten by another's
-    borne: dict[int, str] = field(default_factory=dict)  # file -> the id in their accepted rows
+    former_sources: list[list[int]] = field(default_factory=list)  # since given to someone else
+    source_ids: dict[int, str] = field(default_factory=dict)  # by file: the id in the rows
     rank: int | None = None  # place in the order, fixed when first accepted
     first_seq: int = 0  # of the event that first accepted them
     group: str | None = None  # as the plan spells it
@@ -64,11 +65,19 @@ class Participant:
         known = self.rows or self.roster or self.exclusion or self.lost_from or self.erased
         return self.rank is None and not known
 
+    @property
+    def ceded(self) -> list[list[int]]:
+        return self.former_sources
+
+    @property
+    def borne(self) -> dict[int, str]:
+        return self.source_ids
+
     def set_sources(self, sources: list[list[int]], *given_away: int) -> None:
         """A file that went to someone else is not theirs, but its old version has their rows."""
-        gone = {*given_away, *(serial for serial, _ in self.ceded)} - self.rows.keys()
+        gone = {*given_away, *(serial for serial, _ in self.former_sources)} - self.rows.keys()
         self.sources = [pair for pair in sources if pair[0] not in gone]
-        self.ceded = [pair for pair in sources if pair[0] in gone]
+        self.former_sources = [pair for pair in sources if pair[0] in gone]
 
 
 @dataclass(slots=True)
@@ -109,7 +118,8 @@ class StudyState(PlansState, LooksState):
     study_file: str = ""
     folders: list[str] = field(default_factory=list)
     sites: dict[str, str] = field(default_factory=dict)  # the last folder of each site ever read
-    heir: str = ""  # the site that took over the data from before there were sites
+    heir: str = ""
+    first_site: str = ""  # the site that took over the data from before there were sites
     doubted: bool = False  # the folder holds none of the known files and waits for `amend`
     participants: dict[int, Participant] = field(default_factory=dict)
     by_key: dict[str, int] = field(default_factory=dict)
@@ -141,6 +151,11 @@ class StudyState(PlansState, LooksState):
         """The next look is at a scheduled n above this."""
         return max(self.looks[-1].n if self.looks else 0, self.floor - 1)
 
+    def names(self, files: Iterable[int]) -> str:
+        """The names of some files, for a sentence."""
+        names = [self.files[serial].name for serial in files]
+        return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
     def revisit(self, serial: int) -> Participant:
         """The participant with this serial number, who is now due for review."""
         self.to_review.add(serial)
@@ -162,12 +177,14 @@ class StudyState(PlansState, LooksState):
         if person.accepted:
             self.orphans[person.accepted.mark] = person.serial
 
-    def erasure(self, field_name: str, text: str) -> "Erased | None":
-        """The event that erased a key ("id_digest"), "path_digests" or "content_digests" entry."""
+    def erasure(self, what: Literal["id", "path", "content"], text: str) -> "Erased | None":
+        """The event that erased this folded id, this path, or a file with this SHA-256."""
         site, slash, rest = text.partition("/")
-        texts = [text, rest] if slash and self.heir and fold(site) == fold(self.heir) else [text]
+        texts = (
+            [text, rest] if slash and fold(site) == fold(self.first_site or self.heir) else [text]
+        )
         for event in self.erasures:
-            if any(salted(event.body["salt"], x) in event.body[field_name] for x in texts):
+            if any(event.covers(what, x) for x in texts):
                 return event
         return None
 

@@ -1,11 +1,12 @@
 """Events about one participant, whom `participant` gives by their serial number."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from monitor.score.reading import Reading, RosterRow
 from monitor.study.events.base import Decision, Event, Json, erasable, recorded
-from monitor.study.state import File, Participant, Rows, Status, StudyState
+from monitor.study.state import File, Participant, Rows, Status, StudyState, salted
 from monitor.text import fold
 
 
@@ -88,7 +89,7 @@ class RowsRenamed(ParticipantEvent, Decision):
             state.aliases[self.file, source] = state.files[self.file].members[source] = self.to
             state.revisit(self.to).rows[self.file] = rows
             rows.dismissed = False
-            person.set_sources(person.sources + person.ceded, self.file)
+            person.set_sources(person.sources + person.former_sources, self.file)
 
 
 @recorded
@@ -140,8 +141,8 @@ class ScoresAccepted(ParticipantEvent):
             state.anchors.add(serial)
             if rows := person.rows.get(serial):
                 rows.dismissed = False
-                if rows.version <= version or serial not in person.borne:
-                    person.borne[serial] = rows.reading.id
+                if rows.version <= version or serial not in person.source_ids:
+                    person.source_ids[serial] = rows.reading.id
 
 
 @recorded
@@ -150,11 +151,11 @@ class Standing(ParticipantEvent):
 
     kind = "standing"
     status: Status
-    counts: bool
-    group: str | None
-    cell: str | None
-    clashes: list[int]  # the files that have other rows under their id
-    alert: bool
+    counts: bool = False
+    group: str | None = None
+    cell: str | None = None
+    clashes: Sequence[int] = ()  # the files that have other rows under their id
+    alert: bool = False
     void: bool = False  # their accepted scores are dropped
     reason: str | None = erasable(None)
 
@@ -167,9 +168,14 @@ class Standing(ParticipantEvent):
         if person.rank is not None and placing != (person.counts, person.group, person.cell):
             state.note_correction(person)
         person.counts, person.group, person.cell = placing
-        person.status, person.reason, person.clashes = self.status, self.reason, self.clashes
+        person.status, person.reason, person.clashes = self.status, self.reason, list(self.clashes)
         if self.void:
-            person.accepted, person.sources, person.ceded, person.lost_from = None, [], [], None
+            person.accepted, person.sources, person.former_sources, person.lost_from = (
+                None,
+                [],
+                [],
+                None,
+            )
 
 
 @recorded
@@ -216,6 +222,11 @@ class Erased(ParticipantEvent, Decision):
     path_digests: list[str]
     content_digests: list[str]
 
+    def covers(self, what: Literal["id", "path", "content"], text: str) -> bool:
+        """Whether this folded id, path or SHA-256 of a file was theirs."""
+        digests = {"id": self.id_digest, "path": self.path_digests, "content": self.content_digests}
+        return salted(self.salt, text) in digests[what]
+
     def fold(self, state: StudyState) -> None:
         person = state.participants[self.participant]
         state.note_correction(person)
@@ -226,7 +237,7 @@ class Erased(ParticipantEvent, Decision):
         person.id, person.status, person.reason = f"[erased {person.serial}]", "excluded", "erased"
         person.erased, person.counts, person.accepted, person.roster = True, False, None, None
         person.rows, person.sources, person.clashes, person.exclusion = {}, [], [], None
-        person.ceded, person.borne = [], {}
+        person.former_sources, person.source_ids = [], {}
         for serial in [*self.files, *self.shared]:
             state.files[serial].versions, state.files[serial].redacted = [], None
         for serial in self.files:

@@ -1,0 +1,158 @@
+"""Count participants as their rows are now."""
+
+from dataclasses import dataclass
+
+from monitor.errors import SeqmonError, UsageError
+from monitor.study.commands.base import Context, parameter
+from monitor.study.commands.lookup import Naming, find_file
+from monitor.study.doubts import spare_part
+from monitor.study.draft import Draft
+from monitor.study.events import Signature
+from monitor.study.events.participants import (
+    Accepted,
+    RowsDismissed,
+    RowsRenamed,
+)
+from monitor.study.files import site_label
+from monitor.study.placement import exclusion, placed
+from monitor.study.review import admit, set_standing
+from monitor.study.rows import combined, distinct, live_rows
+from monitor.study.state import File, Participant, Rows, StudyState
+from monitor.study.verdict import Verdict
+from monitor.text import fold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accept(Naming):
+    """Count a waiting or held participant as their rows are now."""
+
+    name = "accept"
+    new_id: str | None = parameter("--as", "NEW_ID", "Count the rows as someone else.", None)
+
+    def run(self, draft: Draft, context: Context) -> None:
+        file = find_file(draft.state, self.file) if self.file else None
+        if self.ids:
+            for person in self.people(draft.state):
+                accept(draft, person, file, self.new_id, context.signature)
+        elif file and self.new_id is None:
+            accept_file(draft, file, context.signature)
+        else:
+            raise UsageError("Give a participant's id, or --file PATH alone.")
+
+
+def accept(
+    draft: Draft, person: Participant, file: File | None, new_id: str | None, signature: Signature
+) -> Participant:
+    """Count a participant's rows as they are now. Returns who they count as."""
+    state, plan = draft.state, draft.state.plan
+    take = _chosen(state, person, file, whole=new_id is None)
+    named = person.id
+    if new_id is not None:
+        person = _split(draft, person, take, new_id, signature)
+        take = live_rows(state, person) | take
+        if len(take) < plan.data.parts:  # they wait for their other files, like anyone else
+            draft.add(Accepted(participant=person.serial), signature)
+            return person
+    elif reason := exclusion(plan, person):
+        raise SeqmonError(f"{person.id} is excluded ({reason}), so there is nothing to accept.")
+    reading = combined(plan, take)
+    if reading.problem or reading.shortfall:
+        raise SeqmonError(f"{named} cannot be counted. {reading.problem or reading.shortfall}")
+    verdict = placed(
+        plan, person, reading, Verdict("included", counts=True, take=take, reading=reading)
+    )
+    if not verdict.take and new_id is None:
+        raise SeqmonError(f"{person.id} cannot be counted yet. {verdict.reason}")
+    draft.add(Accepted(participant=person.serial), signature)
+    for serial, rows in live_rows(state, person).items():
+        if serial not in take and plan.data.parts == 1:
+            draft.add(RowsDismissed(participant=person.serial, file=serial, mark=rows.reading.mark))
+    if verdict.take and not exclusion(plan, person):
+        admit(draft, person, verdict)
+    return person
+
+
+def accept_file(draft: Draft, file: File, signature: Signature) -> None:
+    """Accept everyone in a file who waits or is held and can be scored."""
+    people = [draft.state.participants[serial] for serial in file.members.values()]
+    ready = [
+        person
+        for person in people
+        if person.status in ("waiting", "held")
+        and not (reading := person.rows[file.serial].reading).problem
+        and not reading.shortfall
+    ]
+    if not ready:
+        raise SeqmonError(f"Nobody in {file.name} is waiting or held with rows that can be scored.")
+    if draft.state.plan.data.participant.row:
+        _renumber(draft, file)
+    for person in ready:
+        accept(draft, person, file, None, signature)
+
+
+def _renumber(draft: Draft, file: File) -> None:
+    """When rows move up, those past the new end count under their new numbers only."""
+    state = draft.state
+    known = [p for p in state.order if any(serial == file.serial for serial, _ in p.sources)]
+    past_end = [p for p in known if file.serial not in p.rows]
+    now = {p.serial: p.rows[file.serial].reading.whole_row for p in known if file.serial in p.rows}
+    were = {p.serial: p.accepted.whole_row for p in known if p.accepted}
+    changed = [serial for serial, row in now.items() if row != were.get(serial)]
+    moved = past_end or not {now[p] for p in changed}.isdisjoint(map(were.get, changed))
+    people = [*known, *(state.participants[serial] for serial in file.members.values())]
+    erased = any(file.serial in e.shared + e.files for e in state.erasures)
+    if moved and (erased or any(exclusion(state.plan, person) for person in people)):
+        raise SeqmonError(
+            f"Rows of {file.name} have moved, and some are left out by their number, so the wrong "
+            "participants would count. Put the rows back in their places, an erased one as a "
+            "row of NA."
+        )
+    for person in past_end:
+        set_standing(draft, person, Verdict("excluded", "The row is no longer there."), void=True)
+
+
+def _chosen(
+    state: StudyState, person: Participant, file: File | None, *, whole: bool
+) -> dict[int, Rows]:
+    """The rows meant. If the `whole` participant is, one of several parts stands for all."""
+    parts = state.plan.data.parts
+    if file:
+        if file.serial not in person.rows or file.problem:
+            raise SeqmonError(f"{file.name} has no readable rows for {person.id}.")
+        if parts == 1 or not whole:
+            return {file.serial: person.rows[file.serial]}
+    live = distinct(state, live_rows(state, person))
+    if not live:
+        raise SeqmonError(f"No readable file in the folder has rows for {person.id}.")
+    if len(live) > parts:
+        names = ", ".join(state.files[serial].name for serial in live)
+        if parts > 1:
+            fix = spare_part(person)
+            raise SeqmonError(f"{person.id} is in more than its {parts} files ({names}). {fix}")
+        raise SeqmonError(f"{person.id} is in several files ({names}). Name one with --file.")
+    if person.status == "included" and not person.reason:
+        raise SeqmonError(f"{person.id} already counts, and nothing has changed.")
+    return live
+
+
+def _split(
+    draft: Draft, person: Participant, take: dict[int, Rows], new_id: str, signature: Signature
+) -> Participant:
+    state, bare = draft.state, new_id.strip()
+    label = site_label(state.files[next(iter(take))].site)
+    if fold(bare).startswith(fold(label)):
+        bare = bare[len(label) :]
+    key = fold(label + bare)
+    taken = state.participants.get(state.by_key.get(key, 0))
+    full = taken and (taken.accepted or len(taken.rows) + len(take) > state.plan.data.parts)
+    if not fold(bare) or state.erasure("id", key) or full or taken is person:
+        raise SeqmonError(f"The id {new_id!r} is empty or taken. Choose another for --as.")
+    counted = any([serial, rows.version] in person.sources for serial, rows in take.items())
+    if person.accepted and (
+        person.accepted == combined(state.plan, take) or (counted and state.plan.data.parts > 1)
+    ):
+        raise SeqmonError(f"These rows already count as {person.id}, and would count twice.")
+    other = draft.participant(label + bare)
+    for serial in take:
+        draft.add(RowsRenamed(participant=person.serial, file=serial, to=other.serial), signature)
+    return other
