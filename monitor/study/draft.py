@@ -1,9 +1,9 @@
 """The events of one transaction, applied to the state as they are decided."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from monitor.study.events import Event, Signature, decode
+from monitor.study.events import Event, Signature
 from monitor.study.events.participants import ParticipantSeen
 from monitor.study.state import Participant, StudyState
 from monitor.text import fold
@@ -28,10 +28,6 @@ class Draft:
         event.apply(self.state)
         self.events.append(event)
         return event
-
-    def emit(self, kind: str, body: dict[str, Any], detail: dict[str, Any] | None = None) -> Event:
-        """Add one event, given as it is stored."""
-        return self.add(decode(0, 0.0, kind, body, detail or None))
 
     def participant(self, id: str) -> Participant:
         """The participant with this id, entered now if new."""

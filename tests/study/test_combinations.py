@@ -1,11 +1,12 @@
 """Rules that are each right alone must stay right together."""
 
+import re
+
 import pytest
 
-from monitor.daemon.delivery.courier import wording
+from monitor.daemon.delivery.summary import summarise
 from monitor.errors import SeqmonError
 from monitor.record.audit.verify import verify_record
-from monitor.record.erasure import erase
 from tests.support.lab import Lab, rows
 
 BY_ROW = {"participant": {"row": True}, "value": ["new", "old"], "condition": None}
@@ -17,7 +18,7 @@ def scores(lab):
 
 def rescore(lab, summary="median"):
     lab.edit(data={"summary": summary})
-    lab.desk.amend("A reviewer asked")
+    lab.amend("A reviewer asked")
     lab.scan()
     verify_record(lab.desk.ledger)
 
@@ -27,7 +28,7 @@ def overwritten(root):
     lab.add(1, 2)
     lab.write("p1.csv", rows("p1", 7))
     lab.scan()
-    lab.desk.accept("p1", "Another child", new_id="p3")
+    lab.accept("p1", "Another child", new_id="p3")
     return lab
 
 
@@ -43,14 +44,14 @@ def test_a_file_can_be_overwritten_by_a_third_child(tmp_path):
     lab = overwritten(tmp_path)
     lab.write("p1.csv", rows("p1", 9))
     lab.scan()
-    lab.desk.accept("p3", "Yet another", new_id="p4")
+    lab.accept("p3", "Yet another", new_id="p4")
     rescore(lab)
     assert scores(lab) == {"p1": 1, "p2": 2, "p3": 7, "p4": 9}
 
 
 def test_an_overwritten_child_is_never_rescored_from_anothers_rows(tmp_path):
     lab = overwritten(tmp_path)
-    erase(lab.desk, "p3", "Withdrawn")
+    lab.erase("p3", "Withdrawn")
     with pytest.raises(SeqmonError, match="p1 counts with are no longer stored"):
         rescore(lab)
     assert scores(lab) == {"p1": 1, "p2": 2}
@@ -72,12 +73,12 @@ def test_a_reused_id_in_two_parts_counts_with_both(tmp_path):
             lab.write(f"{name}.csv", rows("p1", difference))
         lab.scan()
     with pytest.raises(SeqmonError, match="more than its 2"):
-        lab.desk.accept("p1", "Half of them", "c.csv")
+        lab.accept("p1", "Half of them", "c.csv")
     with pytest.raises(SeqmonError, match="count twice"):
-        lab.desk.accept("p1", "The wrong file", "a.csv", "p2")
-    lab.desk.accept("p1", "Another child", "c.csv", "p2")
+        lab.accept("p1", "The wrong file", "a.csv", "p2")
+    lab.accept("p1", "Another child", "c.csv", "p2")
     assert lab.person("p2")["status"] == "waiting"
-    lab.desk.accept("p1", "Another child", "d.csv", "p2")
+    lab.accept("p1", "Another child", "d.csv", "p2")
     assert scores(lab) == {"p1": 2, "p2": 7}
 
 
@@ -92,7 +93,7 @@ def test_accepting_a_sheet_with_a_row_deleted_counts_nobody_twice(tmp_path):
     sheet(lab, 1, 3)
     assert lab.file("all.csv")["status"] == "held"
     assert "accept toy.yaml --file all.csv" in lab.file("all.csv")["reason"]
-    lab.desk.accept(None, "Row 2 was a test run", "all.csv")
+    lab.accept(None, "Row 2 was a test run", "all.csv")
     assert scores(lab) == {"1": 1, "2": 3}
     assert lab.person("3")["status"] == "excluded"
     sheet(lab, 1, 3, 5)
@@ -100,21 +101,21 @@ def test_accepting_a_sheet_with_a_row_deleted_counts_nobody_twice(tmp_path):
     verify_record(lab.desk.ledger)
 
 
-@pytest.mark.parametrize("leave_out", [lambda desk, *how: desk.exclude(*how), erase])
+@pytest.mark.parametrize("leave_out", [Lab.exclude, Lab.erase])
 def test_a_row_that_is_left_out_never_passes_that_on_to_the_next(tmp_path, leave_out):
     lab = Lab(tmp_path, data=BY_ROW, stopping={"min_n": 9})
     sheet(lab, 1, 2, 3, 4)
-    leave_out(lab.desk, "2", "Withdrawn")
+    leave_out(lab, "2", "Withdrawn")
     sheet(lab, 1, 3, 4, 5)
     with pytest.raises(SeqmonError, match="back in their places"):
-        lab.desk.accept(None, "Tidied", "all.csv")
+        lab.accept(None, "Tidied", "all.csv")
     assert scores(lab) == {"1": 1, "3": 3, "4": 4}
 
 
 def test_editing_an_excluded_row_does_not_hold_later_rows(tmp_path):
     lab = Lab(tmp_path, data=BY_ROW)
     sheet(lab, 1, 2)
-    lab.desk.exclude("1", "Fussy")
+    lab.exclude("1", "Fussy")
     sheet(lab, 0, 2, 3)
     assert scores(lab) == {"2": 2, "3": 3}
 
@@ -146,7 +147,7 @@ def stopped(root):
 def test_an_extension_that_stops_at_once_does_not_say_continue(tmp_path):
     lab = stopped(tmp_path)
     lab.edit(stopping={"max_n": 20})
-    lab.desk.resume("More power")
+    lab.resume("More power")
     assert len(lab.status()["stops"]) == 2
     assert not [letter for letter in lab.letters if "Continue testing" in letter.body]
 
@@ -154,7 +155,7 @@ def test_an_extension_that_stops_at_once_does_not_say_continue(tmp_path):
 def test_resuming_withdraws_reminders_that_the_study_has_ended(tmp_path):
     lab = stopped(tmp_path)
     lab.edit(stopping={"min_n": 8})
-    lab.desk.resume("More power")
+    lab.resume("More power")
     assert [x.topic for x in lab.letters if x.topic != "plan"] == ["stop", "resume"]
 
 
@@ -163,7 +164,7 @@ def test_a_summary_of_notices_carries_the_record_head(tmp_path):
     for number in range(8):
         lab.write(f"{number}.csv", f"{number},1\n", "wrong,columns\n")
         lab.scan()
-    title, body = wording(lab.letters, False, "toy")
+    title, body = summarise(lab.letters, False, "toy")
     assert body.endswith(f"Record head {lab.desk.state.head}")
     assert len(title + body) < 1000
 
@@ -177,8 +178,8 @@ def test_someone_whose_only_file_is_unreadable_can_be_erased(tmp_path):
     lab.write("Zelda7.csv", "Zelda7,98765\n", "wrong,columns\n")
     lab.add(1)
     with pytest.raises(SeqmonError, match="no participant"):
-        erase(lab.desk, "csv", "A slip")
-    assert erase(lab.desk, "zelda7", "Withdrawn").files == ["Zelda7.csv"]
+        lab.erase("csv", "A slip")
+    assert "  the file Zelda7.csv in the lab folder" in lab.erase("zelda7", "Withdrawn").lines
     lab.scan()
     assert b"elda7" not in stored(lab)
     assert verify_record(lab.desk.ledger).versions == 1
@@ -188,7 +189,7 @@ def test_an_erased_file_stays_out_when_it_is_renamed(tmp_path):
     lab = Lab(tmp_path, data={"participant": {"filename": "{id}.csv"}})
     lab.write("Zelda7.csv", rows("x", 3))
     lab.add(1)
-    erase(lab.desk, "Zelda7", "Withdrawn")
+    lab.erase("Zelda7", "Withdrawn")
     (lab.folder / "Zelda7.csv").rename(lab.folder / "Zelda7_withdrawn.csv")
     lab.write("Link8.csv", rows("x", 3))
     lab.scan()
@@ -202,14 +203,14 @@ def test_an_amendment_can_use_another_column_of_a_sheet_after_an_erasure(tmp_pat
     for name, ids in (("all.csv", ["ann", "Zelda7"]), ("bob.csv", ["bob"])):
         lab.write(name, "".join(f"{x},new,11,15\n{x},old,10,10\n" for x in ids), header)
     lab.scan()
-    erase(lab.desk, "Zelda7", "Withdrawn")
+    lab.erase("Zelda7", "Withdrawn")
     lab.edit(data={"value": "recoded"})
     lab.folder.rename(tmp_path / "away")
     with pytest.raises(SeqmonError, match="only some columns of all.csv"):
-        lab.desk.amend("Recoded")
+        lab.amend("Recoded")
     assert scores(lab) == {"ann": 1, "bob": 1}
     (tmp_path / "away").rename(lab.folder)
-    lab.desk.amend("Recoded")
+    lab.amend("Recoded")
     assert scores(lab) == {"ann": 5, "bob": 5}
     assert [p.accepted and p.accepted.scores[0].value for p in lab.desk.original().order] == [1, 1]
     assert verify_record(lab.desk.ledger).scores == 4
@@ -222,4 +223,5 @@ def test_erase_names_the_copies_of_a_shared_sheet(tmp_path):
     for name in ("all.csv", "backup.csv"):
         lab.write(name, rows("ann", 1) + rows("bob", 2))
     lab.scan()
-    assert erase(lab.desk, "ann", "Withdrawn").shared == ["all.csv", "backup.csv"]
+    told = "\n".join(lab.erase("ann", "Withdrawn").lines)
+    assert re.findall(r"their rows in (\S+)", told) == ["all.csv", "backup.csv"]

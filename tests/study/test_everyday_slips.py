@@ -5,8 +5,6 @@ import time
 import pytest
 
 from monitor.errors import SeqmonError
-from monitor.output.view import attention
-from monitor.record.erasure import erase
 from monitor.score.near_misses import misspelt
 from tests.support.lab import Lab
 from tests.support.records import verified
@@ -108,7 +106,7 @@ def test_a_test_run_that_is_set_aside_stops_waiting(tmp_path):
     lab = Lab(tmp_path, settle_seconds=600)
     lab.write("test.csv", "test,new,1\n")
     lab.scan()
-    lab.desk.exclude(None, "test run", "test.csv")
+    lab.exclude(None, "test run", "test.csv")
     assert lab.person("test")["status"] == "excluded"
 
 
@@ -116,13 +114,13 @@ def test_an_aborted_run_that_is_set_aside_needs_no_attention(tmp_path):
     lab = Lab(tmp_path)
     lab.write("aborted.csv", "x\n", header="other\n")
     lab.scan()
-    lab.desk.exclude(None, "crashed", "aborted.csv")
-    assert attention(lab.status()) == []
-    lab.desk.include(None, "wrong file", "aborted.csv")
-    assert [item["status"] for item in attention(lab.status())] == ["held"]
-    lab.desk.exclude(None, "crashed", "aborted.csv")
+    lab.exclude(None, "crashed", "aborted.csv")
+    assert lab.status()["attention"] == []
+    lab.include(None, "wrong file", "aborted.csv")
+    assert [item["status"] for item in lab.status()["attention"]] == ["held"]
+    lab.exclude(None, "crashed", "aborted.csv")
     (lab.folder / "aborted.csv").unlink()
-    assert "held" not in [item["status"] for item in attention(lab.scan())]
+    assert "held" not in [item["status"] for item in lab.scan()["attention"]]
 
 
 def test_a_booked_participant_without_values_raises_no_alarm(tmp_path):
@@ -136,10 +134,10 @@ def test_an_amendment_does_not_unblind_by_accident(tmp_path):
     lab.add(1, 2)
     lab.edit(blind=None, stopping={"max_n": 20})
     with pytest.raises(SeqmonError, match="seqmon unblind"):
-        lab.desk.amend("more time")
+        lab.amend("more time")
     assert lab.status()["current"]["ln_bf10"] is None
-    lab.desk.unblind("agreed")
-    lab.desk.amend("more time")
+    lab.unblind("agreed")
+    lab.amend("more time")
     assert lab.status()["plan"]["max_n"] == 20
 
 
@@ -151,14 +149,14 @@ def test_erasing_a_reused_id_spares_the_other_child(tmp_path, mend):
     lab.write("second.csv", trials("B04", longest=30))
     lab.scan()
     with pytest.raises(SeqmonError, match="Nothing was erased"):
-        erase(lab.desk, "B04", "withdrew")
+        lab.erase("B04", "withdrew")
     if mend == "in the file":
         lab.write("second.csv", trials("B07", longest=30))
         lab.scan()
     else:
-        lab.desk.accept("B04", "another child", "second.csv", "B07")
-    done = erase(lab.desk, "B04", "withdrew")
-    assert done.files + done.shared == ["first.csv"]
+        lab.accept("B04", "another child", "second.csv", "B07")
+    done = lab.erase("B04", "withdrew")
+    assert [line.split()[-5] for line in done.lines if "lab folder" in line] == ["first.csv"]
     lab.scan()
     assert lab.person("B07")["score"] == 11
 
@@ -168,7 +166,7 @@ def test_a_replacement_under_an_erased_id_is_announced(tmp_path, name):
     lab = Lab(tmp_path, analysis=LABELS)
     lab.write("B04.csv", trials("B04"))
     lab.scan()
-    erase(lab.desk, "B04", "withdrew")
+    lab.erase("B04", "withdrew")
     lab.scan()
     assert not lab.letters
     lab.write(name, trials("B04", longest=30))

@@ -49,7 +49,7 @@ def test_identical_files_under_two_ids_wait_for_a_person(tmp_path):
         lab.write(name, rows("x", 1))
     lab.scan()
     assert (lab.n, lab.person("2")["status"]) == (1, "held")
-    lab.desk.accept("2", "two children")
+    lab.accept("2", "two children")
     lab.scan()
     assert (lab.n, lab.person("2")["status"]) == (2, "included")
 
@@ -66,7 +66,7 @@ def test_added_rows_after_a_look_are_held_until_accepted(lab):
     lab.write("p1.csv", rows("p1", 1) + rows("p1", 3))
     lab.scan()
     assert (lab.person("p1")["status"], lab.person("p1")["score"], lab.n) == ("held", 1, 4)
-    lab.desk.accept("p1", "late trials")
+    lab.accept("p1", "late trials")
     assert (lab.person("p1")["score"], lab.looks) == (2, [4])
 
 
@@ -74,7 +74,7 @@ def test_an_overwritten_file_can_be_a_second_participant(lab):
     lab.add(1)
     lab.write("p1.csv", rows("p1", 5))
     lab.scan()
-    lab.desk.accept("p1", "reused id", new_id="p1b")
+    lab.accept("p1", "reused id", new_id="p1b")
     lab.restart()
     lab.scan()
     assert [(p["id"], p["status"], p["score"]) for p in lab.status()["participants"]] == [
@@ -90,8 +90,8 @@ def test_one_id_in_two_files_holds_both_until_one_is_chosen(lab):
     assert lab.n == 0
     assert "a.csv, b.csv" in lab.person("p1")["reason"]
     with pytest.raises(SeqmonError, match="--file"):
-        lab.desk.accept("p1", "which?")
-    lab.desk.accept("p1", "the rerun", file="b.csv")
+        lab.accept("p1", "which?")
+    lab.accept("p1", "the rerun", file="b.csv")
     lab.scan()
     assert (lab.n, lab.person("p1")["score"], lab.person("p1")["reason"]) == (1, 2, None)
 
@@ -101,13 +101,13 @@ def test_whoever_came_first_keeps_counting_in_a_clash(lab):
     lab.write("later.csv", rows("p1", 2))
     lab.scan()
     assert (lab.person("p1")["score"], lab.file("later.csv")["status"]) == (1, "held")
-    lab.desk.accept("p1", "another child", file="later.csv", new_id="p9")
+    lab.accept("p1", "another child", file="later.csv", new_id="p9")
     assert (lab.n, lab.person("p9")["score"], lab.file("later.csv")["status"]) == (2, 2, "read")
 
 
 def test_a_replacement_under_an_excluded_id_is_announced(lab):
     lab.add(1)
-    lab.desk.exclude("p1", "fussy")
+    lab.exclude("p1", "fussy")
     lab.write("again.csv", rows("p1", 2))
     lab.scan()
     assert "again.csv" in lab.letters[-1].body
@@ -130,7 +130,7 @@ def test_a_corrected_id_does_not_count_twice(lab):
     lab.write("all.csv", rows("a", 1) + rows("b2", 2))
     lab.scan()
     assert (lab.n, lab.person("b2")["status"]) == (2, "held")
-    lab.desk.exclude("b", "typo")
+    lab.exclude("b", "typo")
     lab.scan()
     assert (lab.n, lab.person("b2")["status"]) == (2, "included")
 
@@ -156,7 +156,7 @@ def test_a_mended_file_is_taken_up_and_was_announced_once(lab):
 def test_a_file_can_be_set_aside(lab):
     lab.write("test-run.csv", rows("p1", 9))
     lab.add(1)
-    lab.desk.exclude(None, "a test run", file="test-run.csv")
+    lab.exclude(None, "a test run", file="test-run.csv")
     lab.scan()
     assert (lab.n, lab.person("p1")["score"]) == (1, 1)
 
@@ -168,7 +168,7 @@ def test_a_folder_with_none_of_the_known_files_waits_for_amend(lab):
     lab.restart()
     lab.scan()
     assert (lab.n, lab.file("p2.csv")["status"]) == (1, "waiting")
-    lab.desk.amend("old files were archived")
+    lab.amend("old files were archived")
     lab.scan()
     assert lab.n == 2
 
@@ -233,7 +233,7 @@ def test_row_ids_allow_only_appending(tmp_path):
         lab.write("sheet.csv", text, header="new,old\n")
         assert lab.scan()["current"]["n"] == n
     assert lab.file("sheet.csv")["status"] == "held"
-    lab.desk.accept(None, "a forgotten first child", file="sheet.csv")
+    lab.accept(None, "a forgotten first child", file="sheet.csv")
     assert [p["score"] for p in lab.status()["participants"]] == [-7, -1, -2, -5]
 
 

@@ -11,8 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from monitor.errors import SeqmonError
 from monitor.record.audit.archive import export, verify_archive
-from monitor.record.erasure import erase
-from monitor.study.apply import fold
+from monitor.study.events import replay
 from monitor.study.looks import counted
 from tests.support.lab import Lab, rows
 from tests.support.records import everything_kept, verified
@@ -97,7 +96,7 @@ class Study(RuleBasedStateMachine):
 
     @rule(pick=picks, name=st.sampled_from(["exclude", "include", "accept"]))
     def decide(self, pick, name):
-        self.attempt(getattr(self.lab.desk, name), self.id(pick), "because")
+        self.attempt(getattr(self.lab, name), self.id(pick), "because")
 
     @has_files
     @rule(pick=picks, rename=st.booleans())
@@ -107,12 +106,12 @@ class Study(RuleBasedStateMachine):
             person = doubtful[pick % len(doubtful)]
             file = state.files[max(person.rows)].name
             new_id = f"renamed{state.seq}" if rename else None
-            self.attempt(self.lab.desk.accept, person.id, "because", file, new_id)
+            self.attempt(self.lab.accept, person.id, "because", file, new_id)
 
     @rule(pick=picks)
     def withdraw(self, pick):
-        done = self.attempt(erase, self.lab.desk, self.id(pick), "withdrawn")
-        if done and not done.remains:
+        done = self.attempt(self.lab.erase, self.id(pick), "withdrawn")
+        if done and not any("The id remains" in line for line in done.lines):
             self.erased.add(self.id(pick))
 
     @rule(more=st.integers(1, 3), summary=st.sampled_from(["mean", "median", "sum"]))
@@ -120,7 +119,7 @@ class Study(RuleBasedStateMachine):
         lab = self.lab
         stopping = {"max_n": lab.study["stopping"]["max_n"] + more, "step": more}
         lab.edit(stopping=stopping, data={"summary": summary})
-        self.attempt(lab.desk.resume if lab.desk.state.stopped else lab.desk.amend, "because")
+        self.attempt(lab.resume if lab.desk.state.stopped else lab.amend, "because")
         lab.scan()
 
     @rule()
@@ -151,7 +150,7 @@ class Study(RuleBasedStateMachine):
         ids = [person.id for person in counted(state)]
         assert len(ids) == len(set(ids)) and self.erased.isdisjoint(ids)
         assert len(state.members) == (state.looks[-1].n if state.looks else 0)
-        assert ids == [person.id for person in counted(fold(self.lab.desk.ledger.events()))]
+        assert ids == [person.id for person in counted(replay(self.lab.desk.ledger.events()))]
 
     @invariant()
     def the_record_verifies_and_has_forgotten_the_erased(self):

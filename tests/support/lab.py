@@ -2,9 +2,15 @@
 
 import yaml
 
-from monitor.output.view import build_view
+from monitor.output.view import Viewer, as_json
 from monitor.plan.load import load_study
-from monitor.record.desk import Arrival, Desk
+from monitor.record.desk import Desk
+from monitor.record.erasure import Erase
+from monitor.study.arrivals import Arrival
+from monitor.study.commands.accept import Accept
+from monitor.study.commands.exclude import Exclude, Include
+from monitor.study.commands.plans import Amend, Register, Resume
+from monitor.study.commands.stops import Close, Unblind
 
 STUDY = {
     "study": "toy",
@@ -68,8 +74,36 @@ class Lab:
         self.desk.review(self.now, busy)
         return self.status()
 
+    def exclude(self, id, reason, file=None):
+        return self.desk.execute(Exclude(ids=(id,) if id else (), file=file, reason=reason))
+
+    def include(self, id, reason, file=None):
+        return self.desk.execute(Include(ids=(id,) if id else (), file=file, reason=reason))
+
+    def accept(self, id, reason, file=None, new_id=None):
+        ids = (id,) if id else ()
+        return self.desk.execute(Accept(ids=ids, file=file, new_id=new_id, reason=reason))
+
+    def erase(self, id, reason):
+        return self.desk.execute(Erase(id=id, reason=reason))
+
+    def register(self, reason="Registered"):
+        return self.desk.execute(Register(reason=reason))
+
+    def amend(self, reason):
+        return self.desk.execute(Amend(reason=reason))
+
+    def resume(self, reason):
+        return self.desk.execute(Resume(reason=reason))
+
+    def close(self, reason):
+        return self.desk.execute(Close(reason=reason))
+
+    def unblind(self, reason):
+        return self.desk.execute(Unblind(reason=reason))
+
     def status(self):
-        return build_view(self.desk.file, self.desk.state, now=self.now)
+        return as_json(Viewer(self.desk.file, self.desk.state).study(now=self.now))
 
     def person(self, id):
         return next(p for p in self.status()["participants"] if p["id"] == id)

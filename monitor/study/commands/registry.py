@@ -1,0 +1,11 @@
+"""The decisions that the terminal and the browser offer, by name."""
+
+from monitor.study.commands.accept import Accept
+from monitor.study.commands.base import Command
+from monitor.study.commands.exclude import Exclude, Include
+from monitor.study.commands.plans import Amend, Resume
+from monitor.study.commands.stops import Close, Unblind
+
+COMMANDS: dict[str, type[Command]] = {
+    kind.name: kind for kind in [Exclude, Include, Accept, Amend, Resume, Close, Unblind]
+}
