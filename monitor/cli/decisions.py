@@ -26,7 +26,7 @@ def terminal_command(kind: type[Command]) -> Callable[..., None]:
     """The function that typer runs for a kind of decision. Its fields become the parameters."""
 
     def decide(study: Path, state: Path | None, **given: Any) -> None:
-        values = {
+        values: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value
             for name, value in given.items()
             if value is not None
@@ -104,5 +104,5 @@ def register(
     print(*lines, f"The record is in {desk.directory}", *advise(desk.state.plan), sep="\n")
 
 
-DECISIONS = {kind.name: terminal_command(kind) for kind in [*COMMANDS.values(), Erase]}
+DECISIONS = {name: terminal_command(kind) for name, kind in (COMMANDS | {"erase": Erase}).items()}
 globals().update(DECISIONS)

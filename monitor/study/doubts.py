@@ -4,7 +4,7 @@ from monitor.score.reading import Reading
 from monitor.study.files import command
 from monitor.study.placement import exclusion
 from monitor.study.rows import live_rows
-from monitor.study.state import Participant, Rows
+from monitor.study.state import Participant, Rows, Status
 from monitor.study.verdict import Moment, Verdict
 
 
@@ -19,7 +19,7 @@ def clash(moment: Moment, person: Participant, files: list[int], *, counts: bool
             "participant, add `--as NEW_ID`."
         )
     held = files[len(person.sources) :] if counts else files
-    status = "included" if counts else "held"
+    status: Status = "included" if counts else "held"
     return Verdict(status, reason, counts, alert=True, conflict=True, clashes=held)
 
 

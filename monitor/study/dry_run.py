@@ -51,6 +51,6 @@ class Rehearsal:
     @property
     def holds_anything(self) -> bool:
         """Whether someone would have to mend or decide something."""
-        statuses = [file.status for file in self.state.files.values()]
+        statuses: list[str] = [file.status for file in self.state.files.values()]
         statuses += [verdict.status for verdict in self.verdicts.values()]
         return bool(self.faults) or "held" in statuses

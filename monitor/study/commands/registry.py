@@ -6,6 +6,5 @@ from monitor.study.commands.exclude import Exclude, Include
 from monitor.study.commands.plans import Amend, Resume
 from monitor.study.commands.stops import Close, Unblind
 
-COMMANDS: dict[str, type[Command]] = {
-    kind.name: kind for kind in [Exclude, Include, Accept, Amend, Resume, Close, Unblind]
-}
+_KINDS: list[type[Command]] = [Exclude, Include, Accept, Amend, Resume, Close, Unblind]
+COMMANDS = {kind.name: kind for kind in _KINDS}
