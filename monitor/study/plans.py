@@ -123,9 +123,7 @@ def _refuse_lost_rows(state: StudyState) -> None:
 
 def _scoring(plan: Plan) -> list[object]:
     """All in a plan that a score or a place in a stratum depends on."""
-    analyses = [
-        (plan.measure(i), a.test, a.contrast, a.groups) for i, a in enumerate(plan.analyses)
-    ]
+    analyses = [(plan.measure(i), a.test, a.needs) for i, a in enumerate(plan.analyses)]
     return [plan.data, plan.deciding, plan.stopping.cells, *analyses]
 
 

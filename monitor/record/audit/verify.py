@@ -129,8 +129,7 @@ def _check_look(audit: Audit, cohort: Cohort, event: LookTaken) -> str | None:
         audit.erased_looks.append(n)
     else:
         raise Difference(event.seq, f"the scores do not give the Bayes factor recorded at n = {n}")
-    at_maximum = "max_n" if n == state.plan.stopping.max_n else None
-    return outcome(state.plan, n, event.ln_bf10) or at_maximum
+    return outcome(state.plan, n, event.ln_bf10)
 
 
 def _has_erased(state: StudyState, joined: list[int], left: list[int]) -> bool:
