@@ -17,7 +17,7 @@ from monitor.record.ledger.store import Ledger
 from monitor.score.redact import redact
 from monitor.study.arrivals import read, rows_key
 from monitor.study.commands.base import Command, parameter
-from monitor.study.decisions import find
+from monitor.study.commands.lookup import find
 from monitor.study.draft import Draft
 from monitor.study.events import Decision, Event, Signature
 from monitor.study.events.files import FileEvent, FileRedacted

@@ -25,9 +25,11 @@ from monitor.study.events.plans import (
     StudyResumed,
 )
 from monitor.study.looks import Cohort, counted, reached, take_looks
+from monitor.study.placement import placed
 from monitor.study.review import accept_scores, set_standing
-from monitor.study.standing import Verdict, combined, placed
+from monitor.study.rows import combined
 from monitor.study.state import File, Participant, Rows, StudyState
+from monitor.study.verdict import Verdict
 from monitor.text import fold
 
 
@@ -111,10 +113,14 @@ def _widen(draft: Draft, context: Context) -> list[File]:
 def _refuse_lost_rows(state: StudyState) -> None:
     """An erasure drops a shared sheet's older versions, and with them others' earlier rows."""
     for person in counted(state):
-        for serial, version in person.sources + person.ceded:
+        for serial, version in person.sources + person.former_sources:
             rows, file = person.rows.get(serial), state.files[serial]
             changed = not rows or (rows.version != version and rows.reading.mark != _mark(person))
-            if changed and version not in file.versions and (person.reason or person.ceded):
+            if (
+                changed
+                and version not in file.versions
+                and (person.reason or person.former_sources)
+            ):
                 raise SeqmonError(
                     f"The rows that {person.id} counts with are no longer stored, so they cannot "
                     "be scored anew. Accept the changed rows or exclude the id, then amend."
@@ -154,19 +160,21 @@ class _Rescorer:
         self._content = lru_cache(maxsize=4)(self._read)
         # Where the newest version has the same rows, one reading serves a whole sheet.
         self._sources = {
-            person.serial: [self._source(person, *pair) for pair in person.sources + person.ceded]
+            person.serial: [
+                self._source(person, *pair) for pair in person.sources + person.former_sources
+            ]
             for person in state.order
         }
 
     def _source(self, person: Participant, serial: int, version: int) -> tuple[int, int, str]:
         file, rows = self._state.files[serial], person.rows.get(serial)
         current = rows and (rows.version == version or rows.reading.mark == _mark(person))
-        dropped = version not in file.versions and [serial, version] not in person.ceded
+        dropped = version not in file.versions and [serial, version] not in person.former_sources
         if (current and not file.problem) or dropped:
             version = latest_version(file)
             if rows:
                 return serial, version, rows.reading.id
-        return serial, version, person.borne[serial]
+        return serial, version, person.source_ids[serial]
 
     def _read(self, serial: int, version: int) -> dict[str, Reading]:
         file, content = self._state.files[serial], self.fresh.get(version)
@@ -216,7 +224,7 @@ def original(state: StudyState, stored: Stored) -> StudyState:
         files=state.files,
         by_path=state.by_path,
         erasures=state.erasures,
-        heir=state.heir,
+        first_site=state.first_site,
         unblinded=not state.blind,
     )
     replay.order = [copy(person) for person in counted(state)]

@@ -75,7 +75,7 @@ def test_an_impossible_request_is_refused_and_changes_nothing(lab, capsys, words
 
 def test_verify_knows_the_hash_in_a_message_and_changes_nothing(lab, capsys):
     head = lab.letters[-1].body.split()[-1]
-    lab.desk.exclude("Kid1x", "fussy")
+    lab.exclude("Kid1x", "fussy")
     before = lab.desk.ledger.path.read_bytes()
     status, said = command(lab, capsys, "verify", "--head", head)
     assert status == 0 and "Scores reproduced from them: 8" in said
@@ -110,7 +110,7 @@ def test_a_forged_history_fails_even_if_its_chain_holds(lab, kind, forge, findin
 
 
 def test_an_archive_names_nobody_is_safe_in_a_spreadsheet_and_verifies(lab, capsys):
-    lab.desk.exclude("Kid1x", "=SUM(A1) like kid2x in Kid3x.csv")
+    lab.exclude("Kid1x", "=SUM(A1) like kid2x in Kid3x.csv")
     path = lab.root / "out.zip"
     assert command(lab, capsys, "export", "-o", path)[0] == 0
     files = contents(path)

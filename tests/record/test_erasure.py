@@ -6,7 +6,6 @@ import pytest
 
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon
-from monitor.record.erasure import Erase
 from monitor.record.free_text import Replacer
 from tests.support.lab import Lab, rows
 from tests.support.receivers import until
@@ -39,7 +38,7 @@ def test_their_files_copies_and_mentions_go_and_the_looks_stand(tmp_path, capsys
     lab.add(*DIFFERENCES[4:6], start=5)
     lab.write("zelda77.csv", THEIRS + rows("Zelda77", 1))
     lab.scan()
-    lab.desk.exclude("p1", "Twin of ZELDA77")
+    lab.exclude("p1", "Twin of ZELDA77")
     (lab.desk.directory / "report.html").write_text("Zelda77", encoding="utf-8")
     looks = lab.status()["looks"]
     status, said = command(lab, capsys, "erase", "zelda77", "--reason", "Zelda77's family asked")
@@ -55,12 +54,12 @@ def test_a_shared_sheet_is_kept_without_them_and_goes_on_growing(tmp_path):
     for text in (sheet([0]) + THEIRS, THEIRS + '"broken', sheet([0]) + THEIRS + sheet([1, 2])):
         lab.write("all.csv", text)
         lab.scan()
-    lab.desk.execute(Erase(id="Zelda77", reason="withdrawn"))
+    lab.erase("Zelda77", "withdrawn")
     assert_gone(lab)
     lab.write("all.csv", sheet([0]) + THEIRS + sheet([1, 2, 3]))
     lab.scan()
     lab.edit(data={"transform": "log10"})
-    lab.desk.amend("logs")
+    lab.amend("logs")
     assert_gone(lab)
     assert lab.n == 4 and verified(lab).scores == 8
 
@@ -69,7 +68,7 @@ def test_a_sheet_that_held_only_them_stays_open_to_others(tmp_path):
     lab = Lab(tmp_path)
     lab.write("all.csv", THEIRS)
     lab.scan()
-    lab.desk.execute(Erase(id="Zelda77", reason="withdrawn"))
+    lab.erase("Zelda77", "withdrawn")
     lab.write("all.csv", THEIRS + sheet([0, 1]))
     lab.scan()
     assert_gone(lab)
@@ -81,7 +80,7 @@ def test_their_roster_line_is_not_taken_in_again(tmp_path):
     lab.write("roster.csv", "Zelda77,\np1,\n", header="id,why\n")
     lab.write("a.csv", THEIRS)
     lab.add(1)
-    lab.desk.execute(Erase(id="Zelda77", reason="withdrawn"))
+    lab.erase("Zelda77", "withdrawn")
     assert_gone(lab)
     assert lab.n == 1
 
@@ -90,7 +89,7 @@ def test_their_file_under_a_new_name_does_not_count(tmp_path):
     lab = Lab(tmp_path, data=BY_NAME)
     lab.write("Zelda77.csv", THEIRS)
     lab.add(1)
-    lab.desk.execute(Erase(id="Zelda77", reason="withdrawn"))
+    lab.erase("Zelda77", "withdrawn")
     assert_gone(lab)
     (lab.folder / "Zelda77.csv").rename(lab.folder / "withdrawn.csv")
     lab.scan()
@@ -105,8 +104,8 @@ def test_of_two_children_tested_under_one_id_only_one_goes(tmp_path, gone, secon
     lab.scan()
     lab.write(second_file, rows("same", differences["other"]))
     lab.scan()
-    lab.desk.accept("same", "id reused", second_file, "other")
-    lab.desk.execute(Erase(id=gone, reason="withdrawn"))
+    lab.accept("same", "id reused", second_file, "other")
+    lab.erase(gone, "withdrawn")
     assert_gone(lab)
     assert [p["score"] for p in lab.status()["participants"] if p["score"]] == [1]
 
@@ -116,7 +115,7 @@ def test_rows_as_participants_keep_their_numbers(tmp_path):
     lab = Lab(tmp_path, data=data)
     lab.write("wide.csv", "11,10\n14.40625,10\n12,10\n", header="new,old\n")
     lab.scan()
-    lab.desk.execute(Erase(id="2", reason="withdrawn"))
+    lab.erase("2", "withdrawn")
     lab.write("wide.csv", "11,10\n14.40625,10\n12,10\n13,10\n", header="new,old\n")
     lab.scan()
     assert_gone(lab)
@@ -138,7 +137,7 @@ def test_a_running_daemon_forgets_them_too(tmp_path):
     (thread := threading.Thread(target=daemon.run)).start()
     try:
         until(lambda: lab.desk.refresh() and lab.n == 2)
-        lab.desk.execute(Erase(id="Zelda77", reason="withdrawn"))
+        lab.erase("Zelda77", "withdrawn")
         lab.write("all.csv", THEIRS + sheet([0, 1, 2]))
         until(lambda: (lab.desk.refresh(), lab.n)[1] == 3)
     finally:

@@ -21,7 +21,6 @@ from apprise import Apprise
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon
 from monitor.daemon.worker import Worker
-from monitor.record.erasure import Erase
 from monitor.record.ledger.database import Database
 from tests.support.lab import Lab, rows
 from tests.support.receivers import Webhook
@@ -141,7 +140,7 @@ def during_an_erasure(trial):
 
     def withdraw():
         lab.restart()
-        lab.desk.execute(Erase(id="Zelda77", reason="withdrawn"))
+        lab.erase("Zelda77", "withdrawn")
 
     for number in itertools.count(1):
         forked(withdraw, at_write=number)

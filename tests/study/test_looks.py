@@ -3,7 +3,6 @@
 import pytest
 
 from monitor.errors import SeqmonError
-from monitor.record.erasure import Erase
 from tests.support.lab import Lab, rows
 
 FLAT, STRONG = (1, -1, 2, -2), (5, 5.2, 4.9, 5.1)
@@ -52,7 +51,7 @@ def test_equal_scores_are_an_alert_and_no_decision(lab):
 
 def test_a_correction_never_repeats_a_look(lab):
     before = lab.add(*FLAT)["looks"]
-    lab.desk.exclude("p2", "fussy")
+    lab.exclude("p2", "fussy")
     assert lab.add(1, start=5)["looks"] == before
     lab.add(-1, start=6)
     assert (lab.looks, lab.desk.state.members) == ([4, 5], {1, 3, 4, 5, 6})
@@ -62,7 +61,7 @@ def test_a_stop_stands_when_a_correction_undercuts_it(lab):
     stop = lab.add(*STRONG)["stop"]
     lab.write("p1.csv", rows("p1", -9))
     lab.scan()
-    lab.desk.accept("p1", "coded the wrong way round")
+    lab.accept("p1", "coded the wrong way round")
     lab.restart()
     assert (lab.scan()["stop"], lab.status()["undercut"]) == (stop, True)
     assert sum(letter.topic == "correction" for letter in lab.letters) == 1
@@ -74,7 +73,7 @@ def test_an_undercut_stop_can_hold_again(lab):
     for difference, undercut in ((-9, True), (5.3, False)):
         lab.write("p1.csv", rows("p1", difference))
         lab.scan()
-        lab.desk.accept("p1", "coded again")
+        lab.accept("p1", "coded again")
         lab.restart()
         assert lab.status()["undercut"] is undercut
     assert "meet the rule again" in lab.letters[-1].body
@@ -117,7 +116,7 @@ def test_the_plan_can_exclude_pilots(tmp_path):
     lab.scan()
     assert (lab.person("Pilot3")["status"], lab.desk.state.locked) == ("excluded", None)
     with pytest.raises(SeqmonError, match="amend"):
-        lab.desk.include("pilot3", "after all")
+        lab.include("pilot3", "after all")
 
 
 def test_edits_apply_until_the_plan_locks(tmp_path):
@@ -132,7 +131,7 @@ def test_an_edit_waits_for_amend_and_never_reaches_back(lab):
     lab.add(*STRONG[:3])
     lab.edit(stopping={"min_n": 2})
     assert (lab.scan()["looks"], len(lab.letters)) == ([], 1)
-    lab.desk.amend("smaller first look")
+    lab.amend("smaller first look")
     assert lab.looks == [3]
 
 
@@ -142,7 +141,7 @@ def test_an_amended_scoring_rescores_the_accepted_rows(lab):
     (lab.folder / "p3.csv").unlink()
     before = lab.scan()["looks"]
     lab.edit(data={"transform": "log10"})
-    lab.desk.amend("skewed")
+    lab.amend("skewed")
     status = lab.scan()
     assert [p["score"] for p in status["participants"]] == pytest.approx(
         [0.30103, -1, 1, -0.30103], abs=1e-5
@@ -159,21 +158,21 @@ def test_an_amendment_that_loses_everyone_is_refused(lab):
     lab.edit(data={"value": "tmie"})
     seq = lab.desk.state.seq
     with pytest.raises(SeqmonError, match="nothing was changed"):
-        lab.desk.amend("oops")
+        lab.amend("oops")
     assert (lab.desk.state.seq, lab.n) == (seq, 2)
 
 
 def test_resume_extends_and_the_first_stop_stands(lab):
     stop = lab.add(*STRONG, 5)["stop"]
     lab.edit(stopping={"boundaries": {"h0": "1/10", "h1": 1e12}})
-    lab.desk.resume("a reviewer asked")
+    lab.resume("a reviewer asked")
     status = lab.add(1, start=6)
     assert (status["state"], status["stop"], lab.looks) == ("collecting", stop, [4, 5, 6])
 
 
 def test_closing_makes_only_later_arrivals_overrun(lab):
     lab.add(1, 2)
-    lab.desk.close("funding ended")
+    lab.close("funding ended")
     status = lab.add(3, start=3)
     assert status["stop"]["outcome"] == "closed"
     assert [p["status"] for p in status["participants"]] == ["included", "included", "overrun"]
@@ -203,7 +202,7 @@ def test_an_impossible_request_changes_nothing(lab, command, words, message):
     lab.add(1)
     head = lab.desk.ledger.head
     with pytest.raises(SeqmonError, match=message):
-        getattr(lab.desk, command)(*words)
+        getattr(lab, command)(*words)
     assert lab.desk.ledger.head == head
 
 
@@ -211,8 +210,8 @@ def test_an_amendment_never_takes_a_held_change_for_the_accepted_rows(lab):
     for first in (1, 7):
         lab.write("all.csv", rows("a", first) + rows("b", 2) + rows("c", 3))
         lab.scan()
-    lab.desk.execute(Erase(id="c", reason="withdrew"))
+    lab.erase("c", "withdrew")
     lab.edit(data={"transform": "log10"})
     with pytest.raises(SeqmonError, match="no longer stored"):
-        lab.desk.amend("skewed")
+        lab.amend("skewed")
     assert lab.person("a")["score"] == 1

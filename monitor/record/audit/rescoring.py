@@ -12,7 +12,7 @@ from monitor.score.scoring import read_file
 from monitor.study.events import Event
 from monitor.study.events.files import FileRead, FileRedacted
 from monitor.study.events.participants import Erased, ScoresAccepted
-from monitor.study.standing import combined
+from monitor.study.rows import combined
 from monitor.study.state import Rows, StudyState
 from monitor.text import fold
 
@@ -60,7 +60,7 @@ def claim_of(state: StudyState, event: ScoresAccepted) -> Claim | None:
     if not person.accepted:
         return None
     for serial, version in event.sources:
-        file, id = state.files[serial], person.borne.get(serial, person.id)
+        file, id = state.files[serial], person.source_ids.get(serial, person.id)
         parts.append(Part(serial, version, file.site, file.path, id))
     return Claim(event.seq, person.id, state.plan, parts, person.accepted)
 

@@ -110,7 +110,7 @@ def _confirm_folders(draft: Draft, context: Context) -> bool:
         )
         draft.add(placed, context.signature)
 
-    if first := sites.heir(state, context.folders):
+    if first := sites.first_site(state, context.folders):
         place({first: context.folders[first]}, first)
     if doubted:
         waiting = sites.waiting(state, context.folders, context.plan)

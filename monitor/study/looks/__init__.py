@@ -7,7 +7,7 @@ from monitor.stats.model import EvidenceError, Tally
 from monitor.study.looks.cohort import Cohort, counted, reached
 from monitor.study.looks.evidence import Findings, evidence_of, observations
 from monitor.study.looks.taking import take_looks
-from monitor.study.standing import match
+from monitor.study.placement import match
 from monitor.study.state import Participant
 
 __all__ = ["Cohort", "Findings", "counted", "evidence_of", "observations", "reached", "take_looks"]

@@ -7,7 +7,7 @@ from monitor.plan.schema import Plan
 from monitor.plan.stopping import ln_bounds
 from monitor.stats.models.kind import Observation
 from monitor.stats.priors import EvidenceError
-from monitor.study.standing import match
+from monitor.study.placement import match
 from monitor.study.state import Participant
 
 
