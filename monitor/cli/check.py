@@ -4,17 +4,25 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-from monitor.cli.common import StateOpt, StudyArg, load
-
-if TYPE_CHECKING:
-    from monitor.plan.load import StudyFile
-    from monitor.score.reading import FileReading
-    from monitor.study.dry_run import Rehearsal
-    from monitor.study.state import File
+from monitor.cli.common import StateOpt, StudyArg
+from monitor.daemon.folders.folder import Folder
+from monitor.errors import SeqmonError
+from monitor.output.phrases import plural, printable
+from monitor.output.view import advice
+from monitor.plan.changes import changes
+from monitor.plan.describe import describe
+from monitor.plan.load import StudyFile, load_study
+from monitor.planning.advice import advise
+from monitor.read.missing import quoted
+from monitor.record.desk import Desk, record_dir
+from monitor.record.ledger.store import RECORD
+from monitor.score.reading import FileReading
+from monitor.study.dry_run import Rehearsal
+from monitor.study.state import File
 
 _SHOWN = 20  # files with nothing to remark, and ids in a line
 _REUSED = (
@@ -32,14 +40,7 @@ def check(
     state: StateOpt = None,
 ) -> None:
     """Say the rule in words and how each file would be read. Stores nothing, shows no evidence."""
-    file = load(study)
-
-    from monitor.daemon.folders.folder import Folder
-    from monitor.output.phrases import printable
-    from monitor.output.view import advice
-    from monitor.plan.describe import describe
-    from monitor.planning.advice import advise
-    from monitor.study.dry_run import Rehearsal
+    file = load_study(study)
 
     def say(*lines: str) -> None:
         for line in lines:
@@ -69,12 +70,8 @@ def check(
         raise typer.Exit(1)
 
 
-def _edits(file: "StudyFile", state: Path | None) -> list[str]:
+def _edits(file: StudyFile, state: Path | None) -> list[str]:
     """How the study file differs from a locked plan, which is the one that the daemon applies."""
-    from monitor.errors import SeqmonError
-    from monitor.plan.changes import changes
-    from monitor.record.desk import Desk, record_dir
-    from monitor.record.ledger.store import RECORD
 
     if not (record_dir(file, state) / RECORD).exists():
         return []
@@ -89,8 +86,7 @@ def _edits(file: "StudyFile", state: Path | None) -> list[str]:
     return [lead, *(f"  {edit}" for edit in edits)] if edits else []
 
 
-def _report(rehearsal: "Rehearsal", limit: int | None) -> Iterator[str]:
-    from monitor.output.phrases import plural
+def _report(rehearsal: Rehearsal, limit: int | None) -> Iterator[str]:
 
     state, plain = rehearsal.state, 0
     for serial, content in rehearsal.contents.items():
@@ -125,9 +121,8 @@ def _report(rehearsal: "Rehearsal", limit: int | None) -> Iterator[str]:
 
 
 def _reading(
-    rehearsal: "Rehearsal", file: "File", content: "FileReading", limit: int | None
+    rehearsal: Rehearsal, file: File, content: FileReading, limit: int | None
 ) -> Iterator[str]:
-    from monitor.output.phrases import plural
 
     if file.status != "read":
         yield file.name
@@ -141,7 +136,7 @@ def _reading(
         yield f"  {note}"
 
 
-def _remarks(rehearsal: "Rehearsal", file: "File") -> Iterator[str]:
+def _remarks(rehearsal: Rehearsal, file: File) -> Iterator[str]:
     if file.status != "read":
         yield f"  {file.status}: {file.reason}"
     trials = rehearsal.state.plan.data.trials
@@ -158,8 +153,6 @@ def _remarks(rehearsal: "Rehearsal", file: "File") -> Iterator[str]:
 
 def _labels(counts: dict[str, int], limit: int | None) -> str:
     """The rarest first, since those are the slips of the pen."""
-    from monitor.output.phrases import plural
-    from monitor.read.missing import quoted
 
     ranked = sorted(counts.items(), key=lambda item: item[1])
     return _listed([f"{quoted(label)} ({plural(n, 'row')})" for label, n in ranked], limit)
@@ -170,5 +163,5 @@ def _listed(items: list[str], limit: int | None) -> str:
     return ", ".join(shown) + (f" and {len(items) - len(shown)} more" if items != shown else "")
 
 
-def _split(counts: Counter[str]) -> str:
+def _split(counts: Counter[Any]) -> str:
     return f" ({', '.join(f'{n:,} {kind}' for kind, n in counts.most_common())})" if counts else ""

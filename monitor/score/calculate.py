@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from monitor.numerals import label_key
-from monitor.plan.formula import Formula, Node
 from monitor.read.missing import Key
+from monitor.score.formula import Formula, Node
 from monitor.score.sheet import Cells, Doubt, Floats, Sheet
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {

@@ -11,7 +11,7 @@ from monitor.read.columns import Unreadable
 from monitor.read.missing import Key, quoted
 from monitor.score.order import order_key
 from monitor.score.sheet import Doubt, Index, Mask, Sheet, run_starts
-from monitor.score.sources import Labeller
+from monitor.score.sources import Source
 from monitor.text import fold
 
 _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,5})?[eE]\+[0-9]{2}")
@@ -20,11 +20,11 @@ _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,5})?[eE]\+[0-9]{2}")
 class People:
     """A file's participants in order of first row. `owners` gives each row's, or -1."""
 
-    def __init__(self, sheet: Sheet, source: Labeller) -> None:
+    def __init__(self, sheet: Sheet, source: Source) -> None:
         self.sheet, self.source = sheet, source
         self.problems: dict[int, str] = {}
         self.ids: list[str] = []
-        if source.source.row:
+        if source.row:
             self.owners: Index = np.arange(len(sheet.table))
             self.ids = [str(row + 1) for row in range(len(sheet.table))]
         else:
@@ -37,7 +37,7 @@ class People:
                 )
 
     def _identify(self) -> Index:
-        codes, written, labels = self.source.read(self.sheet)
+        codes, written, labels = self.source.read(self.sheet, "participant")
         if self.sheet.table.unfinished and self._id_may_be_cut(codes):
             codes, written, labels = (
                 np.append(codes[:-1], len(labels)),
@@ -82,10 +82,10 @@ class People:
         rows, owned = strays.nonzero()[0], (self.owners >= 0).nonzero()[0]
         if not len(rows):
             return
-        column = self.source.source.column
+        column = self.source.column
         name = self.sheet.column(column).name if column else None
         reason = "a row of data has no participant id. Fill in the id, or delete the row."
-        if self.source.source.pattern:
+        if self.source.pattern:
             reason = "a row of data has no id that fits data.participant.pattern. Correct the id."
         if not len(owned):
             raise Unreadable(f"{self.sheet.where(rows[0], name)}: {reason}")
@@ -130,9 +130,11 @@ class People:
             self.owners[chosen].tolist(), codes[chosen].tolist(), chosen.tolist(), strict=True
         )
 
-    def labels(self, source: Labeller, used: Mask, absent: frozenset[Key]) -> dict[int, str]:
+    def labels(
+        self, source: Source, role: str, used: Mask, absent: frozenset[Key]
+    ) -> dict[int, str]:
         """Each participant's one group or cell: from the rows in use, or else from any."""
-        codes, _, labels = source.read(self.sheet)
+        codes, _, labels = source.read(self.sheet, role)
         found: dict[int, str] = {}
         for rows in (used, ~used):
             settled = set(found)
@@ -144,15 +146,15 @@ class People:
                 if differs and rows is used:
                     self.problems.setdefault(
                         owner,
-                        f"{self.sheet.where(row, source.source.column)}: {quoted(label)}, but an "
+                        f"{self.sheet.where(row, source.column)}: {quoted(label)}, but an "
                         f"earlier row of this participant has {quoted(found[owner])}, and they "
                         "can have only one. Correct it; if these are two people, give each an id.",
                     )
         return found
 
-    def having(self, source: Labeller, texts: Container[str]) -> dict[int, list[str]]:
+    def having(self, source: Source, texts: Container[str]) -> dict[int, list[str]]:
         """Which of these labels, as written, each participant's rows have."""
-        codes, written, _ = source.read(self.sheet)
+        codes, written, _ = source.read(self.sheet, "condition")
         chosen = np.array([bool(text) and text in texts for text in written])[codes]
         found: dict[int, list[str]] = {}
         for owner, code, _ in self._pairs(codes, chosen):

@@ -13,9 +13,9 @@ class Score(NamedTuple):
     raw: tuple[float, ...] = ()  # the same summaries without any transform, for figures
 
 
-def mark_of(trace: bytes) -> str:
+def mark_of(fingerprint: bytes) -> str:
     """A short digest of a participant's rows."""
-    return blake2b(trace, digest_size=12).hexdigest()
+    return blake2b(fingerprint, digest_size=12).hexdigest()
 
 
 def scores_from_json(stored: list[Any]) -> tuple[Score | None, ...]:
@@ -27,7 +27,7 @@ def scores_from_json(stored: list[Any]) -> tuple[Score | None, ...]:
 class Reading:
     """One participant's rows in one file.
 
-    `trace` holds, for each filled-in row in turn, the same number of floats that say what the row
+    `fingerprint` holds, for each filled-in row in turn, the same number of floats that say what the row
     gave (value, condition, kept or not). It is not stored; its digest and length are, which is
     enough to tell added rows from changed ones.
     """
@@ -45,18 +45,20 @@ class Reading:
     whole_row: str | None = None  # with {row: true}: a digest of all the row's cells
     mark: str = ""
     size: int = 0
-    trace: bytes = field(default=b"", compare=False, repr=False)
+    fingerprint: bytes = field(default=b"", compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.mark:
-            self.mark, self.size = mark_of(self.trace), len(self.trace)
+            self.mark, self.size = mark_of(self.fingerprint), len(self.fingerprint)
 
     def extends(self, earlier: "Reading") -> bool:
         """Whether these rows are the earlier ones with more added."""
-        return self.size > earlier.size and mark_of(self.trace[: earlier.size]) == earlier.mark
+        return (
+            self.size > earlier.size and mark_of(self.fingerprint[: earlier.size]) == earlier.mark
+        )
 
     def to_json(self) -> dict[str, Any]:
-        """Everything but the id and the trace."""
+        """Everything but the id and the fingerprint."""
         return {name: value for name in _STORED if (value := getattr(self, name))}
 
     @classmethod
@@ -67,7 +69,7 @@ class Reading:
         return reading
 
 
-_STORED = [name for name in Reading.__slots__ if name not in ("id", "trace")]
+_STORED = [name for name in Reading.__slots__ if name not in ("id", "fingerprint")]
 
 
 @dataclass(slots=True)

@@ -7,11 +7,10 @@ from contextlib import suppress
 import numpy as np
 
 from monitor.numerals import AMBIGUOUS, Marks, unambiguous
-from monitor.plan.schema import Plan
 from monitor.read.columns import Column
 from monitor.read.table import Table, Unreadable, read_table
 from monitor.score.people import People
-from monitor.score.recipe import recipe_for
+from monitor.score.recipe import Plan, recipe_for
 from monitor.score.sheet import Index, Mask, Sheet
 from monitor.text import fold
 
@@ -34,7 +33,7 @@ def redact(
     theirs = np.zeros(len(table), np.bool_)
     if len(table):
         sheet = Sheet(table, path, recipe.missing, recipe.renamed)
-        theirs = _rows_of(People(sheet, recipe.participant), table, fold(id))
+        theirs = _rows_of(People(sheet, plan.data.participant), table, fold(id))
     kept = np.flatnonzero(~theirs)
     cells = [_cells(column, kept, plan.data.decimal) for column in table.columns.values()]
     rows = dict(zip(kept.tolist(), zip(*cells, strict=True), strict=True))
@@ -59,7 +58,7 @@ def _rows_of(people: People, table: Table, key: str) -> Mask:
         below = np.searchsorted(owned, strays)
         for beside in (below - 1, below):
             theirs[strays] |= theirs[owned[beside.clip(0, len(owned) - 1)]]
-    if not people.source.source.row:
+    if not people.source.row:
         counts = np.bincount(people.owners + 1)
         for row in table.faults:
             named = any(fold(column.text(row)) == key for column in table.columns.values())

@@ -1,13 +1,12 @@
 """The participant sheet: who is listed, with their exclusion, group, cell and order."""
 
 from monitor.numerals import label_key
-from monitor.plan.schema import Plan
 from monitor.read.missing import missing_keys
 from monitor.read.table import Needs, Unreadable, read_table
 from monitor.score.order import order_key
 from monitor.score.reading import RosterRow
+from monitor.score.recipe import Plan, recipe_for
 from monitor.score.sheet import Sheet
-from monitor.score.sources import no_label_keys
 from monitor.text import fold
 
 _NOT_EXCLUDED = missing_keys(("0", "no", "n", "nein", "non", "ok", "include", "included", "keep"))
@@ -54,7 +53,7 @@ def _line(
         return RosterRow(cells["id"], problem=f"{sheet.path}: {sheet.table.faults[row]}")
     exclude = None if label_key(cells.get("exclude", "")) in _NOT_EXCLUDED else cells["exclude"]
     problem, order = None, None
-    absent = no_label_keys(plan, sheet.missing)
+    absent = recipe_for(plan, "").no_label & sheet.missing
     given = {role: text for role, text in cells.items() if label_key(text) not in absent}
     for role in ("group", "cell", "order"):
         if role in columns and role not in given:

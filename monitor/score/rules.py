@@ -1,63 +1,87 @@
-"""Which rows `keep` and `drop` leave."""
+"""A test of a column's cells, as `keep`, `drop` and `range` write it."""
 
 import math
+import re
+from functools import cached_property
+from typing import Any, Self
 
-import numpy as np
+from pydantic import model_validator
 
+from monitor.keys import Bare, Labels, Number, Section, key
 from monitor.numerals import label_key
-from monitor.plan.data import Data, Rule
-from monitor.score.sheet import Doubt, Floats, Mask, Sheet, scaled
-from monitor.text import fold
+from monitor.read.missing import Key
+from monitor.score.sheet import Floats, Mask
+
+LIMITS = "Write a limit as {above: 0}, {below: 0}, {min: 0} or {max: 0}."
+_SPAN = re.compile(r"([\d.]{1,9}) *(?:[-:\u2013]|to) *([\d.]{1,9})")
 
 
-def limits(rule: Rule) -> tuple[float, float]:
-    """The least and the greatest number that meet a rule."""
-    low = -math.inf if rule.above is None else math.nextafter(rule.above, math.inf)
-    high = math.inf if rule.below is None else math.nextafter(rule.below, -math.inf)
-    return (
-        low if rule.min is None else max(low, rule.min),
-        high if rule.max is None else min(high, rule.max),
-    )
+class Rule(Section):
+    """A test of a column: a value, a list of values, or limits."""
 
+    values: Labels = key("The cell is one of these.", ())
+    above: Number | None = key("The cell is a number greater than this.", None)
+    below: Number | None = key("The cell is a number less than this.", None)
+    min: Number | None = key("The cell is a number, at least this.", None)
+    max: Number | None = key("The cell is a number, at most this.", None)
 
-def within(values: Floats, low: float, high: float) -> Mask:
-    """False where a value is missing."""
-    return (values >= low) & (values <= high)
+    @model_validator(mode="before")
+    @classmethod
+    def _short(cls, value: Any) -> Any:
+        if isinstance(value, dict | Rule):
+            return value
+        # Taken as text, these would match no number, and the rule would silently do nothing.
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, str) and re.match(r"([<>≤≥]=?|!?==?) *[-+.]?\d", item):
+                raise ValueError(
+                    f"{item[:40]!r} would be taken as text. {LIMITS} If the cells hold this very "
+                    'text, write {values: "..."}.'
+                )
+            if isinstance(item, Bare) and (span := _SPAN.fullmatch(item)):
+                raise ValueError(
+                    f"{item!r} would be taken as text. Write {{min: {span[1]}, max: {span[2]}}} "
+                    "or, if the cells hold this very text, put it in quotes."
+                )
+        return {"values": value}
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        lows = [x for x in (self.above, self.min) if x is not None]
+        highs = [x for x in (self.below, self.max) if x is not None]
+        if bool(self.values) == bool(lows or highs):
+            raise ValueError("needs either values or limits (above, below, min, max).")
+        if lows and highs:
+            low, high = max(lows), min(highs)
+            if low > high or (low == high and low in (self.above, self.below)):
+                raise ValueError(f"no number lies between {low:g} and {high:g}. Check the limits.")
+        return self
 
-class Filter:
-    """A measure's rules. Limits on the columns in `measured` are in the plan's unit."""
+    @cached_property
+    def labels(self) -> frozenset[Key]:
+        """The `values`, as cells are compared with them."""
+        return frozenset(map(label_key, self.values))
 
-    def __init__(self, data: Data, measured: list[str], factor: float) -> None:
-        scale = dict.fromkeys(map(fold, measured), factor)
-        self._rules = [
-            (
-                f"dropped by {kind}.{name}",
-                kind == "keep",
-                name,
-                frozenset(map(label_key, rule.values)),
-                limits(rule),
-                scale.get(fold(name), 1.0),
-            )
-            for kind, rules in (("keep", data.keep), ("drop", data.drop))
-            for name, rule in rules.items()
-        ]
+    @cached_property
+    def _span(self) -> tuple[float, float]:
+        low = -math.inf if self.above is None else math.nextafter(self.above, math.inf)
+        high = math.inf if self.below is None else math.nextafter(self.below, -math.inf)
+        return (
+            low if self.min is None else max(low, self.min),
+            high if self.max is None else min(high, self.max),
+        )
 
-    def apply(self, sheet: Sheet, tally: dict[str, int]) -> tuple[Mask, list[Doubt]]:
-        """The rows that no rule certainly drops. Each is tallied under the first that does."""
-        kept, left = sheet.everywhere(), len(sheet.table)
-        doubts: list[Doubt] = []
-        for title, keep, name, keys, (low, high), factor in self._rules:
-            if keys:
-                met, unsure = sheet.among(name, keys), None
-            else:
-                values, _, unsure = sheet.numbers(name)
-                met = within(scaled(values, factor), low, high)
-            passed = met if keep else ~met
-            for doubt in unsure or ():
-                passed |= doubt.rows
-                doubts.append(doubt)
-            kept &= passed
-            before, left = left, int(np.count_nonzero(kept))
-            tally[title] = before - left
-        return kept, doubts
+    def within(self, numbers: Floats) -> Mask:
+        """Which numbers meet the limits. A missing one does not."""
+        low, high = self._span
+        return (numbers >= low) & (numbers <= high)
+
+    def describe(self) -> str:
+        """The test in words, such as "above 200 and below 1500"."""
+        limits = {
+            "above": self.above,
+            "at least": self.min,
+            "below": self.below,
+            "at most": self.max,
+        }
+        parts = [f"{word} {limit:.10g}" for word, limit in limits.items() if limit is not None]
+        return " or ".join(value or "empty" for value in self.values) or " and ".join(parts)

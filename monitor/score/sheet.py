@@ -75,13 +75,12 @@ class Sheet:
     def numbers(self, name: str) -> Cells:
         """A column as numbers. A word that is not a missing mark is a doubt."""
         if name not in self._numbers:
-            self._numbers[name] = self.numbers_of(self.column(name))
+            self._numbers[name] = self._parse(self.column(name))
         return self._numbers[name]
 
-    def numbers_of(self, column: Column) -> Cells:
-        """The same, for a column that was found by its name in the file."""
+    def _parse(self, column: Column) -> Cells:
         values, words = column.numbers(), column.words()
-        filled = values == values
+        filled = ~np.isnan(values)
         for mark in self.missing:
             if isinstance(mark, float):
                 values = np.where(values == mark, np.nan, values)

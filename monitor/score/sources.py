@@ -2,23 +2,19 @@
 
 import re
 import unicodedata
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
+from pydantic import AfterValidator, model_validator
 
+from monitor.globs import glob_regex
+from monitor.keys import Labels, Problem, Problems, Section, Text, key, refuse, repeated
 from monitor.numerals import label_key
-from monitor.plan.data import Source
-from monitor.plan.schema import Plan
 from monitor.read.columns import Unreadable
 from monitor.read.missing import Key
 from monitor.score.sheet import Index, Sheet
-
-
-def no_label_keys(plan: Plan, missing: frozenset[Key]) -> frozenset[Key]:
-    """The marks that mean no group or cell: "NA" can be a real one."""
-    labels = (*plan.stopping.cells, *(group for a in plan.analyses for group in a.between))
-    return missing - set(map(label_key, labels))
 
 
 class Labelled(NamedTuple):
@@ -29,43 +25,99 @@ class Labelled(NamedTuple):
     labels: list[str]  # empty where the pattern does not match
 
 
-class Labeller:
-    """A `Source`, made ready for many files."""
+class Source(Section):
+    """Where an id or a label comes from. A plain word is a column."""
 
-    def __init__(self, source: Source, role: str) -> None:
-        self.source, self.role = source, role
-        self._pattern = re.compile(source.pattern, re.IGNORECASE) if source.pattern else None
-        self._meaning: dict[Key, str] = {
-            label_key(text): label for label, texts in source.labels.items() for text in texts
-        }
+    column: Text | None = key("The column that holds it.", None)
+    filename: Text | None = key(
+        "A template of the file's name or path, such as `subject-{id}.csv` or `{group}/*.csv`: "
+        "one `{field}`, and `*` for anything else.",
+        None,
+    )
+    pattern: Text | None = key(
+        "A regular expression searched in the column; its first group, or else the whole match, "
+        "is the label.",
+        None,
+    )
+    labels: dict[Text, Labels] = key(
+        "Each label with the values that stand for it, such as `{animate: [dog, cat]}`.", {}
+    )
+    row: bool = key("For `participant` only: each row of the sheet is a participant.", False)
 
-    def read(self, sheet: Sheet) -> Labelled:
-        """Each row's label."""
-        if self.source.column:
-            column = sheet.column(self.source.column)
+    @model_validator(mode="before")
+    @classmethod
+    def _short(cls, value: Any) -> Any:
+        return {"column": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        refuse(self._problems())
+        return self
+
+    def _problems(self) -> Iterator[Problem]:
+        if [bool(self.column), bool(self.filename), self.row].count(True) != 1:
+            yield (), "needs exactly one of `column`, `filename` and `row: true`."
+        if self.filename and len(re.findall(r"\{\w+\}", self.filename)) != 1:
+            yield ("filename",), 'needs exactly one {field}, as in "subject-{id}.csv".'
+        if self.pattern:
+            try:
+                re.compile(self.pattern)
+            except (re.error, OverflowError, RecursionError) as error:
+                yield ("pattern",), f"is not a regular expression: {error}."
+        if twice := repeated(value for values in self.labels.values() for value in values):
+            yield ("labels",), f"{twice!r} is listed twice. Give each value one label."
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that are read."""
+        return (self.column,) if self.column else ()
+
+    @cached_property
+    def _meanings(self) -> dict[Key, str]:
+        return {label_key(text): label for label, texts in self.labels.items() for text in texts}
+
+    def read(self, sheet: Sheet, role: str) -> Labelled:
+        """Each row's label. `role` says what the label is, should the path not fit."""
+        if self.column:
+            column = sheet.column(self.column)
             codes, written = column.codes, column.values
         else:
-            codes, written = np.zeros(len(sheet.table), np.intp), [self.from_path(sheet.path)]
-        plain = not (self._pattern or self._meaning)
-        return Labelled(codes, written, written if plain else list(map(self.label, written)))
+            codes = np.zeros(len(sheet.table), np.intp)
+            written = [self._from_path(sheet.path, role)]
+        plain = not (self.pattern or self.labels)
+        return Labelled(codes, written, written if plain else list(map(self._label, written)))
 
-    def label(self, text: str) -> str:
+    def _label(self, text: str) -> str:
         """What a cell stands for. Text that the mapping does not list stands for itself."""
-        if self._pattern:
-            found = self._pattern.search(text)
-            text = (found[found.re.groups and 1] or "").strip() if found else ""
-        return self._meaning.get(label_key(text), text)
+        if self.pattern:
+            found = re.search(self.pattern, text, re.IGNORECASE)
+            text = (found[1 if found.re.groups else 0] or "").strip() if found else ""
+        return self._meanings.get(label_key(text), text)
 
-    def from_path(self, path: str) -> str:
-        """The part of the path that the template's field stands for."""
-        template = self.source.filename or ""
-        found = _template(template).search(unicodedata.normalize("NFC", path))
+    def _from_path(self, path: str, role: str) -> str:
+        found = _template(self.filename or "").search(unicodedata.normalize("NFC", path))
         if not found or not found[1].strip():
             raise Unreadable(
-                f"The path does not fit {template!r}, which gives the {self.role}. Rename the "
+                f"The path does not fit {self.filename!r}, which gives the {role}. Rename the "
                 "file, or list it under data.ignore."
             )
         return found[1].strip()
+
+
+def _no_row(source: Source) -> Source:
+    if source.row:
+        raise Problems([(("row",), "is for `participant` only. Name a column.")])
+    return source
+
+
+def _distinct(names: dict[str, Any]) -> dict[str, Any]:
+    if twice := repeated(names):
+        raise Problems([((twice,), "is given twice. Merge the two.")])
+    return names
+
+
+LabelSource = Annotated[Source, AfterValidator(_no_row)]
+Distinct = AfterValidator(_distinct)  # for a mapping whose names must differ by more than case
 
 
 @lru_cache(maxsize=256)
@@ -73,11 +125,7 @@ def _template(template: str) -> re.Pattern[str]:
     """A field takes as little as it can; right beside a star, one run of letters and digits."""
     template = unicodedata.normalize("NFC", template).replace("\\", "/").removeprefix("./")
     before, after = re.split(r"\{\w+\}", template)
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
-    head, tail = (
-        "".join(wild.get(piece) or re.escape(piece) for piece in re.split(r"(\*\*/?|\*)", part))
-        for part in (before, after)
-    )
+    head, tail = (glob_regex(part, paths=True, stars_only=True) for part in (before, after))
     start = r"(?<![^\W_])" if before.endswith("*") else ""
     field = r"([^\W_]+)" if start or after.startswith("*") else "([^/]+?)"
     return re.compile(rf"(?:^|/){head}{start}{field}{tail}\Z", re.IGNORECASE | re.DOTALL)

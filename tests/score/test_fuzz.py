@@ -6,11 +6,11 @@ import random
 import zipfile
 from contextlib import suppress
 
-from monitor.plan.formula import parse_formula
 from monitor.read import table as tables
+from monitor.score.formula import parse_formula
 from monitor.score.scoring import read_file
-from tests.read.test_tables import frame, xlsx
-from tests.score.test_scoring import GROUPS, SINGLE, make_plan
+from tests.support.scoring import GROUPS, SINGLE, make_plan
+from tests.support.tables import frame, xlsx
 
 HEAD = ["id", "trial", "c", "x", "y"]
 ROWS = [[id, i // 2, "ab"[i // 2 % 2], i + 0.5, 1] for id in ("p", "Max") for i in range(6)]

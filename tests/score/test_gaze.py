@@ -5,7 +5,7 @@ import random
 import pytest
 
 from monitor.score.scoring import read_file
-from tests.score.test_scoring import SINGLE, make_plan
+from tests.support.scoring import SINGLE, make_plan
 
 X = {"L": 100, "R": 500, "e": 230, "o": 330, "_": ""}  # e: just beside L; o: elsewhere; _: lost
 AREAS = {"left": {"x": [0, 200], "y": [0, 200]}, "right": {"x": [400, 600], "y": [0, 200]}}

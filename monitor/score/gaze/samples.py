@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from monitor.numerals import label_key
-from monitor.plan.formula import Formula, Node, parse_formula
-from monitor.plan.gaze import Area, Gaze
 from monitor.read.missing import Key, quoted
 from monitor.score.calculate import calculate
+from monitor.score.formula import Formula, Node, parse_formula
+from monitor.score.gaze.keys import Area, Gaze
 from monitor.score.sheet import Cells, Doubt, Floats, Index, Mask, Sheet, Slots, run_starts, scaled
 from monitor.text import fold
 

@@ -4,57 +4,28 @@ The steps are: find each trial and its time zero, place samples in areas, discar
 to the window, drop trials with too much track loss, pool in bins, and add up each area.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from monitor.numerals import label_key
-from monitor.plan.gaze import Gaze
 from monitor.read.missing import Key
-from monitor.score.gaze.samples import Samples, loss_formula
-from monitor.score.sheet import Doubt, Floats, Index, Mask, Sheet, Slots
-from monitor.text import fold
+from monitor.score.gaze.keys import Gaze
+from monitor.score.gaze.samples import Samples
+from monitor.score.sheet import Floats, Index, Mask
+from monitor.score.step import Rows, Series
 
 
-class Reduced(NamedTuple):
-    """The trials of a file of samples."""
-
-    trials: list[tuple[Index, Slots, Floats]]  # batches of: first row, condition, value
-    used: Mask
-    whole: Mask  # the first row of each trial that has run its course
-    trace: NDArray[np.uint8]
-    doubts: list[Doubt]
-
-
-def gaze_columns(gaze: Gaze) -> tuple[list[str], list[str], list[str]]:
-    """The columns read: those that measure, those that are only numbers, and those with labels."""
-    flags = [area.column for area in gaze.areas.values() if area.column]
-    position = [name for name in (gaze.x, gaze.y) if name]
-    times = [name for name in (gaze.time, gaze.onset) if name and fold(name) != "first"]
-    loss = loss_formula(gaze.track_loss).columns if gaze.track_loss else ()
-    labels = [*gaze.trial, *flags, *loss, *([gaze.target] if gaze.target else [])]
-    return flags + position, position + times, labels
-
-
-def reduce_samples(
-    gaze: Gaze,
-    sheet: Sheet,
-    owners: Index,
-    kept: Mask,
-    slots: Slots,
-    contrast: tuple[Key, ...],
-    factor: float,
-    tally: dict[str, int],
-) -> Reduced:
-    """A value for each trial and condition; with areas as the `contrast`, one for each area."""
-    samples = Samples(gaze, sheet, owners, kept, slots, factor)
+def reduce_samples(gaze: Gaze, rows: Rows) -> None:
+    """Give `rows` a value for each trial and condition or, if areas are contrasted, each area."""
+    kept, slots, tally = rows.kept, rows.slots, rows.tally
+    samples = Samples(gaze, rows.sheet, rows.owners, kept, slots, rows.task.factor)
     lost, scored = samples.lost(), samples.scored
     on = [samples.looking(area) & ~lost for area in gaze.areas.values()]
     second = (slots == 1)[samples.rows]
-    trace = np.zeros(len(kept), np.uint8)
+    fingerprint = np.zeros(len(kept), np.uint8)
     bits = enumerate([scored, second, lost, *on])
-    trace[samples.rows] = sum(mask.view(np.uint8) * np.uint8(1 << bit % 8) for bit, mask in bits)
+    fingerprint[samples.rows] = sum(
+        mask.view(np.uint8) * np.uint8(1 << bit % 8) for bit, mask in bits
+    )
     if gaze.min_look:
         on = [samples.long_looks(mask, gaze.min_look) for mask in on]
 
@@ -94,11 +65,11 @@ def reduce_samples(
     named = named | by_name if gaze.target else by_name | named
     divisor = everything if gaze.measure == "proportion" else 1.0
     first = samples.first_rows[units // 2]
-    trials = [(first, np.full(len(units), i), named[x] / divisor) for i, x in enumerate(contrast)]
-    return Reduced(
-        trials or [(first, units % 2, target / divisor)],
-        samples.mask(scored),
-        samples.whole(),
-        trace,
-        samples.doubts,
-    )
+    areas = () if rows.by_row else rows.task.slots
+    rows.series = [
+        Series(None, first, np.full(len(units), slot), named[area] / divisor)
+        for slot, area in enumerate(areas)
+    ] or [Series(None, first, units % 2, target / divisor)]
+    rows.used, rows.counted = samples.mask(scored), samples.whole()
+    rows.fingerprint.append(fingerprint)
+    rows.doubts += samples.doubts

@@ -1,0 +1,28 @@
+"""The scoring pipeline. The keys, the rule in words and `check` all follow from this dict."""
+
+from monitor.score.step import Step
+from monitor.score.steps.choice import Choice
+from monitor.score.steps.condition import Condition
+from monitor.score.steps.gaze import GazeTrials
+from monitor.score.steps.keep import KeepAndDrop
+from monitor.score.steps.min_trials import MinTrials
+from monitor.score.steps.plausible import PlausibleRange
+from monitor.score.steps.score import ScoreOfCells
+from monitor.score.steps.summary import Summary
+from monitor.score.steps.summary_transform import SummaryTransform
+from monitor.score.steps.transform import TrialTransform
+from monitor.score.steps.value import TrialValues
+
+STEPS: dict[str, type[Step]] = {
+    "keep": KeepAndDrop,
+    "condition": Condition,
+    "value": TrialValues,
+    "gaze": GazeTrials,
+    "range": PlausibleRange,
+    "transform": TrialTransform,
+    "min_trials": MinTrials,
+    "summary": Summary,
+    "summary_transform": SummaryTransform,
+    "choice": Choice,
+    "score": ScoreOfCells,
+}

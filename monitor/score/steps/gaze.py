@@ -1,0 +1,45 @@
+"""`gaze`: trial values from eye-tracker samples."""
+
+from monitor.keys import key
+from monitor.score.gaze.keys import Gaze
+from monitor.score.gaze.samples import loss_formula
+from monitor.score.gaze.trials import reduce_samples
+from monitor.score.step import Columns, Rows, Step, Task
+from monitor.text import fold
+
+
+class GazeTrials(Step):
+    """Takes the place of `value` where a row is a sample and not a trial."""
+
+    gaze: Gaze | None = key("Turns gaze samples into trial values.", None)
+
+    def reads(self, task: Task) -> Columns:
+        gaze = self.gaze
+        assert gaze
+        flags = [area.column for area in gaze.areas.values() if area.column]
+        position = [name for name in (gaze.x, gaze.y) if name]
+        times = [name for name in (gaze.time, gaze.onset) if name and fold(name) != "first"]
+        loss = loss_formula(gaze.track_loss).columns if gaze.track_loss else ()
+        labels = [*gaze.trial, *flags, *loss, *([gaze.target] if gaze.target else [])]
+        return Columns(labels, flags + position, position + times, in_unit=[gaze.time or ""])
+
+    def on_rows(self, rows: Rows) -> None:
+        assert self.gaze
+        # A sample that a rule may or may not drop can shift its trial's onset, so it matters.
+        rows.doubts += [doubt.among(rows.wanted) for doubt in rows.doubts_if_used]
+        rows.doubts_if_used = []
+        reduce_samples(self.gaze, rows)
+
+    def quantity(self, so_far: str) -> str:
+        gaze = self.gaze
+        assert gaze
+        share = "proportion of" if gaze.measure == "proportion" else "total"
+        text = f"the {share} looking at {'the target' if gaze.target else next(iter(gaze.areas))}"
+        if gaze.window:
+            end = "the end" if gaze.window[1] is None else f"{gaze.window[1]:g}"
+            text += f" (time {gaze.window[0]:g} to {end})"
+        return text
+
+    def sentence(self, task: Task) -> str:
+        most = self.gaze.max_track_loss if self.gaze else None
+        return "" if most is None else f"Trials with over {most:.0%} track loss are dropped."

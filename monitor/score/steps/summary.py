@@ -1,0 +1,40 @@
+"""`summary`: one number for each of a participant's conditions."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import Annotated, Literal
+
+from monitor.keys import Word, key
+from monitor.score.step import Step, Task, Trials, Unscorable
+
+_SUMMARIES: dict[str, Callable[[Sequence[float]], float]] = {
+    "mean": lambda values: math.fsum(values) / len(values),
+    "median": median,
+    "sum": math.fsum,
+}
+_LARGEST = 1e100  # so that sums of squares stay finite
+
+
+class Summary(Step):
+    """Summarises the trials, and the same trials before any transform."""
+
+    summary: Annotated[Literal["mean", "median", "sum"], Word] = key(
+        "Taken over each participant's trials in a condition.", "mean"
+    )
+
+    def applies(self, task: Task) -> bool:
+        return True
+
+    def on_trials(self, trials: Trials) -> None:
+        summarise = _SUMMARIES[self.summary]
+        try:
+            trials.raw_cells = tuple(map(summarise, trials.raw))
+        except OverflowError:
+            trials.raw_cells = (math.inf,)
+        if max(map(abs, trials.raw_cells)) > _LARGEST:
+            raise Unscorable("the values are too large to compute with. Correct them.")
+        trials.cells = tuple(map(summarise, trials.values))
+
+    def quantity(self, so_far: str) -> str:
+        return f"the {self.summary} of {so_far}"
