@@ -27,7 +27,7 @@ def scores_from_json(stored: list[Any]) -> tuple[Score | None, ...]:
 class Reading:
     """One participant's rows in one file.
 
-    `fingerprint` holds, for each filled-in row in turn, the same number of floats that say what the row
+    `fingerprint` holds, for each filled-in row in turn, as many floats, which say what the row
     gave (value, condition, kept or not). It is not stored; its digest and length are, which is
     enough to tell added rows from changed ones.
     """
