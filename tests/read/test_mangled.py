@@ -6,7 +6,7 @@ import pytest
 
 from monitor.read import table as tables
 from monitor.score.scoring import read_file
-from tests.score.test_scoring import SINGLE, make_plan, outcomes
+from tests.support.scoring import SINGLE, make_plan, outcomes
 from tests.support.tables import frame, xlsx
 
 BY_NAME = {"participant": {"filename": "{id}.txt"}}
