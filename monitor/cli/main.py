@@ -10,34 +10,27 @@ import typer
 
 from monitor.errors import SeqmonError
 
-# Heading in --help -> (module, command), in the order in which a study needs them.
+# By heading in --help, in the order in which a study needs them: each command and its module.
+# A module is loaded only to run one of its commands, since some need heavy libraries.
 _COMMANDS = {
-    "Set up": [
-        ("demo", "demo"),
-        ("init", "init"),
-        ("check", "check"),
-        ("plan", "plan"),
-        ("plan", "prior"),
-        ("decisions", "register"),
-    ],
-    "Monitor": [
-        ("run", "run"),
-        ("status", "status"),
-        ("install", "doctor"),
-        ("install", "service"),
-    ],
-    "Decide": [
-        ("decisions", name)
-        for name in ["exclude", "include", "accept", "erase", "amend", "resume", "close", "unblind"]
-    ],
-    "Write up": [
-        ("report", "report"),
-        ("report", "text"),
-        ("bf", "bf"),
-        ("audit", "verify"),
-        ("audit", "export"),
-        ("audit", "backup"),
-    ],
+    "Set up": {
+        "demo": "demo",
+        "init": "init",
+        "check": "check",
+        "plan": "plan",
+        "prior": "plan",
+        "register": "decisions",
+    },
+    "Monitor": {"run": "run", "status": "status", "doctor": "install", "service": "install"},
+    "Decide": {},  # filled from `decisions.DECISIONS`
+    "Write up": {
+        "report": "report",
+        "text": "report",
+        "bf": "bf",
+        "verify": "audit",
+        "export": "audit",
+        "backup": "audit",
+    },
 }
 
 
@@ -58,15 +51,27 @@ def _root(
     """
 
 
+def _add(app: typer.Typer, heading: str, name: str) -> None:
+    module = vars(import_module(f"monitor.cli.{_COMMANDS[heading][name]}"))
+    parser = module.get(f"{name.title()}Command")  # a command may bring its own
+    app.command(name, cls=parser, rich_help_panel=heading)(module[name])
+
+
 def build_app(only: str | None = None) -> typer.Typer:
-    """The command line. Given the command that will run, the others' libraries are not loaded."""
+    """The command line: all of it, or just enough for `only` if that names a command."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_root)
-    listed = [(heading, *entry) for heading, entries in _COMMANDS.items() for entry in entries]
-    for heading, module, name in [entry for entry in listed if entry[2] == only] or listed:
-        found = vars(import_module(f"monitor.cli.{module}"))
-        parser = found.get(f"{name.title()}Command")  # a command may bring its own
-        app.command(name, cls=parser, rich_help_panel=heading)(found[name])
+    for heading, names in _COMMANDS.items():
+        if only and only in names:
+            _add(app, heading, only)
+            return app
+    decisions = import_module("monitor.cli.decisions").DECISIONS
+    everything = only not in (*decisions, "--version")
+    for heading, names in _COMMANDS.items():
+        for name in names if everything else ():
+            _add(app, heading, name)
+        for name, decide in decisions.items() if heading == "Decide" else ():
+            app.command(name, rich_help_panel=heading)(decide)
     return app
 
 

@@ -1,7 +1,7 @@
 """One daemon to a record, and how others can tell that it is there."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -67,8 +67,3 @@ def daemon_status(directory: Path) -> DaemonStatus:
     except OSError as error:
         running = isinstance(error, Timeout)
     return DaemonStatus(running, last_scan(directory))
-
-
-def pulse(directory: Path) -> dict[str, object]:
-    """`daemon_status` as JSON."""
-    return asdict(daemon_status(directory))

@@ -2,7 +2,9 @@
 
 from monitor.record.audit.archive import export, verify_archive
 from monitor.record.audit.verify import verify_record
-from monitor.record.erasure import erase
+from monitor.record.erasure import Erase
+from monitor.study.commands.accept import Accept
+from monitor.study.commands.plans import Amend
 from monitor.study.looks import counted
 from tests.support.daemons import Room
 from tests.support.lab import HEADER, STUDY, rows
@@ -29,14 +31,14 @@ def scores(room):
 
 def test_a_study_that_gains_a_second_room_keeps_its_participants_and_erasures(tmp_path):
     room = room_with(tmp_path)
-    room.ask(lambda desk: erase(desk, "p2", "Withdrawn"))
+    room.decide(Erase(id="p2", reason="Withdrawn"))
     room.edit(folder=[LEEDS, OSLO])
     sheet(room, 1, -2, 3)
     (tmp_path / "leeds" / "p2.csv").write_text(HEADER + rows("p2", 5))
     assert room.once() == 1
     assert scores(room) == {"p1": 1}
     assert "If they belong to oslo" in room.faults["folder list"]
-    room.ask(lambda desk: desk.amend("A second room"))
+    room.decide(Amend(reason="A second room"))
     assert room.once() == 0
     assert scores(room) == {"oslo/p1": 1, "leeds/p2": 5, "oslo/p3": 3}
     assert not room.faults
@@ -64,7 +66,7 @@ def test_a_new_site_is_not_read_before_its_unit_is_in_the_plan(tmp_path):
     room.edit(folder=[OSLO, LEEDS], data=STUDY["data"] | {"sites": {"leeds": {"factor": 0.001}}})
     assert room.once() == 1
     assert "leeds/p1" not in scores(room)
-    room.ask(lambda desk: desk.amend("Leeds joins"))
+    room.decide(Amend(reason="Leeds joins"))
     assert room.once() == 0
     assert round(scores(room)["leeds/p1"], 9) == 4
 
@@ -74,5 +76,5 @@ def test_accept_as_keeps_a_participant_at_their_site(tmp_path):
     for name, new_id, difference in (("a.csv", "p8", 8), ("b.csv", "oslo/p9", 9)):
         (room.folder / name).write_text(HEADER + rows("p1", difference))
         room.once()
-        room.ask(lambda desk, x=name, y=new_id: desk.accept("oslo/p1", "Reused", f"oslo/{x}", y))
+        room.decide(Accept(ids=("oslo/p1",), reason="Reused", file=f"oslo/{name}", new_id=new_id))
     assert scores(room) == {"oslo/p1": 1, "oslo/p2": -2, "oslo/p8": 8, "oslo/p9": 9}

@@ -54,6 +54,9 @@ class Room:
         finally:
             desk.ledger.close()
 
+    def decide(self, command):
+        return self.ask(lambda desk: desk.execute(command))
+
     @property
     def counted(self):
         return self.ask(lambda desk: [person.id for person in desk.state.order]) or []

@@ -183,6 +183,3 @@ class Courier:
             sender.end(flush)
         for sender in self.senders.values():
             sender.thread.join(max(0, deadline - time.monotonic()))
-
-
-wording = summarise
