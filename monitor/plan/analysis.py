@@ -41,7 +41,7 @@ def _keys(section: type[Section]) -> Keys:
 
 
 _ANALYSES: dict[str, type[Analysis]] = {
-    test: create_model(kind.__name__, __base__=(kind, Analysis))  # type: ignore[misc]
+    test: create_model(kind.__name__, __base__=(kind, Analysis))  # type: ignore[arg-type]
     for test, kind in KINDS.items()
 }
 

@@ -33,8 +33,7 @@ def parameters(family: str) -> dict[str, bool]:
     """A family's parameters in positional order, each with whether it is required."""
     if family not in FAMILIES:
         raise EvidenceError(f"There is no prior family {family!r}. Use {', '.join(FAMILIES)}.")
-    ordered = sorted(fields(FAMILIES[family]), key=lambda field: field.kw_only is True)
-    return {field.name: field.default is MISSING for field in ordered}
+    return {field.name: field.default is MISSING for field in FAMILIES[family].parameters()}
 
 
 def make_prior(family: str, **params: Any) -> Prior:

@@ -37,7 +37,7 @@ PriorKeys = merged_section(
     "What H1 expects of the effect.",
     {"family": (Annotated[Literal[*FAMILIES], Word], key("The kind of prior."))},
     {
-        family: {each.name: _key(each) for each in sorted(fields(prior), key=lambda f: f.kw_only)}
+        family: {each.name: _key(each) for each in prior.parameters()}
         for family, prior in FAMILIES.items()
     },
 )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from monitor.stats.densities import Density
@@ -64,6 +64,11 @@ class Prior:
             if value and not _SMALLEST <= abs(value) <= _LARGEST:
                 raise EvidenceError(f"{name} ({value:g}) is too extreme to compute with.")
             object.__setattr__(self, each.name, value)
+
+    @classmethod
+    def parameters(cls) -> list[Field[Any]]:
+        """The family's fields, in the order of its arguments."""
+        return sorted(fields(cls), key=lambda each: each.kw_only is True)
 
     # Its words
 
