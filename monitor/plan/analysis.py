@@ -23,7 +23,7 @@ from monitor.keys import (
     repeated,
     restore,
 )
-from monitor.plan.data import Measure
+from monitor.score.schema import Measure
 from monitor.stats.models.catalogue import KINDS
 from monitor.stats.models.kind import Kind
 from monitor.text import fold

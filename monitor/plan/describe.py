@@ -1,17 +1,17 @@
 """A plan in plain sentences, for `check`, reports and preregistrations."""
 
-from monitor.plan.schema import Analysis, Data, Plan, Rule, Stopping
+from monitor.plan.schema import Analysis, Plan, Stopping
 
 
 def describe(plan: Plan) -> str:
     """The scoring, each analysis and the stopping rule: one paragraph a line."""
     choices = all(analysis.needs.choice is not None for analysis in plan.analyses)
-    lines = [describe_scoring(plan.data, choices)] if plan.data.value or plan.data.gaze else []
+    shared = plan.data.value or plan.data.gaze
+    lines = [plan.data.describe(plan.analyses[0] if choices else None)] if shared else []
     for index, analysis in enumerate(plan.analyses):
         text = analysis.describe()
         if analysis.data:
-            own = describe_scoring(plan.measure(index), analysis.needs.choice is not None)
-            text += f" For this analysis: {own}"
+            text += f" For this analysis: {plan.measure(index).describe(analysis)}"
         if len(plan.analyses) > 1:
             role = "deciding" if index in plan.deciding else "reported only"
             text = f"{analysis.name} ({role}): {text}"
@@ -20,51 +20,6 @@ def describe(plan: Plan) -> str:
     if plan.blind:
         lines.append("No evidence is shown until the study stops.")
     return "\n".join(lines)
-
-
-def describe_rule(column: str, rule: Rule) -> str:
-    """A row rule, such as "rt is above 200 and below 1500"."""
-    limits = {"above": rule.above, "at least": rule.min, "below": rule.below, "at most": rule.max}
-    parts = [f"{word} {limit:.10g}" for word, limit in limits.items() if limit is not None]
-    return f"{column} is " + (" or ".join(v or "empty" for v in rule.values) or " and ".join(parts))
-
-
-def _measured(data: Data) -> str:
-    if data.value:
-        columns = data.value.columns or [c for cs in data.value.conditions.values() for c in cs]
-        return data.value.column or data.value.formula or f"the columns {', '.join(columns)}"
-    if not data.gaze:
-        return "the value"
-    gaze = data.gaze
-    target = "the target" if gaze.target else next(iter(gaze.areas))
-    text = f"the {'proportion of' if gaze.measure == 'proportion' else 'total'} looking at {target}"
-    if gaze.window:
-        end = "the end" if gaze.window[1] is None else f"{gaze.window[1]:g}"
-        text += f" (time {gaze.window[0]:g} to {end})"
-    return text
-
-
-def describe_scoring(data: Data, choice: bool) -> str:
-    """How rows become a score, and who is excluded by rule."""
-    what = _measured(data)
-    if data.transform != "none":
-        what = f"{data.transform}({what})"
-    then = (
-        "" if data.summary_transform == "none" else f", then {data.summary_transform}-transformed"
-    )
-    summary = f"Each participant's trials are summarised by the {data.summary} of {what}{then}."
-    sentences = [f"Each participant gives one choice, read from {what}." if choice else summary]
-    for verb, rules, joint in (("kept", data.keep, " and "), ("dropped", data.drop, ", or ")):
-        if rules:
-            tests = joint.join(describe_rule(*item) for item in rules.items())
-            sentences.append(f"Rows are {verb} if {tests}.")
-    if data.gaze and data.gaze.max_track_loss is not None:
-        sentences.append(f"Trials with over {data.gaze.max_track_loss:.0%} track loss are dropped.")
-    if data.min_trials > 1:
-        sentences.append(f"A participant needs {data.min_trials} usable trials in each condition.")
-    if data.exclude:
-        sentences.append(f"Ids like {' or '.join(data.exclude)} never count.")
-    return " ".join(sentences)
 
 
 def describe_analysis(analysis: Analysis) -> str:
@@ -99,7 +54,7 @@ def describe_stopping(plan: Plan) -> str:
     else:
         every = "participant" if stopping.step == 1 else f"{stopping.step} participants"
         first = f"The first look is at n = {stopping.min_n}{unit}"
-        each = unit * (stopping.unit == "per-group")
+        each = unit if stopping.unit == "per-group" else ""
         sentences = [f"{first}, then after every {every}{each}."]
     if stopping.cells:
         sentences.append(f"Each look uses equal numbers from {', '.join(stopping.cells)}.")

@@ -13,9 +13,12 @@ from pydantic.fields import FieldInfo
 
 from monitor.keys import OrNone
 from monitor.plan.error_messages import keys_of, section_of
-from monitor.plan.gaze import Area
-from monitor.plan.schema import Plan, Rule, Source, Value
+from monitor.plan.schema import Plan
 from monitor.plan.settings import Folder, Settings
+from monitor.score.gaze.keys import Area
+from monitor.score.rules import Rule
+from monitor.score.sources import Source
+from monitor.score.steps.value import Value
 
 Schema = dict[str, Any]
 

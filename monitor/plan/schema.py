@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -11,23 +11,12 @@ from pydantic import ConfigDict, ValidationInfo, field_validator, model_validato
 
 from monitor.keys import Many, Problem, Section, key, refuse, repeated, restore
 from monitor.numerals import label_key
-from monitor.plan.analysis import Analysis, AnyAnalysis, Boundaries, Decide, Stopping
-from monitor.plan.data import Data, Measure, Roster, Rule, SiteData, Source, Value
-from monitor.plan.formula import parse_formula
-from monitor.plan.gaze import Gaze
+from monitor.plan.analysis import Analysis, AnyAnalysis, Stopping
+from monitor.score.schema import Data
 from monitor.stats.models.kind import ScoreScale
 from monitor.text import fold
 
-__all__ = [
-    "Analysis", "Boundaries", "Data", "Decide", "Gaze", "Measure", "Plan", "Roster",
-    "Rule", "SiteData", "Source", "Stopping", "Value",
-]  # fmt: skip
-
-_TRANSFORMS: dict[str, Callable[[float], float]] = {
-    "log10": math.log10,
-    "ln": math.log,
-    "arcsine": lambda p: math.asin(math.sqrt(p)),
-}
+__all__ = ["Analysis", "Data", "Plan", "Stopping"]
 
 
 class Plan(Section):
@@ -92,7 +81,7 @@ class Plan(Section):
         refuse(
             ((index, *where), text)
             for index, (analysis, data) in enumerate(pairs)
-            for where, text in (*_misfits(analysis, data), *analysis.scale_problems(_scale(data)))
+            for where, text in (*data.problems_for(analysis), *analysis.scale_problems(_scale(data)))
         )
         return tuple(analysis.on_score_scale(_scale(data)) for analysis, data in pairs)
 
@@ -133,44 +122,11 @@ def _least_n(analysis: Analysis, stopping: Stopping) -> int:
     return math.ceil(analysis.least_n / (groups or 1))
 
 
-def _misfits(analysis: Analysis, data: Data) -> Iterator[Problem]:
-    """What an analysis needs and the `data` section does not give."""
-    wide = data.value is not None and data.value.wide
-    if (data.value is None) == (data.gaze is None):
-        yield (), "needs exactly one of `data.value` and `data.gaze`: what is measured."
-    if analysis.within and not (data.condition or wide or data.gaze):
-        yield ("contrast",), "needs `data.condition`, the column that holds these labels."
-    known = list(data.condition.labels) if data.condition else []
-    if data.gaze and not data.condition:
-        known = list(data.gaze.conditions)
-    if wide and data.value:
-        known = known or list(data.value.conditions)
-        if not data.condition and not any("*" in name for name in data.value.columns):
-            known = known or list(data.value.columns)
-    for label in analysis.within:
-        if known and label_key(label) not in map(label_key, known):
-            yield ("contrast",), f"{label!r} is not among the conditions: {', '.join(known)}."
-    grouped = data.group or (data.roster and data.roster.group)
-    if analysis.between and not grouped and (analysis.within or not data.condition):
-        where = analysis.key_of("between")
-        yield (where,), "needs `data.group` or `data.roster.group`, to find each one's group."
-    formula, rescaled = data.value and data.value.formula, [s.factor for s in data.sites.values()]
-    if formula and set(rescaled) - {1} and parse_formula(formula).root.unit_power is None:
-        yield (), "its formula depends on the unit, so a site's `factor` cannot convert it."
-    if analysis.needs.choice is not None and _steps(data):
-        yield ("test",), "counts choices, which cannot be transformed. Remove the transform."
-
-
-def _steps(data: Data) -> list[str]:
-    return [step for step in (data.transform, data.summary_transform) if step != "none"]
-
-
 def _scale(data: Data) -> ScoreScale:
     def apply(value: float) -> float:
-        for step in _steps(data):
-            value = _TRANSFORMS[step](value)
+        for transform in data.transforms:
+            value = transform.apply(value)
         return value
 
-    return ScoreScale(
-        tuple(_steps(data)), data.summary == "sum" and data.transform != "none", apply
-    )
+    summed = data.summary == "sum" and data.transform != "none"
+    return ScoreScale(tuple(transform.name for transform in data.transforms), summed, apply)

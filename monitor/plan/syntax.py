@@ -4,9 +4,10 @@ import re
 
 import yaml
 
+from monitor.score.rules import LIMITS
+
 QUOTE = 'Put quotes around a value that begins with * & ! % @ or holds { } or ": ", as in "*.csv".'
 CURLY = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
-LIMITS = "Write a limit as {above: 0}, {below: 0}, {min: 0} or {max: 0}."
 BACKSLASH = "has a backslash in double quotes. Use single quotes, or / in a path."
 
 # What the faulty line looks like, and what that means. The first that fits is said.
