@@ -81,7 +81,10 @@ class Plan(Section):
         refuse(
             ((index, *where), text)
             for index, (analysis, data) in enumerate(pairs)
-            for where, text in (*data.problems_for(analysis), *analysis.scale_problems(_scale(data)))
+            for where, text in (
+                *data.problems_for(analysis),
+                *analysis.scale_problems(_scale(data)),
+            )
         )
         return tuple(analysis.on_score_scale(_scale(data)) for analysis, data in pairs)
 

@@ -8,49 +8,16 @@ import jsonschema
 import pytest
 import yaml
 
-from monitor.errors import UsageError
 from monitor.plan import reference
 from monitor.plan.describe import describe
 from monitor.plan.load import load_study, parse_study
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import ln_bounds, next_look, outcome
+from tests.support.study_files import STUDY, faults, study
 
 ROOT = Path(__file__).parents[2]
-STUDY = """\
-study: demo
-folder: incoming
-data:
-  files: "*.csv"
-  participant: id
-  value: time
-  condition: kind
-analysis:
-  test: paired
-  contrast: [A, B]
-  alternative: two-sided
-  prior: {family: cauchy, scale: medium}
-stopping:
-  boundaries: {h0: 1/5, h1: 5}
-  min_n: 20
-  step: 8
-  max_n: 40
-"""
 ONE_SAMPLE = ("test: paired\n  contrast: [A, B]", "test: one-sample\n  against: 0.5")
 ARCSINE = ("value: time", "value: time\n  summary_transform: arcsine")
-
-
-def study(*edits):
-    text = STUDY
-    for old, new in edits:
-        assert old in text
-        text = text.replace(old, new)
-    return parse_study(text, Path("s.yaml"))
-
-
-def faults(*edits):
-    with pytest.raises(UsageError) as caught:
-        study(*edits)
-    return str(caught.value)
 
 
 def test_all_faults_come_at_once_with_line_key_and_fix():

@@ -6,7 +6,7 @@ import pytest
 
 from monitor.plan.changes import changes
 from monitor.plan.schema import Plan
-from tests.plan.test_study_file import faults, study
+from tests.support.study_files import faults, study
 
 
 def data(line):
