@@ -3,9 +3,8 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,8 +13,21 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
-from monitor.cli.common import StateOpt, StudyArg, load, open_desk
+from monitor.cli.common import StateOpt, StudyArg, open_desk
 from monitor.errors import UsageError
+from monitor.output.design import design_json, render, render_finding
+from monitor.output.design_priors import describe_fits, prior_line
+from monitor.plan.load import load_study
+from monitor.planning.advice import reach_warnings
+from monitor.planning.earlier import fit_priors
+from monitor.planning.followup import follow_up_prior
+from monitor.planning.overview import analyse_design, check_rates, scenarios
+from monitor.planning.search import lowest_boundary, smallest_max_n
+from monitor.planning.simulate import design_of
+from monitor.planning.table import read_experiments
+from monitor.planning.truth import Effect
+from monitor.stats.models.summary_kind import SummaryKind
+from monitor.study.looks import counted, observations
 from monitor.text import fold
 
 JsonOpt = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -35,7 +47,12 @@ SdOpt = Annotated[
 CorrelationOpt = Annotated[
     float, Option(metavar="R", help="Between the scores of several deciding analyses.")
 ]
-RunsOpt = Annotated[int, Option(metavar="N", help="Simulated studies for each effect.")]
+RunsOpt = Annotated[
+    int | None,
+    Option(
+        metavar="N", help="Simulated studies for each effect. Default: 100,000, or fewer if slow."
+    ),
+]
 SeedOpt = Annotated[int, Option(metavar="K", help="The same seed gives the same figures.")]
 _FIGURES = (".png", ".svg", ".pdf")
 _MOST_PLOTTED = 24
@@ -67,7 +84,7 @@ def _numbers(text: str) -> tuple[float, ...]:
         return ()
 
 
-def parse_effect(text: str) -> float | tuple[float, ...]:
+def parse_effect(text: str) -> Effect:
     """One value of --effect."""
     if not (parts := _numbers(text)):
         raise UsageError(f"--effect is {text!r}. Give numbers, as in --effect 0 0.5.")
@@ -101,7 +118,7 @@ def plan(
     effect_sd: EffectSdOpt = 0.0,
     sd: SdOpt = None,
     correlation: CorrelationOpt = 0.0,
-    runs: RunsOpt = 100_000,
+    runs: RunsOpt = None,
     seed: SeedOpt = 1,
     cap: Annotated[
         int | None,
@@ -127,74 +144,43 @@ def plan(
     as_json: JsonOpt = False,
 ) -> None:
     """Simulate the design: how often it ends for H1, for H0 or undecided, and at what n."""
-    from monitor.planning import overview
-    from monitor.planning.advice import reach_warnings
-    from monitor.planning.search import lowest_boundary, smallest_max_n
-    from monitor.planning.simulate import design_of, simulate
-
-    if not 0 <= dropout < 1:
-        raise UsageError(f"--dropout is {dropout:g}. Give a share below 1, such as 0.25.")
-    if not 1e-9 <= alpha < 0.5:
-        raise UsageError(f"--alpha is {alpha:g}. Give a share between 0 and 0.5, such as 0.05.")
+    check_rates(alpha, dropout)
     if plot and plot.suffix.lower() not in _FIGURES:
         raise UsageError(f"--plot {plot}: the name must end in one of {', '.join(_FIGURES)}.")
     if plot and not plot.parent.is_dir():
         raise UsageError(f"--plot {plot}: there is no folder {plot.parent}.")
     if power is not None and not search:
         raise UsageError("--power is a search's target. Add --search max-n or --search boundary.")
-    file = load(study)
+    file = load_study(study)
     design = design_of(file.plan, cap=cap)
     effects = [parse_effect(text) for text in effect or ()]
-    truths = overview.scenarios(
-        design, effects, sd or (), effect_sd=effect_sd, correlation=correlation
-    )
+    truths = scenarios(design, effects, sd or (), effect_sd=effect_sd, correlation=correlation)
     if plot and len(truths) > _MOST_PLOTTED:
         raise UsageError(f"--plot has room for {_MOST_PLOTTED} rows. Give fewer effects or SDs.")
     if search and (not effects or all(truth.null for truth in truths)):
         raise UsageError("A search needs an effect to detect. Give one, as in --effect 0.5.")
     power = 0.8 if power is None else power
     find = smallest_max_n if search == Setting.MAX_N else lowest_boundary
-    with counting(None if search else runs * len(truths)) as progress:
-        how: dict[str, Any] = {"runs": runs, "seed": seed, "progress": progress}
+    with counting(None if search else (runs or design.usual_runs) * len(truths)) as progress:
+        how: dict[str, Any] = {"alpha": alpha, "runs": runs, "seed": seed, "progress": progress}
         findings = [
-            (truth, find(file.plan, truth, power=power, alpha=alpha, cap=cap, **how))
+            (truth, find(file.plan, truth, power=power, cap=cap, **how))
             for truth in truths
             if search and not truth.null
         ]
-        results = [simulate(design, truth, **how) for truth in truths]
-    rows = overview.summarise(design, results, alpha=alpha, dropout=dropout, seed=seed)
-    warnings = reach_warnings(file.plan)
+        analysis = analyse_design(design, truths, dropout=dropout, **how)
     if plot:
-        from monitor.output.figures.design import design_figure
+        from monitor.output.figures.design import design_figure  # only --plot needs matplotlib
 
-        plot.write_bytes(design_figure(design, results, plot.suffix[1:].lower(), seed))
+        plot.write_bytes(design_figure(design, analysis.results, plot.suffix[1:].lower(), seed))
     if as_json:
-        last = design.looks[-1]
-        answer = {
-            "study": file.study,
-            "runs": runs,
-            "seed": seed,
-            "unit": file.plan.stopping.unit or "total",
-            "cap": None if last == file.plan.stopping.max_n else last,
-            "results": rows,
-            "search": [asdict(truth) | asdict(finding) for truth, finding in findings],
-            "warnings": warnings,
-        }
-        print(json.dumps(answer))
+        print(design_json(file.study, analysis, findings))
         return
-    found = [overview.render_finding(design, *pair, power, alpha) for pair in findings]
+    found = [render_finding(design, *pair, power, alpha) for pair in findings]
     print(f"How studies end under the plan of {file.study}\n")
-    print(overview.render(design, results, rows, alpha, dropout))
-    if notes := [*warnings, *found, *([f"Wrote {plot}."] if plot else [])]:
+    print(render(analysis))
+    if notes := [*reach_warnings(file.plan), *found, *([f"Wrote {plot}."] if plot else [])]:
         print("", *notes, sep="\n")
-
-
-def _block(parameters: Mapping[str, str | float]) -> str:
-    values = {
-        k: v if isinstance(v, str) else f"{float(f'{v:.4g}' if v % 1 else v):.12g}"
-        for k, v in parameters.items()
-    }
-    return "prior: {" + ", ".join(f"{key}: {value}" for key, value in values.items()) + "}"
 
 
 def prior(
@@ -225,47 +211,29 @@ def prior(
         answer, lines = _from_table(table, variance_prior)
     else:
         raise UsageError("Give either a TABLE of earlier experiments or --from STUDY.")
-    print(json.dumps(answer) if as_json else "\n".join([*lines, f"  {_block(answer['prior'])}"]))
+    print(json.dumps(answer) if as_json else "\n".join([*lines, prior_line(answer["prior"])]))
 
 
 def _from_table(path: Path, variance_prior: float) -> tuple[dict[str, Any], list[str]]:
-    from monitor.planning.earlier import fit_priors
-    from monitor.planning.table import read_experiments
-
     if not path.is_file():
         raise UsageError(f"There is no file {path}.")
     experiments = read_experiments(path.read_bytes(), path.name)
-    best, other = fits = fit_priors(experiments, variance_prior=variance_prior)
-    lines = [
-        f"{len(experiments)} experiments, {sum(e.n for e in experiments):.0f} participants.",
-        "",
-    ]
-    for fit in fits:
-        values = ", ".join(f"{name} {value:.3f}" for name, value in fit.parameters.items())
-        lines.append(f"{fit.family:15}  BIC {fit.bic:.2f}  {values}; {fit.null_share:.0%} null")
-    if best.parameters.get("mean", best.parameters.get("effect_sd", 0)) < 0.005:
+    fits = fit_priors(experiments, variance_prior=variance_prior)
+    best = fits[0]
+    if best.effect_size < 0.005:
         raise UsageError(
             f"The experiments in {path.name} show no effect, so they give no prior for H1. Add "
             "some that do, or use the published {family: csibra-fixed, mean: 0.2, sd: 0.3}."
         )
-    lead = best.bic - other.bic
-    close = ", too little to choose by" if lead < 0.5 else ""
-    lines += ["", f"{best.family} fits better, by {lead:.2f} log10 units{close}."]
-    if (1 - best.null_share) * len(experiments) < 2:
-        lines.append("Warning: hardly any of these show an effect, so its size is poorly known.")
-    if best.family == "csibra-fixed":
-        lines.append("Make `mean` negative if you expect the second condition to be the longer.")
-    lines.append("Paste under `analysis`, with `data.transform: log10`:")
     block = {"family": best.family, **best.parameters}
-    return {"prior": block, "fits": [fit._asdict() for fit in fits]}, lines
+    return {"prior": block, "fits": [fit._asdict() for fit in fits]}, describe_fits(
+        experiments, fits
+    )
 
 
 def _from_study(
     path: Path, state: Path | None, name: str | None
 ) -> tuple[dict[str, Any], list[str]]:
-    from monitor.planning.followup import follow_up_prior
-    from monitor.study.looks import counted, tallies
-
     record = open_desk(path, state).state
     if not record.stopped:
         raise UsageError(f"{record.study} is still collecting. Wait for its stop, or `close` it.")
@@ -273,8 +241,11 @@ def _from_study(
     if name and fold(name) not in map(fold, names):
         raise UsageError(f"No analysis is called {name!r}. There are: {', '.join(names)}.")
     index = list(map(fold, names)).index(fold(name)) if name else record.plan.deciding[0]
-    model = record.plan.analyses[index].model
-    summary = tallies(record.plan, counted(record))[index].summary(model.test)
+    analysis = record.plan.analyses[index]
+    if not isinstance(analysis, SummaryKind):
+        raise UsageError(f"`test: {analysis.test}` has no single effect to make a prior from.")
+    model = analysis.model
+    summary = analysis.summary(observations(record.plan, index, counted(record)))
     block = follow_up_prior(model, summary)
     n, ln_bf10 = summary.n + (summary.n2 or 0), model.ln_bf10(summary)
     lines = [f"The posterior under H1 of {record.study} ({names[index]}), from {n} participants."]

@@ -7,31 +7,33 @@ import numpy as np
 from monitor.errors import UsageError
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import TOLERANCE, ln_bounds
-from monitor.planning.curves import Curve, one_statistic
-from monitor.planning.design import LARGEST_N
+from monitor.planning.curves import Curve
+from monitor.planning.design import LARGEST_N, CannotSimulate, filled
 from monitor.planning.simulate import design_of, percent, simulate
-from monitor.planning.truth import Truth, usual_sds
-from monitor.stats.model import Model
-from monitor.stats.priors import CsibraVariable
+from monitor.planning.truth import Truth
+from monitor.stats.models.kind import Kind
 
 _RUNS = 40_000
 _WORK = 10_000_000  # simulated looks, at most, behind one rate
 _QUICK_LOOKS = 2000
 
 
-def first_reachable(plan: Plan, model: Model, outcome: str) -> int | None:
+def first_reachable(plan: Plan, analysis: Kind, outcome: str) -> int | None:
     """The first n from min_n at which some data would pass the "h0" or "h1" boundary.
 
-    None if there is none up to a million. A Bayes factor that depends on the SD counts as
-    always able to.
+    None if there is none up to a million. A Bayes factor that depends on more than one
+    statistic counts as always able to.
     """
     stopping, (low, high) = plan.stopping, ln_bounds(plan.stopping)
-    if not one_statistic(model):
+    if (simulation := analysis.simulation) is None:
         return stopping.min_n
+    groups = max(len(each.between) or 1 for each in plan.analyses)
 
-    def passes(*n: int) -> np.ndarray:
-        total = np.array(n) * (2 if stopping.unit == "per-group" else 1)
-        least, most = Curve.balanced(model, total).extremes()
+    def passes(*looks: int) -> np.ndarray:
+        sizes = np.array([filled(plan, [0] * groups, n) for n in looks])
+        if not (axis := simulation.axis(simulation.grouped(sizes))):
+            return np.ones(len(looks), bool)
+        least, most = Curve(axis).extremes()
         return least < low - TOLERANCE if outcome == "h0" else most > high + TOLERANCE
 
     if passes(stopping.min_n)[0]:
@@ -52,7 +54,7 @@ def reach_warnings(plan: Plan) -> list[str]:
         for outcome, bound in (("h0", stopping.boundaries.h0), ("h1", stopping.boundaries.h1)):
             if bound is None:
                 continue
-            n = first_reachable(plan, analysis.model, outcome)
+            n = first_reachable(plan, analysis, outcome)
             if n is not None and n <= (stopping.max_n or n):
                 continue
             of = f" of {analysis.name}" if len(plan.deciding) > 1 else ""
@@ -73,18 +75,15 @@ def advise(plan: Plan) -> list[str]:
     horizon = stopping.min_n + (_QUICK_LOOKS - 1) * stopping.step
     try:
         design = design_of(plan, cap=horizon if (stopping.max_n or 0) > horizon else None)
+    except CannotSimulate as error:
+        return [*lines, str(error)]
     except UsageError:
         return [*lines, "The design is too large to simulate its false-positive rate."]
-    sds: list[float | None] = [None]
-    if scaled := next(filter(usual_sds, design.models), None):
-        prior = scaled.prior
-        sds = (
-            [prior.sd_h0, prior.sd_h1]
-            if isinstance(prior, CsibraVariable)
-            else [usual_sds(scaled)[0]]
-        )
-    last = design.looks[-1]
-    runs = min(_RUNS, _WORK // len(design.looks))
+    scaled = [each for each in design.simulations if each.needs_sd]
+    sds = scaled[0].assumed_sds if scaled else (None,)
+    runs = design.affordable(3, 100, min(_RUNS, _WORK // len(design.looks)))
+    by = f" by n = {design.looks[-1]}" if design.capped else ""
+    apart = ", analyses uncorrelated" if len(design.analyses) > 1 else ""
     for index, sd in enumerate(dict.fromkeys(sds)):
         result = simulate(design, Truth(0.0, sd=sd), runs=runs)
         rate = percent(max(result.share("h1"), 1 / runs))  # none seen is not none possible
@@ -93,7 +92,6 @@ def advise(plan: Plan) -> list[str]:
             continue
         lines.append(
             f"False-positive rate: with no true effect{f' and an SD of {sd:g}' if sd else ''}, "
-            f"{rate} of studies stop for H1{'' if last == stopping.max_n else f' by n = {last}'} "
-            f"({runs:,} simulated{', analyses uncorrelated' if len(design.models) > 1 else ''})."
+            f"{rate} of studies stop for H1{by} ({runs:,} simulated{apart})."
         )
     return lines

@@ -4,20 +4,48 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from monitor.errors import UsageError
 from monitor.plan.schema import Plan
-from monitor.plan.stopping import ln_bounds, next_look
-from monitor.planning.boundaries import judge_for
-from monitor.planning.samples import Floats, Means, Pairs, Sample, Successes, Verdicts
+from monitor.plan.stopping import at_maximum, ln_bounds, next_look
+from monitor.planning.boundaries import Verdicts, judge_for
+from monitor.stats.draws.simulation import Integers, Sample, Simulation
 
 OUTCOMES = ("h1", "h0", "max_n")
+RUNS = 100_000
 LARGEST_N = 1_000_000
 MOST_LOOKS = 20_000
 
 # (group, count, serials of the unfinished studies): add that many participants to the samples.
-Recruit = Callable[[int, int, NDArray[np.intp]], None]
+Recruit = Callable[[int, int, Integers], None]
+
+
+class CannotSimulate(UsageError):
+    """A deciding analysis is of a kind that offers no simulation."""
+
+
+def simulations(plan: Plan) -> list[Simulation]:
+    """How each deciding analysis is simulated. Raises CannotSimulate if one cannot be."""
+    found = []
+    for analysis in (plan.analyses[index] for index in plan.deciding):
+        if (simulation := analysis.simulation) is None:
+            raise CannotSimulate(
+                f"seqmon cannot simulate a study that decides by `test: {analysis.test}`, so its "
+                "false-positive rate, power and expected n are not known."
+            )
+        found.append(simulation)
+    return found
+
+
+def filled(plan: Plan, have: Sequence[int], n: int) -> list[int]:
+    """The groups' sizes at the look at `n`, if they start with `have` and fill in turn."""
+    if plan.stopping.unit == "per-group":
+        return [max(n, size) for size in have]
+    total, groups = sum(have), len(have)
+    return [
+        size + len(range(total + (group - total) % groups, n, groups))
+        for group, size in enumerate(have)
+    ]
 
 
 def schedule(plan: Plan, cap: int | None, after: int = 0, most: int | None = None) -> list[int]:
@@ -38,36 +66,47 @@ def schedule(plan: Plan, cap: int | None, after: int = 0, most: int | None = Non
 class Design:
     """The deciding analyses of a plan, with their critical values at each of `looks`.
 
-    Groups start with `have` participants and fill alternately. Every participant has a score
+    Groups start with `have` participants and fill in turn. Every participant has a score
     in every analysis. `rough` trades the boundaries' last per cent or two for speed.
     """
 
     def __init__(
-        self, plan: Plan, looks: Sequence[int], have: Sequence[int] = (0, 0), rough: bool = False
+        self, plan: Plan, looks: Sequence[int], have: Sequence[int] = (), rough: bool = False
     ) -> None:
         self.plan, self.looks = plan, list(looks)
         self.analyses = [plan.analyses[index] for index in plan.deciding]
-        self.models = [analysis.model for analysis in self.analyses]
-        self.per_n = 2 if plan.stopping.unit == "per-group" else 1  # participants in a unit of n
-        self.grouped = any(model.test == "two-sample" for model in self.models)
+        self.simulations = simulations(plan)
+        self.groups = max(simulation.groups for simulation in self.simulations)
+        self.per_group = plan.stopping.unit == "per-group"
+        self.per_n = self.groups if self.per_group else 1  # participants in a unit of n
         decide = plan.stopping.decide
         self._any = bool(decide and decide.any)
         bounds = ln_bounds(plan.stopping)
-        self.sizes = [list(have) if self.grouped else [sum(have)]]  # at the start, then each look
+        self.sizes = [list(have) or [0] * self.groups]  # at the start, then at each look
         for n in self.looks:
-            self.sizes.append(self._filled(n, self.sizes[-1]))
+            self.sizes.append(filled(plan, self.sizes[-1], n))
         sizes = np.array(self.sizes[1:])
-        judges = {model: judge_for(model, sizes, bounds, rough) for model in set(self.models)}
-        self.judges = [judges[model] for model in self.models]
+        self.judges = [
+            judge_for(each, each.grouped(sizes), bounds, rough) for each in self.simulations
+        ]
 
-    def sample(self, index: int, effect: Floats, sd: Floats | float = 1.0) -> Sample:
-        """An empty sample of analysis `index`, with one study for each true effect."""
-        model = self.models[index]
-        if model.test == "binomial":
-            return Successes(model.null + effect)
-        if model.test == "correlation":
-            return Pairs(effect)
-        return Means(effect, sd, 2 if model.test == "two-sample" else 1, model.null)
+    @property
+    def capped(self) -> bool:
+        """Whether studies are followed only part of the way to the plan's maximum."""
+        return not at_maximum(self.plan.stopping, self.looks[-1])
+
+    def affordable(self, seconds: float, fewest: int, most: int) -> int:
+        """How many studies to simulate in about this time, were each to reach the last look.
+
+        It rests on the kinds' stated speeds and not on a clock, so that a seed fixes the figures.
+        """
+        each = len(self.looks) * sum(1 / simulation.speed for simulation in self.simulations)
+        return most if each * most <= seconds else max(fewest, int(float(f"{seconds / each:.1g}")))
+
+    @property
+    def usual_runs(self) -> int:
+        """The number of simulated studies, unless the user gives one."""
+        return self.affordable(30, 500, RUNS)
 
     def recruiter(
         self, samples: Sequence[Sample], rng: np.random.Generator, correlation: float = 0.0
@@ -82,7 +121,7 @@ class Design:
             )
         mixing = np.linalg.cholesky(np.eye(k) * (1 - correlation) + correlation)
 
-        def recruit(group: int, count: int, studies: NDArray[np.intp]) -> None:
+        def recruit(group: int, count: int, studies: Integers) -> None:
             if k == 1 or not correlation:
                 for sample in samples:
                     sample.draw(rng, studies.size, count, group % len(sample.sizes))
@@ -90,7 +129,8 @@ class Design:
             for _ in range(count):
                 noise = np.einsum("ij,jk", mixing, rng.standard_normal((k, studies.size)))
                 for sample, row in zip(samples, noise, strict=True):
-                    sample.add(sample.observe(row, rng), group % len(sample.sizes))
+                    own = group % len(sample.sizes)
+                    sample.add(sample.observe(row, rng, own), own)
 
         return recruit
 
@@ -99,9 +139,9 @@ class Design:
         samples: Sequence[Sample],
         studies: int,
         recruit: Recruit,
-        watch: Callable[[int, NDArray[np.intp]], None] | None = None,
+        watch: Callable[[int, Integers], None] | None = None,
         ties: bool = False,
-    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    ) -> tuple[Integers, Integers]:
         """Each study's index into OUTCOMES and into `looks`. `watch` is called at each look.
 
         With `ties`, scores may be all equal, and then as in a real study decide nothing.
@@ -127,23 +167,14 @@ class Design:
                 sample.keep(going)
         return outcome, look
 
-    def _filled(self, n: int, have: list[int]) -> list[int]:
-        if self.per_n == 2 or not self.grouped:
-            return [max(n, size) for size in have]
-        count, turn = max(n - sum(have), 0), sum(have) % 2
-        return [have[0] + (count + 1 - turn) // 2, have[1] + (count + turn) // 2]
-
     def _verdicts(self, look: int, samples: Sequence[Sample], ties: bool) -> Verdicts:
         """`monitor.plan.stopping.outcome` for arrays: 1 for H1, -1 for H0, 0 to go on."""
         verdicts: list[Verdicts] = []
-        for model, judge, sample in zip(self.models, self.judges, samples, strict=True):
+        for simulation, judge, sample in zip(self.simulations, self.judges, samples, strict=True):
             summary = sample.summary()
-            if ties and model.needs_sd:
-                flat = summary.sd <= 1e-7 * abs(summary.mean - model.null) + 1e-10
-                summary.sd[flat] = 1.0
-                verdicts.append(judge(look, summary) * ~flat)
-            else:
-                verdicts.append(judge(look, summary))
+            tied = ties and simulation.set_aside_ties(summary)
+            verdicts.append(judge(look, summary))
+            verdicts[-1][tied] = 0
         verdict, *others = verdicts
         for other in others:
             verdict = np.where(verdict, verdict, other) if self._any else verdict * abs(other)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from monitor.errors import UsageError
-from monitor.planning.samples import Floats
+from monitor.stats.quadrature import Floats
 
 _LOG10_E = math.log10(math.e)
 _DIRICHLET = 0.02  # the paper's Dirichlet(1.02) on the weights
@@ -68,6 +69,11 @@ class Fit(NamedTuple):
     log10_likelihood: float
     bic: float
 
+    @property
+    def effect_size(self) -> float:
+        """How large the fitted effects are. Each model's first parameter says so."""
+        return next(iter(self.parameters.values()))
+
 
 class _Data:
     def __init__(self, experiments: Sequence[Experiment], scale: float) -> None:
@@ -75,8 +81,7 @@ class _Data:
         self.squares = (self.n - 1) * sd**2
         self.scale = scale
         shape = (self.n - 1) / 2
-        ln_gamma = np.array([math.lgamma(value) for value in shape])
-        self._constant = shape * np.log(self.squares / 2) - 2 * np.log(sd) - ln_gamma
+        self._constant = shape * np.log(self.squares / 2) - 2 * np.log(sd) - gammaln(shape)
 
     def ln_density(self, mean: float, variance: float, between: float = 0.0) -> Floats:
         """Of each experiment's mean (normal) and sample variance (gamma)."""

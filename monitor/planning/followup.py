@@ -1,16 +1,18 @@
 """A finished study's posterior, as the prior of the next."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from monitor.errors import UsageError
-from monitor.stats.model import Model, Summary
+from monitor.stats.model import Model
 from monitor.stats.posterior import posterior
-from monitor.stats.priors import Beta, StretchedBeta
+from monitor.stats.summary import Summary
+
+PriorBlock = dict[str, str | float]  # as a study file has it
 
 
-def follow_up_prior(model: Model, summary: Summary) -> dict[str, str | float]:
+def follow_up_prior(model: Model, summary: Summary) -> PriorBlock:
     """The `prior` block, for the same test and alternative, that matches the posterior under H1.
 
     Exact for a proportion; otherwise the normal or t with the posterior's moments. A one-sided
@@ -18,24 +20,20 @@ def follow_up_prior(model: Model, summary: Summary) -> dict[str, str | float]:
     """
     prior = model.prior
     model.check(summary)
-    if isinstance(prior, Beta):
-        k = round(summary.n * summary.mean)
-        return {"family": "beta", "a": prior.a + k, "b": prior.b + summary.n - k}
+    if exact := prior.updated(summary.n, summary.mean):
+        return {"family": exact.family, **asdict(exact)}
     if prior.point is not None:
         raise UsageError(
             f"A {prior.family} prior allows one effect only, so data leave it as it was. Keep it, "
             "or fit a new one to your experiments with `seqmon prior TABLE`."
         )
-    if isinstance(prior, StretchedBeta):
-        raise UsageError(
-            "A correlation's prior is always centred on 0, so it cannot hold a posterior. "
-            "Give the follow-up a one-sided `alternative` instead."
-        )
+    if prior.no_follow_up:
+        raise UsageError(prior.no_follow_up)
     found = posterior(replace(model, alternative="two-sided"), summary)
     weight = found.density * np.gradient(found.grid)
     second, fourth = (np.average((found.grid - found.mean) ** k, weights=weight) for k in (2, 4))
     excess = float(fourth / second**2 - 3)
-    block: dict[str, str | float] = {"family": "normal", "location": found.mean}
+    block: PriorBlock = {"family": "normal", "location": found.mean}
     if excess > 0.06:  # below this, df would be above 100
         df = 4 + 6 / excess
         block |= {"family": "t", "scale": float(second * (df - 2) / df) ** 0.5, "df": round(df, 1)}

@@ -10,7 +10,8 @@ import numpy as np
 
 from monitor.errors import UsageError
 from monitor.plan.schema import Plan
-from monitor.planning.simulate import CAP, RUNS, Progress, design_of, simulate
+from monitor.planning.design import simulations
+from monitor.planning.simulate import CAP, Progress, design_of, simulate
 from monitor.planning.truth import Truth
 
 # H1 boundaries that a preregistration might state, on the scale of BF10 or of posterior odds.
@@ -42,9 +43,9 @@ def _null(plan: Plan, truth: Truth, power: float, alpha: float, runs: int) -> Tr
             f"{runs:,} simulated studies cannot show a false-positive rate of {alpha:g}. "
             "Raise --runs or --alpha."
         )
-    models = [plan.analyses[index].model for index in plan.deciding]
-    truth.check(models)
-    if not truth.predicted(models):
+    simulated = simulations(plan)
+    truth.check(simulated)
+    if not truth.predicted(simulated):
         raise UsageError(
             "A search needs an effect to detect. Give a non-zero --effect, in the direction "
             "that H1 predicts."
@@ -59,7 +60,7 @@ def smallest_max_n(
     power: float,
     alpha: float,
     cap: int | None = None,
-    runs: int = RUNS,
+    runs: int | None = None,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> Finding:
@@ -67,10 +68,11 @@ def smallest_max_n(
 
     Both rates only rise with the maximum, so one simulation of each truth settles it.
     """
-    null = _null(plan, truth, power, alpha, runs)
     if cap is None:
         cap = max(CAP, 10 * plan.stopping.min_n, plan.stopping.max_n or 0)
     design = design_of(_with(plan, max_n=None), cap=cap)
+    runs = design.usual_runs if runs is None else runs
+    null = _null(plan, truth, power, alpha, runs)
     hits, errors = (
         simulate(design, each, runs=runs, seed=seed, progress=progress).counts[0].cumsum() / runs
         for each in (truth, null)
@@ -87,11 +89,12 @@ def lowest_boundary(
     power: float,
     alpha: float,
     cap: int | None = None,
-    runs: int = RUNS,
+    runs: int | None = None,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> Finding:
     """The lowest round H1 boundary that keeps false positives to `alpha`: the most powerful."""
+    runs = design_of(plan, cap=cap).usual_runs if runs is None else runs
     null, boundaries = _null(plan, truth, power, alpha, runs), plan.stopping.boundaries
     ladder: Sequence[float] = _LADDER
     if boundaries.scale == "lbf":

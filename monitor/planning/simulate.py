@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from monitor.errors import UsageError
 from monitor.plan.schema import Plan
 from monitor.planning.design import OUTCOMES, Design, schedule
-from monitor.planning.samples import Floats, Sample
 from monitor.planning.truth import Truth
-from monitor.stats.compute import ln_bf10
+from monitor.stats.draws.simulation import Integers, Population, Sample
+from monitor.stats.quadrature import Floats
 
-RUNS = 100_000
 MOST_RUNS = 1_000_000_000
 CAP = 1000
 _CHUNK = 32_768  # studies at a time: the arrays stay in cache, and memory does not grow with runs
@@ -74,7 +73,9 @@ class Result:
 
 def percent(share: float) -> str:
     """A share to a tenth of a point, but never rounded to none or to all."""
-    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 def design_of(plan: Plan, *, cap: int | None = None) -> Design:
@@ -90,33 +91,32 @@ def design_of(plan: Plan, *, cap: int | None = None) -> Design:
 
 
 def _samples(design: Design, truth: Truth, studies: int, rng: np.random.Generator) -> list[Sample]:
-    return [
-        design.sample(index, effects, truth.sd or 1.0)
-        for index, effects in enumerate(truth.draw(design.models, studies, rng))
-    ]
+    populations = truth.draw(len(design.simulations), studies, rng)
+    return [each.sample(drawn) for each, drawn in zip(design.simulations, populations, strict=True)]
 
 
 def simulate(
     design: Design | Plan,
     truth: Truth,
     *,
-    runs: int = RUNS,
+    runs: int | None = None,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> Result:
     """Run studies by the plan's rule. Pass a `design_of(plan)` to reuse its critical values."""
-    if not 1 <= runs <= MOST_RUNS or runs % 1:
+    if runs is not None and (not 1 <= runs <= MOST_RUNS or runs % 1):
         raise UsageError(f"--runs is {runs}. Give a whole number from 1 to {MOST_RUNS:,}.")
     if seed < 0:
         raise UsageError(f"--seed is {seed}. Give a whole number of 0 or more.")
     if not isinstance(truth, Truth):
         raise UsageError(f"Give the true effect as Truth({truth!r}).")
-    design, runs = design if isinstance(design, Design) else design_of(design), int(runs)
-    truth.check(design.models)
+    design = design if isinstance(design, Design) else design_of(design)
+    runs, chunk = int(runs or design.usual_runs), design.affordable(1, 10, _CHUNK)
+    truth.check(design.simulations)
     rng = np.random.Generator(np.random.SFC64(seed))
     counts = np.zeros((len(OUTCOMES), len(design.looks)), np.int64)
-    for done in range(0, runs, _CHUNK):
-        studies = min(_CHUNK, runs - done)
+    for done in range(0, runs, chunk):
+        studies = min(chunk, runs - done)
         samples = _samples(design, truth, studies, rng)
         recruit = design.recruiter(samples, rng, truth.correlation)
         outcome, look = design.run(samples, studies, recruit)
@@ -124,7 +124,9 @@ def simulate(
         counts += cells.reshape(counts.shape)
         if progress:
             progress(studies)
-    return Result(truth, design.looks, counts, "h0" if truth.predicted(design.models) else "h1")
+    return Result(
+        truth, design.looks, counts, "h0" if truth.predicted(design.simulations) else "h1"
+    )
 
 
 def trajectories(
@@ -135,8 +137,8 @@ def trajectories(
     samples = _samples(design, truth, studies, rng)
     paths = np.full((studies, len(design.looks)), np.nan)
 
-    def watch(look: int, active: NDArray[np.intp]) -> None:
-        paths[active, look] = ln_bf10(design.models[0], samples[0].summary())
+    def watch(look: int, active: Integers) -> None:
+        paths[active, look] = design.simulations[0].ln_bf10(samples[0].summary())
 
     outcome, _ = design.run(
         samples, studies, design.recruiter(samples, rng, truth.correlation), watch
@@ -148,11 +150,11 @@ def replay(design: Design, scores: Sequence[ArrayLike]) -> list[tuple[str, int]]
     """The outcome and n of studies on your own scores, such as skewed or resampled ones.
 
     `scores` has one array [participant, study] for each deciding analysis, or
-    [participant, 2, study] for a correlation. Two groups take alternate participants.
+    [participant, 2, study] for a correlation. Groups take participants in turn.
     """
     data = [np.asarray(array, dtype=float) for array in scores]
     needed, studies = design.looks[-1] * design.per_n, data[0].shape[-1] if data else 0
-    shapes = [(2, studies) if m.test == "correlation" else (studies,) for m in design.models]
+    shapes = [(*simulation.shape, studies) for simulation in design.simulations]
     if [array.shape[1:] for array in data] != shapes or not all(
         len(array) >= needed and np.isfinite(array).all() for array in data
     ):
@@ -160,14 +162,11 @@ def replay(design: Design, scores: Sequence[ArrayLike]) -> list[tuple[str, int]]
             f"Give finite scores of {needed} participants for each deciding analysis, as arrays "
             "[participant, study], or [participant, 2, study] for a correlation."
         )
-    samples = [design.sample(index, np.zeros(studies)) for index in range(len(data))]
-    for index, model in enumerate(design.models):
-        if model.test == "one-sample":
-            data[index] = data[index] - model.null
-    groups = 1 + design.grouped
-    queues = [iter(range(group, needed, groups)) for group in range(groups)]
+    samples = [each.sample(Population(np.zeros(studies))) for each in design.simulations]
+    data = [each.recorded(array) for each, array in zip(design.simulations, data, strict=True)]
+    queues = [iter(range(group, needed, design.groups)) for group in range(design.groups)]
 
-    def recruit(group: int, count: int, active: NDArray[np.intp]) -> None:
+    def recruit(group: int, count: int, active: Integers) -> None:
         for _, participant in zip(range(count), queues[group], strict=False):
             for sample, array in zip(samples, data, strict=True):
                 sample.add(array[participant][..., active], group % len(sample.sizes))

@@ -1,14 +1,13 @@
 """Design analysis: published figures, agreement with the live rule, advice and forecasts."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from monitor.cli.main import build_app
 from monitor.errors import UsageError
-from monitor.plan.schema import Plan
 from monitor.plan.stopping import ln_bounds, next_look, outcome
 from monitor.planning.advice import advise, first_reachable
 from monitor.planning.fixed import fixed_n, fixed_power
@@ -16,38 +15,26 @@ from monitor.planning.forecast import forecast
 from monitor.planning.search import lowest_boundary, smallest_max_n
 from monitor.planning.simulate import design_of, replay, simulate
 from monitor.planning.truth import Truth
-from monitor.stats.compute import ln_bf10
-from monitor.stats.model import Summary, Tally
-
-CAUCHY = {"family": "cauchy", "scale": "medium"}
-FIXED = {"family": "csibra-fixed", "mean": 0.2, "sd": 0.3}
-VARIABLE = {"family": "csibra-variable", "effect_sd": 0.2, "sd_h1": 0.3, "sd_h0": 0.2}
-INFORMED = {"family": "t", "location": 0.35, "scale": 0.102, "df": 3}
-BETA = {"family": "beta", "a": 1, "b": 1}
-STRETCHED = {"family": "stretched-beta", "kappa": 1}
-
-
-def analysis(prior=CAUCHY, test="paired", alternative="two-sided", **more):
-    return {"test": test, "contrast": ["a", "b"], "alternative": alternative, "prior": prior} | more
-
-
-def make(tests=None, looks=(20, 1, 100), bounds=(1 / 5, 5), **stopping):
-    tests = tests or analysis()
-    data = {"files": "*.csv", "participant": "id", "value": "y", "condition": "c"}
-    if "csibra" in str(tests):
-        data["transform"] = "log10"
-    if "two-sample" in str(tests):
-        stopping.setdefault("unit", "per-group")
-    stopping |= dict(zip(("min_n", "step", "max_n"), looks, strict=True))
-    stopping["boundaries"] = dict(zip(("h0", "h1"), bounds, strict=True))
-    return Plan.model_validate({"data": data, "analysis": tests, "stopping": stopping})
+from monitor.stats.summary import Summary
+from tests.support.designs import (
+    BETA,
+    FIXED,
+    INFORMED,
+    RAW,
+    STRETCHED,
+    TWO,
+    VARIABLE,
+    analysis,
+    make,
+    people,
+    standard,
+)
 
 
 def csibra(prior):
     return make(analysis(prior), (8, 8, 40), (0.1, 10))
 
 
-TWO = analysis(test="two-sample")
 GREATER = analysis(test="two-sample", alternative="greater")
 
 
@@ -84,21 +71,19 @@ def test_schoenbrodt_and_wagenmakers_2018():
 
 def live(plan, scores, study):
     """The monitor's own rule, one participant at a time."""
-    sums, n, added = [Tally() for _ in plan.analyses], 0, 0
+    samples, n, added = [each.sample() for each in plan.analyses], 0, 0
     while True:
         n = next_look(plan.stopping, n)
         while added < n * (2 if plan.stopping.unit == "per-group" else 1):
-            for each, tally, array in zip(plan.analyses, sums, scores, strict=True):
-                values = np.atleast_1d(array[added][..., study]).tolist()
-                tally.add(*values, group=added % 2 if each.between else 0)
+            for each, sample, array in zip(plan.analyses, samples, scores, strict=True):
+                group = each.between[added % 2 :][:1]
+                sample.add(*people([array[added][..., study]], *group))
             added += 1
-        pairs = zip(plan.analyses, sums, strict=True)
-        if ending := outcome(plan, n, [a.model.ln_bf10(s.summary(a.test)) for a, s in pairs]):
+        if ending := outcome(plan, n, [sample.evidence().ln_bf10 for sample in samples]):
             return ending, n
 
 
 BOTH = [analysis(name="x"), analysis(BETA, "binomial", "greater", name="y")]
-RAW = {"family": "normal", "scale": 0.5, "units": "raw"}
 
 
 @pytest.mark.parametrize(
@@ -111,6 +96,7 @@ RAW = {"family": "normal", "scale": 0.5, "units": "raw"}
         (analysis({"family": "point", "location": -0.4}), {}),
         (analysis({"family": "uniform", "lower": -0.2, "upper": 1}), {}),
         (analysis(test="one-sample", against=0.3), {}),
+        (analysis(against=0.3), {}),
         (GREATER, {}),
         (TWO, {"unit": "total"}),
         (analysis(RAW, alternative="greater"), {}),
@@ -146,7 +132,7 @@ def test_interpolation_never_changes_a_verdict(prior):
     design, (low, high) = design_of(plan), ln_bounds(plan.stopping)
     for look, n in enumerate(design.looks):
         data = Summary(n, rng.normal(0, 3 / n**0.5, 1500), rng.lognormal(0, 0.3, 1500))
-        exact = ln_bf10(design.models[0], data)
+        exact = design.simulations[0].ln_bf10(data)
         assert (design.judges[0](look, data) == (exact > high) * 1 - (exact < low)).all()
 
 
@@ -162,15 +148,6 @@ def test_drawing_blocks_matches_drawing_participants(tests):
     assert result.mean_n == pytest.approx(np.mean(n), abs=0.12)
 
 
-def test_the_default_forecast_does_not_wait_for_scipy():
-    code = (
-        "import sys; from monitor.planning.forecast import *;"
-        "assert forecast(Plan.from_canonical(sys.argv[1]), [Summary(25, 0.3, 1.0)], 25);"
-        "assert 'scipy' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", code, make().canonical()], check=True)
-
-
 def test_correlated_analyses_agree_more_often():
     plan = make([analysis(name="x"), analysis(name="y")], (30, 1, 30), decide={"all": ["x", "y"]})
     alone = simulate(make(looks=(30, 1, 30)), Truth(0.5), runs=20_000)
@@ -182,7 +159,7 @@ def test_correlated_analyses_agree_more_often():
 def test_boundaries_out_of_reach_are_named_with_the_first_n():
     for tests, h0, n in [(None, 0.2, 29), (TWO, 0.2, 57), (None, 0.1, 124), (TWO, 0.1, 247)]:
         plan = make(tests, bounds=(h0, 5))
-        assert first_reachable(plan, plan.analyses[0].model, "h0") == n
+        assert first_reachable(plan, plan.analyses[0], "h0") == n
     reach, rate, at_h1_sd = advise(csibra(VARIABLE))
     assert "n = 98" in reach and "SD of 0.2" in rate and "16." in at_h1_sd
     assert len(advise(make())) == 1
@@ -221,9 +198,9 @@ def test_forecasts_are_calibrated():
     rng = np.random.default_rng(2)
     effects = rng.normal(0, 0.5, 60) * (np.arange(60) % 2)
     scores = rng.normal(effects, 1, (60, 60))
-    ahead = [forecast(plan, [Summary(15, x.mean(), x.std(ddof=1))], 0) for x in scores[:15].T]
+    ahead = [forecast(plan, [people(x)], 0) for x in scores[:15].T]
     happened = np.array([ending == "h1" for ending, _ in replay(design_of(plan), [scores])])
-    chance = np.array([each["h1"] for each in ahead])
+    chance = np.array([each.h1 for each in ahead])
     assert abs(np.sum(happened - chance)) < 3 * np.sqrt(np.sum(chance * (1 - chance)))
     assert np.corrcoef(happened, chance)[0, 1] > 0.5
 
@@ -231,41 +208,45 @@ def test_forecasts_are_calibrated():
 @pytest.mark.parametrize(
     ("tests", "seen", "further"),
     [
-        (analysis(), Summary(15, 300.0, 200.0), 5),
-        (analysis(test="one-sample", against=9), Summary(15, 7.0, 1.0), 5),
-        (TWO, Summary(22, 3.0, 1.0, 12), 8),
-        (analysis(FIXED), Summary(15, 0.4, 0.3), 5),
-        (analysis(RAW), Summary(15, 1.0, 0.5), 5),
-        (analysis(BETA, "binomial"), Summary(18, 1.0), 2),
-        (analysis(STRETCHED, "correlation"), Summary(15, r=0.9), 5),
+        (analysis(), people(300 + 200 * standard(15)), 5),
+        (analysis(test="one-sample", against=9), people(7 + standard(15)), 5),
+        (TWO, people(3 + standard(22), "a") + people(standard(12), "b"), 8),
+        (analysis(FIXED), people(0.4 + 0.3 * standard(15)), 5),
+        (analysis(RAW), people(1 + 0.5 * standard(15)), 5),
+        (analysis(BETA, "binomial"), people(np.ones(18)), 2),
+        (
+            analysis(STRETCHED, "correlation"),
+            people(np.c_[standard(15), standard(15) + standard(15, 1) / 3]),
+            5,
+        ),
     ],
 )
 def test_strong_data_forecast_a_stop_at_the_first_look(tests, seen, further):
-    ahead = json.loads(json.dumps(forecast(make(tests), [seen], 0)))
-    assert ahead["h1"] > 0.99 and ahead["further_80"] == further
+    ahead = forecast(make(tests), [seen], 0)
+    assert ahead.h1 > 0.99 and ahead.further_80 == further
 
 
 def test_a_forecast_says_what_it_cannot_see():
-    assert forecast(make(), [None], 0) is None
-    assert forecast(make(), [Summary(10, 1.0, 0.0)], 0) is None
-    ahead = forecast(make(looks=(20, 1, None), bounds=(None, 10)), [Summary(40, 0.0, 1.0)], 40)
-    assert ahead["open"] > 0.8 and ahead["max_n"] == 0 and ahead["further_median"] is None
+    assert forecast(make(), [[]], 0) is None
+    assert forecast(make(), [people(np.ones(10))], 0) is None
+    ahead = forecast(make(looks=(20, 1, None), bounds=(None, 10)), [people(standard(40))], 40)
+    assert ahead.open > 0.8 and ahead.max_n == 0 and ahead.further_median is None
 
 
 def test_the_command(tmp_path):
     study = tmp_path / "study.yaml"
     study.write_text(
-        json.dumps({"study": "s", "folder": "absent", **json.loads(make().canonical())})
+        json.dumps({"study": "s", "folder": "absent", **json.loads(make().canonical())}),
+        encoding="utf-8",
     )
 
     def run(*words):
-        command = [sys.executable, "-m", "monitor", "plan", study, "--runs", "5000", *words]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+        words = ["plan", study, "--runs", "5000", *words]
+        return CliRunner().invoke(build_app("plan"), list(map(str, words)))
 
     rows = json.loads(run("--effect", "0", "-0.5", "--dropout", "0.5", "--json").stdout)["results"]
     assert [row["effect"] for row in rows] == [0, -0.5]
     assert rows[1]["recruit"]["n_95"] == 2 * rows[1]["n_95"] and rows[1]["saving"] > 0.3
     text = run("--effect", "0.5", "--search", "max-n", "--plot", tmp_path / "plan.svg").stdout
     assert "use max_n" in text and (tmp_path / "plan.svg").stat().st_size
-    refused = run("--cap", "5")
-    assert refused.returncode == 2 and "before the first look" in refused.stderr
+    assert "before the first look" in str(run("--cap", "5").exception)

@@ -7,11 +7,11 @@ from monitor.cli.plan import prior
 from monitor.errors import UsageError
 from monitor.planning.design import Design, schedule
 from monitor.planning.fixed import fixed_n
-from monitor.planning.overview import summarise
+from monitor.planning.overview import analyse_design
 from monitor.planning.search import lowest_boundary
 from monitor.planning.simulate import design_of, replay, simulate
 from monitor.planning.truth import Truth
-from tests.planning.test_design_analysis import INFORMED, TWO, analysis, make
+from tests.support.designs import INFORMED, TWO, analysis, make
 
 GREATER = make(analysis(alternative="greater"), (12, 1, 40))
 
@@ -24,11 +24,11 @@ def test_false_positives_do_not_pass_for_savings():
             prior_odds=2,
         )
     )
-    result = simulate(design, Truth(0.2), runs=10_000)
-    (row,) = summarise(design, [result], alpha=0.05, dropout=0, seed=1)
-    assert row["fixed_alpha"] == pytest.approx(0.196, abs=0.015)
-    assert row["fixed_n"] == pytest.approx(23, abs=3)
-    assert fixed_n(design, Truth(0.2), row["h1"]) > 70
+    (scenario,) = analyse_design(design, [Truth(0.2)], runs=10_000).scenarios
+    assert scenario.false_positives == pytest.approx(0.196, abs=0.015)
+    assert scenario.fixed.alpha == round(scenario.false_positives, 3)
+    assert scenario.fixed.n == pytest.approx(23, abs=3)
+    assert fixed_n(design, Truth(0.2), scenario.result.share("h1")) > 70
 
 
 def test_against_a_one_sided_prediction_it_is_a_stop_for_h1_that_misleads():

@@ -24,7 +24,7 @@ def design_figure(design: Design, results: Sequence[Result], format: str, seed: 
         rows = figure.subplots(len(results), 2, squeeze=False, gridspec_kw={"wspace": 0.06})
         # One scale of n for all rows, so that they can be compared.
         shown = design.looks.index(max(result.n_quantile(0.999) for result in results)) + 1
-        unit = "n per group" if design.per_n == 2 else "n"
+        unit = "n per group" if design.per_group else "n"
         for (left, right), result in zip(rows, results, strict=True):
             _stops(right, design, result, shown)
             _paths(left, design, result, seed)

@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from monitor.stats.draws.simulation import Axis, Integers, Levels, Population, Sample
+from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
 from monitor.stats.draws.sums import SumsSimulation
 from monitor.stats.draws.surface import Surface
-from monitor.stats.model import Summary
-from monitor.stats.priors import EvidenceError
+from monitor.stats.observations import LnBounds, People
 from monitor.stats.quadrature import Floats
+from monitor.stats.summary import EvidenceError, Summary
 
 if TYPE_CHECKING:
-    from monitor.stats.models.kind import People
     from monitor.stats.models.summary_kind import SummaryKind
 
 
@@ -101,7 +100,7 @@ class MeanSimulation(SumsSimulation):
         return Means(population.effect, population.sd, self.groups, self.model.null)
 
     def continued(
-        self, people: "People", futures: int, prior_odds: float, rng: np.random.Generator
+        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
     ) -> Sample:
         seen = self.kind.summary(people)
         if not seen.sd > 0:
@@ -122,7 +121,7 @@ class MeanSimulation(SumsSimulation):
         one_statistic = self.model.standardised or not self.model.needs_sd
         return MeanAxis(self.model, sizes) if one_statistic else None
 
-    def shortcut(self, levels: Levels, rough: bool) -> Callable[[Summary], Floats]:
+    def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[Summary], Floats]:
         if self.closed_form:
             return self.ln_bf10
         return Surface(self.model, self.groups, levels, rough)

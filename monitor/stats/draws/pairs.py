@@ -1,17 +1,14 @@
 """Simulated pairs of scores, for a correlation."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
 from monitor.stats.draws.sums import SumsSimulation
-from monitor.stats.model import Summary
+from monitor.stats.observations import People
 from monitor.stats.quadrature import Floats
-
-if TYPE_CHECKING:
-    from monitor.stats.models.kind import People
+from monitor.stats.summary import Summary
 
 
 class Pairs(Sample):
@@ -79,7 +76,7 @@ class PairSimulation(SumsSimulation):
         return Pairs(population.effect)
 
     def continued(
-        self, people: "People", futures: int, prior_odds: float, rng: np.random.Generator
+        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
     ) -> Sample:
         seen = self.kind.summary(people)
         sample = Pairs(self._posterior_draws(seen, futures, prior_odds, rng))
@@ -94,6 +91,7 @@ class PairSimulation(SumsSimulation):
 
     def fixed_power(self, effect: float, effect_sd: float, total: int, alpha: float) -> float:
         def fisher_z(effects: Floats) -> Floats:
-            return np.arctanh(effects.clip(-0.9999, 0.9999)) * math.sqrt(max(total - 3, 0))
+            z: Floats = np.arctanh(effects.clip(-0.9999, 0.9999))
+            return z * math.sqrt(max(total - 3, 0))
 
         return self._z_test_power(fisher_z, effect, effect_sd, alpha)

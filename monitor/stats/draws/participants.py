@@ -8,10 +8,11 @@ from itertools import product
 
 import numpy as np
 
-from monitor.stats.draws.simulation import Integers, Levels, Population, Sample, Simulation
-from monitor.stats.models.kind import NO_BOUNDS, Kind, Observation, People
-from monitor.stats.priors import EvidenceError
+from monitor.stats.draws.simulation import Integers, Population, Sample, Simulation
+from monitor.stats.models.kind import Kind
+from monitor.stats.observations import NO_BOUNDS, LnBounds, Observation, People
 from monitor.stats.quadrature import Floats
+from monitor.stats.summary import EvidenceError
 
 _FEWEST_TO_RESAMPLE = 4  # in each group
 
@@ -61,14 +62,14 @@ class ParticipantSimulation(Simulation):
             raise EvidenceError("There are too few participants to resample.")
         return sample
 
-    def ln_bf10(self, summary: list[People], levels: Levels = NO_BOUNDS) -> Floats:
+    def ln_bf10(self, summary: list[People], levels: LnBounds = NO_BOUNDS) -> Floats:
         found = np.full(len(summary), math.nan)
         for study, people in enumerate(summary):
             with suppress(EvidenceError):  # as in a real study, such a look decides nothing
                 found[study] = self.kind.evidence(people, levels).ln_bf10
         return found
 
-    def shortcut(self, levels: Levels, rough: bool) -> Callable[[list[People]], Floats]:
+    def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[list[People]], Floats]:
         return partial(self.ln_bf10, levels=NO_BOUNDS if rough else levels)
 
 

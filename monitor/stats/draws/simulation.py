@@ -8,19 +8,17 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.stats.model import Model, Summary
+from monitor.stats.model import Model
+from monitor.stats.observations import LnBounds, People
 from monitor.stats.quadrature import Floats
-
-if TYPE_CHECKING:
-    from monitor.stats.models.kind import People
+from monitor.stats.summary import Summary
 
 Integers = NDArray[np.intp]
-Levels = tuple[float, float]  # ln BF10 at the H0 boundary and at the H1 boundary
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +106,7 @@ class Simulation(ABC):
 
     @abstractmethod
     def continued(
-        self, people: "People", futures: int, prior_odds: float, rng: np.random.Generator
+        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
     ) -> Sample:
         """Studies that go on from the real participants. Raises EvidenceError if none can."""
 
@@ -124,7 +122,7 @@ class Simulation(ABC):
         """The statistic whose critical values can stand in for Bayes factors, if there is one."""
         return None
 
-    def shortcut(self, levels: Levels, rough: bool) -> Callable[[Any], Floats]:
+    def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[Any], Floats]:
         """The quickest way to values that fall on the same side of each level as `ln_bf10`."""
         return self.ln_bf10
 

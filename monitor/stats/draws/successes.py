@@ -8,11 +8,12 @@ from scipy import special
 
 from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
 from monitor.stats.draws.sums import SumsSimulation
-from monitor.stats.model import Model, Summary
+from monitor.stats.model import Model
+from monitor.stats.observations import People
 from monitor.stats.quadrature import Floats
+from monitor.stats.summary import Summary
 
 if TYPE_CHECKING:
-    from monitor.stats.models.kind import People
     from monitor.stats.models.summary_kind import SummaryKind
 
 
@@ -87,7 +88,7 @@ class SuccessSimulation(SumsSimulation):
         return Successes(self.model.null + population.effect)
 
     def continued(
-        self, people: "People", futures: int, prior_odds: float, rng: np.random.Generator
+        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
     ) -> Sample:
         seen = self.kind.summary(people)
         effect = self._posterior_draws(seen, futures, prior_odds, rng, self.model.null)
@@ -104,7 +105,7 @@ class SuccessSimulation(SumsSimulation):
 
     def fixed_power(self, effect: float, effect_sd: float, total: int, alpha: float) -> float:
         def arcsine(effects: Floats) -> Floats:
-            angles = np.arcsin(np.sqrt((self.model.null + effects).clip(0, 1)))
+            angles: Floats = np.arcsin(np.sqrt((self.model.null + effects).clip(0, 1)))
             return 2 * (angles - math.asin(math.sqrt(self.model.null))) * math.sqrt(total)
 
         return self._z_test_power(arcsine, effect, effect_sd, alpha)

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from monitor.stats.compute import ln_bf10
 from monitor.stats.draws.simulation import Simulation
-from monitor.stats.model import Summary
 from monitor.stats.posterior import posterior
 from monitor.stats.quadrature import Floats
+from monitor.stats.summary import Summary
 
 if TYPE_CHECKING:
     from monitor.stats.models.summary_kind import SummaryKind
@@ -27,7 +26,7 @@ class SumsSimulation(Simulation):
         self._sign = self.side or (-1 if self.model.prior.centre < 0 else 1)  # the likelier side
 
     def ln_bf10(self, summary: Summary) -> Floats:
-        return ln_bf10(self.model, summary)
+        return self.model.ln_bf10s(summary)
 
     def _z_test_power(
         self, shift: Callable[[Floats], Floats], effect: float, effect_sd: float, alpha: float

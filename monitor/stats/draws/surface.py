@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from monitor.stats.compute import ln_bf10
-from monitor.stats.draws.simulation import Levels
-from monitor.stats.model import Model, Summary
+from monitor.stats.model import Model
+from monitor.stats.observations import LnBounds
 from monitor.stats.quadrature import Floats
+from monitor.stats.summary import Summary
 
 
 class Surface:
@@ -16,7 +16,7 @@ class Surface:
     A `rough` one has a smaller, coarser lattice, and computes exactly only beyond it.
     """
 
-    def __init__(self, model: Model, groups: int, levels: Levels, rough: bool) -> None:
+    def __init__(self, model: Model, groups: int, levels: LnBounds, rough: bool) -> None:
         self.model, self.groups, self.levels, self._rough = model, groups, levels, rough
         # Lattice points to a unit of asinh(t / 2) and of ln se; it reaches |t| = 20 or 400.
         self._per_t, self._per_se, self._half = (8, 4, 24) if rough else (20, 10, 120)
@@ -29,7 +29,7 @@ class Surface:
             n2 = 1 if self.groups == 2 else None
             sd = se * math.sqrt(Summary(df + 1, n2=n2).size)
             summary = Summary(df + 1, self.model.null + self._t * se, sd, n2)
-            self._rows[df, row] = ln_bf10(self.model, summary)
+            self._rows[df, row] = self.model.ln_bf10s(summary)
         return self._rows[df, row]
 
     def _table(self, df: int, rows: range) -> tuple[Floats, Floats]:
@@ -63,5 +63,5 @@ class Surface:
         unsure = np.flatnonzero((margin < (0 if self._rough else error[cell])) | (x < 0) | (x > 1))
         if unsure.size:
             close = Summary(summary.n, summary.mean[unsure], summary.sd[unsure], summary.n2)
-            values[unsure] = ln_bf10(self.model, close)
+            values[unsure] = self.model.ln_bf10s(close)
         return values
