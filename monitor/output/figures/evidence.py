@@ -9,20 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from monitor.output.figures.data import draw_data
 from monitor.output.figures.style import (
     BLUE,
     GREY,
-    INK,
+    label,
     SKY,
     VERMILION,
     evidence_axis,
     saved,
     styled,
 )
-from monitor.output.phrases import clip, printable
+from monitor.output.phrases import number
 from monitor.output.view import StudyView
-from monitor.output.view.results import Column, Result
-from monitor.stats.posterior import parameter_of, prior_curve
+from monitor.output.view.results import Result
 
 
 def draw(kind: str, result: Result, view: StudyView, format: str = "svg") -> bytes:
@@ -41,66 +41,15 @@ def draw(kind: str, result: Result, view: StudyView, format: str = "svg") -> byt
 
 def available(result: Result) -> list[str]:
     """The KINDS that have something to show."""
-    has = {"scores": result.analysed.n, "robustness": result.robustness}
+    has = {"scores": result.drawing, "posterior": result.effect, "robustness": result.robustness}
     return [kind for kind in KINDS if has.get(kind, True)]
 
 
-def _text(label: str, length: int = 26) -> str:
-    return clip(printable(label), length)
-
-
 def _scores(axes: Axes, result: Result, view: StudyView) -> str | None:
-    analysis = result.analysis
-    if not result.analysed.n:
-        return "No participants yet"
-    if analysis.test == "binomial":
-        _choices(axes, result)
-    elif analysis.test == "correlation":
-        first, second = result.conditions
-        axes.plot(first.values, second.values, "o", ms=3.5, mew=0, alpha=0.6, color=BLUE)
-        x, y = (f"{_text(c.name)}: {_text(result.measure_name)}" for c in (first, second))
-        axes.set(xlabel=x, ylabel=y)
-    else:
-        paired = bool(result.conditions and not analysis.between)
-        _strips(axes, result.conditions if paired else result.scores, paired)
-        contrast = f", {_text(' − '.join(analysis.within))}" if analysis.within else ""
-        axes.set_ylabel(_text(result.measure_name, 40) + ("" if paired else contrast))
-        if not paired and not analysis.between:
-            axes.set_xticks([])
-        if analysis.between:
-            axes.set_xticks([0, 1], [_text(group) for group in analysis.between])
-        if not paired and (analysis.within or not analysis.between):
-            axes.axhline(analysis.model.null, color=GREY, ls="--", lw=0.9)
+    if result.drawing is None:
+        return "This test has no figure of its data" if result.people else "No participants yet"
+    draw_data(axes, result.drawing)
     return None
-
-
-def _choices(axes: Axes, result: Result) -> None:
-    n, null = result.analysed.n, result.analysis.model.null
-    successes = round(result.analysed.summary.mean * n)
-    axes.bar_label(axes.bar([0, 1], [successes, n - successes], 0.55, color=[BLUE, VERMILION]))
-    axes.hlines([n * null, n * (1 - null)], [-0.38, 0.62], [0.38, 1.38], INK, "dashed", lw=0.9)
-    axes.set_xticks([0, 1], [_text(x) for x in result.analysis.contrast or ("1", "0")])
-    axes.set_ylabel("Participants")
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-
-
-def _strips(axes: Axes, columns: list[Column], paired: bool) -> None:
-    """Each participant, with the mean and its standard error beside them."""
-    most = max(len(column.values) for column in columns)
-    jitter = np.random.default_rng(0).uniform(-0.07, 0.07, most)
-    if paired and most <= 150:
-        across = np.column_stack([jitter, jitter + 1, jitter * np.nan]).ravel()
-        up = np.column_stack([*(column.values for column in columns), jitter * np.nan]).ravel()
-        axes.plot(across, up, color=GREY, lw=0.5, alpha=0.4)
-    for x, (column, colour) in enumerate(zip(columns, (BLUE, VERMILION), strict=False)):
-        n, crowded = len(column.values), most > 500
-        style = {"ms": 2 if crowded else 4, "alpha": 0.3 if crowded else 0.7, "rasterized": crowded}
-        axes.plot(x + jitter[:n], column.values, "o", color=colour, mew=0, **style)  # type: ignore[arg-type]
-        if column.mean is not None:
-            error, beside = (column.sd or 0) / math.sqrt(n), x + (0.2 if x else -0.2)
-            axes.errorbar(beside, column.mean, error, fmt="D", ms=4, color=INK, lw=1.2, capsize=2)
-    axes.set_xticks(range(len(columns)), [_text(column.name) for column in columns])
-    axes.set_xlim(-0.55, len(columns) - 0.45)
 
 
 def _trajectory(axes: Axes, result: Result, view: StudyView) -> str | None:
@@ -131,29 +80,30 @@ def _trajectory(axes: Axes, result: Result, view: StudyView) -> str | None:
 
 
 def _posterior(axes: Axes, result: Result, view: StudyView) -> str | None:
-    found, model = result.posterior, result.analysis.model
-    label = parameter_of(model).capitalize() + " δ" * model.standardised
-    if label == "Difference":
-        label += f" in {_text(result.measure_name, 32)}"
-        label += f" from {model.null:.4g}" if model.null else ""
-    axes.set_xlabel(label)
-    if model.prior.point is not None:
-        _probabilities(axes, model.prior.point, view.plan.ln_prior_odds, result)
+    effect = result.effect
+    if effect is None:
+        return "This test has no posterior"
+    axes.set_xlabel(label(effect.label, 60))
+    if effect.point is not None:
+        _probabilities(axes, effect.point, view.plan.ln_prior_odds, result)
         return None
-    grid, before = (found.grid, found.prior_density) if found else prior_curve(model)
+    found = effect.posterior
+    grid, before = (found.grid, found.prior_density) if found else effect.prior or ([], [])
     axes.plot(grid, before, "--", color=GREY, label="Prior")
     if found:
         axes.plot(grid, found.density, color=BLUE, label="Posterior")
-        inside, span = np.linspace(*found.hdi, 200), ", ".join(map(result.estimated, found.hdi))
+        low, high = found.hdi
+        span = ", ".join(number(end, (high - low) / 2) for end in found.hdi)
+        inside = np.linspace(low, high, 200)
         heights = np.interp(inside, grid, found.density)
         axes.fill_between(inside, heights, color=SKY, alpha=0.35, lw=0, label=f"95% HDI [{span}]")
-    axes.axvline(model.null if model.test == "binomial" else 0, color=GREY, lw=0.6)
+    axes.axvline(effect.null, color=GREY, lw=0.6)
     main = found.density if found else before
     top = 1.15 * float(np.max(main, where=np.isfinite(main), initial=1e-30))
     axes.set(ylabel="Density", ylim=(0, top))
     axes.yaxis.set_major_formatter("{x:g}")
-    if model.test in ("binomial", "correlation"):
-        axes.set_xlim(0 if model.test == "binomial" else -1, 1)
+    if effect.limits:
+        axes.set_xlim(effect.limits)
     return None
 
 
@@ -172,12 +122,12 @@ def _probabilities(axes: Axes, effect: float, ln_prior_odds: float, result: Resu
 def _robustness(axes: Axes, result: Result, view: StudyView) -> str | None:
     found = result.robustness
     if found is None or result.analysed.ln_bf10 is None:
-        return "No Bayes factor yet"
+        return "No Bayes factor under other priors"
     # A far-fetched point prior is beaten so badly that it would flatten everything else.
     near = found.ln_bf10 > min(result.analysed.ln_bf10, 0) - math.log(1000)
     axes.plot(found.scales, np.where(near, found.ln_bf10, np.nan), color=BLUE)
-    label = f"The plan's prior ({found.scale:.4g})"
-    axes.plot(found.scale, result.analysed.ln_bf10, "D", color=VERMILION, ms=6, label=label)
+    own = f"The plan's prior ({found.scale:.4g})"
+    axes.plot(found.scale, result.analysed.ln_bf10, "D", color=VERMILION, ms=6, label=own)
     axes.set_xlabel(f"Prior {found.parameter}")
     axes.set_xlim(left=0)
     evidence_axis(axes, *result.ln_bounds)
@@ -195,32 +145,29 @@ KINDS: dict[str, Callable[[Axes, Result, StudyView], str | None]] = {
 
 def caption(kind: str, result: Result, view: StudyView) -> str:
     """What a figure shows."""
-    analysis = result.analysis
+    point = result.effect is not None and result.effect.point is not None
     if kind == "scores":
-        text = {
-            "binomial": "Choices. Dashed lines are the counts expected under H0.",
-            "correlation": "Each participant's two measures.",
-        }.get(analysis.test, "Each participant's score; diamonds are means ± 1 SE.")
-        return text + " The dashed line is H0." * (
-            analysis.test == "one-sample" and not analysis.within
-        )
+        return result.drawing.caption if result.drawing else ""
     if kind == "trajectory":
-        text = "The Bayes factor at each look, as monitored."
-        if any(map(math.isfinite, result.ln_bounds)):
-            odds = ", divided by the prior odds" * bool(view.plan.ln_prior_odds)
-            now = " now in force" * (view.plan.version > 1)
-            text += f" Dashed lines are the boundaries{now}{odds}."
-        halved = bool(result.overrun) and view.unit == "per-group"
-        return text + " The overrun is at half its total n." * halved
+        return _trajectory_caption(result, view)
     if kind == "robustness":
         found = result.robustness
         holds = f" {found.describe()}" if found and found.holds else ""
-        what = (
-            "narrower and wider priors" if analysis.model.prior.point is None else "other effects"
-        )
+        what = "other effects" if point else "narrower and wider priors"
         return f"The Bayes factor of the participants analysed, under {what}.{holds}"
-    if analysis.model.prior.point is not None:
+    if point:
         return "H1 is a single value, so the figure gives the probability of each hypothesis."
-    if result.posterior is None:
+    if result.effect is None or result.effect.posterior is None:
         return "The prior under H1. There is no posterior yet."
     return "Prior and posterior under H1, with the highest-density interval."
+
+
+def _trajectory_caption(result: Result, view: StudyView) -> str:
+    text = "The Bayes factor at each look, as monitored."
+    if any(map(math.isfinite, result.ln_bounds)):
+        odds = ", divided by the prior odds" if view.plan.ln_prior_odds else ""
+        now = " now in force" if view.plan.version > 1 else ""
+        text += f" Dashed lines are the boundaries{now}{odds}."
+    if result.overrun and view.unit == "per-group":
+        text += " The overrun is at half its total n."
+    return text

@@ -13,10 +13,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from monitor.output.phrases import mark
+from monitor.output.phrases import clip, mark, printable
 
 FORMATS = ("svg", "png", "pdf")
 BLUE, VERMILION, SKY, GREY, INK = "#0072B2", "#D55E00", "#56B4E9", "#7a848e", "#17212b"
+COLOURS = (BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00", SKY)
 _STYLE = {
     "font.size": 8.5,
     "font.family": ["sans-serif", "DejaVu Sans"],  # the second has the glyphs that Arial lacks
@@ -40,6 +41,11 @@ def styled() -> Iterator[None]:
     with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
+
+
+def label(text: str, length: int = 26) -> str:
+    """A user's words as a label of at most `length` characters."""
+    return clip(printable(text), length)
 
 
 def saved(figure: Figure, format: str, dpi: int) -> bytes:

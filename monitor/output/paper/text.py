@@ -47,14 +47,10 @@ class _Citations:
         return ["### References", *sorted({REFERENCES[key][1] for key in self._used})]
 
 
-def _source(analysis: Analysis) -> str:
-    """The paper that defines this Bayes factor."""
-    prior = analysis.model.prior
-    if not isinstance(prior, EffectPrior):
-        return analysis.test if analysis.test in ("binomial", "correlation") else "csibra"
-    if prior.units == "raw":
-        return "raw"
-    return "default" if isinstance(prior, Cauchy) and not prior.location else "informed"
+def _sources(plan: Plan, cite: _Citations, lead: str) -> str:
+    """`lead` and the papers that define the plan's Bayes factors, if their kinds name any."""
+    keys = [analysis.citation for analysis in plan.analyses if analysis.citation]
+    return f"{lead} {cite(*keys)}" if keys else ""
 
 
 def _rule(plan: Plan) -> list[str]:
@@ -64,7 +60,7 @@ def _rule(plan: Plan) -> list[str]:
 def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed: int) -> str:
     """The rule, how it behaves in `simulated` studies, and the plan's hash."""
     cite = _Citations()
-    sources = cite(*map(_source, plan.analyses))
+    sources = _sources(plan, cite, ", with Bayes factors as defined in earlier work")
     unit = " per group" if plan.stopping.unit == "per-group" else ""
     last = simulated[0].looks[-1]
     table = [
@@ -79,8 +75,7 @@ def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed
     paragraphs = [
         f"## Preregistration: {_literal(title)}",
         "### Sampling and analysis plan",
-        f"We will use a sequential Bayes factor design {cite('sequential')}, with Bayes factors as "
-        f"defined in earlier work {sources}.",
+        f"We will use a sequential Bayes factor design {cite('sequential')}{sources}.",
         *_rule(plan),
         "Participants tested after the stop will be reported apart and will not change the "
         "decision. Later exclusions and amendments will be logged with their reasons, and the "
@@ -121,15 +116,15 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
     viewer = Viewer(file, state)
     cite, view, plan = _Citations(), viewer.study(), state.plan
     hashes = ", then ".join(f"`{each.sha256}`" for each in state.plans)
-    amended = " The plan is described as last changed." * (len(state.plans) > 1)
+    amended = " The plan is described as last changed." if len(state.plans) > 1 else ""
     method = [
         f"We used a sequential Bayes factor design {cite('sequential')}, monitored with seqmon "
-        f"{version('seqmon')} (plan SHA-256 {hashes}). Bayes factors follow earlier definitions "
-        f"{cite(*map(_source, plan.analyses))}, and their verbal labels are adapted from an "
+        f"{version('seqmon')} (plan SHA-256 {hashes}). Bayes factors follow "
+        f"{_sources(plan, cite, 'earlier definitions') or 'the plan'}, and their verbal labels are adapted from an "
         f"earlier scheme {cite(file.labels)}.{amended}",
         *(_rule(plan) if len(plan.analyses) > 1 else [" ".join(_rule(plan))]),
     ]
-    outcome = findings.decisions(view, file.labels)
+    outcome = [words.decision(stop, view.unit, file.labels) for stop in view.stops]
     if not view.in_force:
         outcome.append(
             "Results are withheld while the study is blind."
@@ -165,10 +160,10 @@ def _sample(state: StudyState, view: StudyView) -> str:
 
 
 def _findings(result: Result, scheme: str, *, named: bool) -> str:
-    found = result.analysed
+    found, role = result.analysed, "" if result.deciding else " (reported only)"
     sentences = [
-        f"Analysis {result.analysis.name}{'' if result.deciding else ' (reported only)'}." * named,
-        findings.descriptives(result) * (found.ln_bf10 is not None),
+        f"Analysis {result.analysis.name}{role}." if named else "",
+        findings.descriptives(result),
         findings.inference(result, scheme),
     ]
     if result.robustness and result.robustness.holds:

@@ -17,7 +17,7 @@ from monitor.output.markup import html_environment
 from monitor.output.paper import findings
 from monitor.output.view import Viewer, flow
 from monitor.output.view.results import Result, results, skew
-from monitor.plan.describe import describe, describe_analysis
+from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile
 from monitor.study.state import StudyState
 
@@ -51,15 +51,12 @@ def write_report(
             deviations=flow.deviations(state, view),
             decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
             versions=versions(),
-            outcomes=findings.decisions(view, file.labels),
-            kinds=figures.available,
+                kinds=figures.available,
             picture=picture,
             caption=figures.caption,
-            describe_analysis=describe_analysis,
-            skew=skew,
+                skew=skew,
             inference=findings.inference,
-            test=state.plan.analyses[state.plan.deciding[0]].test,
-        )
+            )
     )
     write_whole(path, html.encode())
 

@@ -50,7 +50,7 @@ def flow(state: StudyState, view: StudyView) -> list[Step]:
     return [
         Step(len(view.files), "files seen", [(n, status) for status, n in files.items()]),
         Step(len(view.participants), "participants found", reasons),
-        Step(usable, "with usable data", [(usable - kept, "overrun")] * (usable > kept)),
+        Step(usable, "with usable data", [(usable - kept, "overrun")] if usable > kept else []),
         Step(kept, "analysed" if state.stopped else "counted so far", []),
     ]
 

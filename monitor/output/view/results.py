@@ -1,110 +1,73 @@
-"""The statistics of a write-up, computed from the current scores. Nothing while blind."""
+"""The statistics of a write-up, from the current scores. Each kind of test supplies its own."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from monitor.output.phrases import number
 from monitor.output.view.viewer import Viewer
 from monitor.plan.schema import Analysis, Data
 from monitor.plan.stopping import TOLERANCE, ln_bounds
-from monitor.stats.model import EvidenceError, Model, Summary
-from monitor.stats.posterior import Posterior, posterior
-from monitor.stats.priors import CsibraFixed, EffectPrior, Uniform
-from monitor.stats.robustness import Robustness, robustness
-from monitor.study.looks import add_scores, counted, tallies
-from monitor.study.standing import match
+from monitor.stats.drawings import Column, Drawing, Effect
+from monitor.stats.models.kind import NO_BOUNDS, LnBounds, People
+from monitor.stats.priors import EvidenceError
+from monitor.stats.robustness import Robustness
+from monitor.study.looks import counted, observations
 from monitor.study.state import Participant, StudyState
 
-
-class Column(NamedTuple):
-    """One value for each participant, with the same before any transform where that is known."""
-
-    name: str
-    values: list[float]
-    raw: list[float]
-
-    @property
-    def mean(self) -> float | None:
-        """None without values."""
-        return float(np.mean(self.values)) if self.values else None
-
-    @property
-    def raw_mean(self) -> float | None:
-        """The mean before any transform."""
-        return float(np.mean(self.raw)) if self.raw else None
-
-    @property
-    def sd(self) -> float | None:
-        """None below two values."""
-        return float(np.std(self.values, ddof=1)) if len(self.values) > 1 else None
-
-    @property
-    def median(self) -> float | None:
-        """None without values."""
-        return float(np.median(self.values)) if self.values else None
+_OVERRUN_POINTS = 40
 
 
 class Estimate(NamedTuple):
-    """One analysis of some participants."""
+    """One analysis of `n` participants. `sizes` is n, or each group's."""
 
-    summary: Summary
-    t: float | None
-    ln_bf10: float | None
-    error: str | None
-
-    @property
-    def n(self) -> int:
-        """Participants in total."""
-        return int(self.summary.n + (self.summary.n2 or 0))
-
-    @property
-    def sizes(self) -> str:
-        """n, or each group's."""
-        return str(self.n) if self.summary.n2 is None else f"{self.summary.n} + {self.summary.n2}"
+    n: int
+    sizes: str
+    ln_bf10: float | None = None
+    t: float | None = None
+    error: str | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Result:
-    """One analysis of the plan in force. `scores` are what is tested; `conditions` make them up."""
+    """One analysis of the plan in force, on the `people` analysed."""
 
     analysis: Analysis
     measure: Data
     deciding: bool
-    ln_bounds: tuple[float, float]  # infinite where there is none, or if it is not deciding
+    ln_bounds: LnBounds  # infinite where there is none, or if it is not deciding
+    people: People
     analysed: Estimate
-    everyone: Estimate
-    conditions: list[Column]
-    scores: list[Column]
+    everyone: Estimate  # with the overrun
+    corrected: bool  # the data of the stop in force have changed since
     looks: list[tuple[int, float | None, float | None]]  # n, ln BF10 and t, as monitored
-    corrected: bool = False  # the data of the stop in force have changed since
-    overrun: list[tuple[int, float]] = field(default_factory=list)
-    posterior: Posterior | None = None
-    robustness: Robustness | None = None
-    opposite: float | None = None  # ln BF10 of the other one-sided hypothesis
+    overrun: list[tuple[int, float]]  # n in total, and ln BF10
+    columns: list[Column]
+    drawing: Drawing | None
+    effect: Effect | None
+    robustness: Robustness | None
 
     @property
     def logged(self) -> bool:
         """Whether the scores are on a log scale."""
-        return bool({self.measure.transform, self.measure.summary_transform} & {"log10", "ln"})
+        return any(transform.logarithm for transform in self.measure.transforms)
 
     @property
     def measure_name(self) -> str:
-        """What the scores are, with their transforms, such as "log10(time)"."""
-        data = self.measure
-        name = data.value and (data.value.column or data.value.formula)
-        name = name or ("looking" if data.gaze else "score")
-        for step in (data.transform, data.summary_transform):
-            name = name if step == "none" else f"{step}({name})"
-        return name
+        """What the scores are."""
+        return measure_name(self.measure)
 
-    def estimated(self, value: float) -> str:
-        """A point of the posterior, to the decimals that its width calls for."""
-        assert self.posterior
-        return number(value, (self.posterior.hdi[1] - self.posterior.hdi[0]) / 2)
+
+def measure_name(data: Data) -> str:
+    """What the scores are, with their transforms, such as "log10(time)"."""
+    name = data.value and (data.value.column or data.value.formula)
+    name = name or ("looking" if data.gaze else "score")
+    for transform in data.transforms:
+        name = f"{transform.name}({name})"
+    return name
 
 
 def analysed(state: StudyState) -> list[Participant]:
@@ -113,15 +76,15 @@ def analysed(state: StudyState) -> list[Participant]:
 
 
 def results(viewer: Viewer) -> list[Result]:
-    """A result for each analysis, the deciding ones first."""
-    state = viewer.state
+    """A result for each analysis, the deciding ones first. There are none while blind."""
     if viewer.hidden:
         return []
-    order = dict.fromkeys([*state.plan.deciding, *range(len(state.plan.analyses))])
-    return [_result(state, index) for index in order]
+    plan = viewer.state.plan
+    order = dict.fromkeys([*plan.deciding, *range(len(plan.analyses))])
+    return [_result(viewer.state, index) for index in order]
 
 
-def skew(values: list[float]) -> float | None:
+def skew(values: Sequence[float]) -> float | None:
     """The adjusted Fisher-Pearson coefficient G1; None where there is none."""
     n = len(values)
     if n < 3 or (sd := float(np.std(values, ddof=1))) <= 1e-12 * abs(np.mean(values)):
@@ -129,105 +92,71 @@ def skew(values: list[float]) -> float | None:
     return float(n / ((n - 1) * (n - 2)) * np.sum((np.subtract(values, np.mean(values)) / sd) ** 3))
 
 
-def _estimate(state: StudyState, index: int, people: list[Participant]) -> Estimate:
-    analysis = state.plan.analyses[index]
-    summary = tallies(state.plan, people)[index].summary(analysis.test)
-    try:
-        ln_bf10 = analysis.model.ln_bf10(summary)
-    except EvidenceError as error:
-        return Estimate(summary, None, None, str(error))
-    return Estimate(summary, analysis.model.t(summary), ln_bf10, None)
-
-
 def _result(state: StudyState, index: int) -> Result:
-    plan, people = state.plan, analysed(state)
-    analysis, deciding = plan.analyses[index], index in plan.deciding
-    result = Result(
-        analysis,
-        plan.measure(index),
-        deciding,
-        ln_bounds(plan.stopping) if deciding else (-math.inf, math.inf),
-        _estimate(state, index, people),
-        _estimate(state, index, counted(state)),
-        *_columns(analysis, index, people),
-        looks=_monitored(state, index),
-        overrun=_overrun(state, index, people),
-    )
-    if result.analysed.ln_bf10 is not None:
+    plan, analysis = state.plan, state.plan.analyses[index]
+    bounds = ln_bounds(plan.stopping) if index in plan.deciding else NO_BOUNDS
+    people = observations(plan, index, analysed(state))
+    late = observations(plan, index, [person for person in counted(state) if person.overrun])
+    found, name = _estimate(analysis, people, bounds), measure_name(plan.measure(index))
+    robustness, corrected = None, False
+    if found.ln_bf10 is not None:
+        with suppress(EvidenceError):
+            robustness = analysis.robustness(people, (bounds[0] - TOLERANCE, bounds[1] + TOLERANCE))
         if state.stopped and (look := state.stops[-1].look):
             then = look.ln_bf10[index]
-            result.corrected = then is None or abs(then - result.analysed.ln_bf10) > 1e-6
-        model, summary = analysis.model, result.analysed.summary
-        low, high = result.ln_bounds
-        with suppress(EvidenceError):
-            result.posterior = posterior(model, summary)
-        with suppress(EvidenceError):
-            result.robustness = robustness(model, summary, (low - TOLERANCE, high + TOLERANCE))
-        with suppress(EvidenceError):
-            result.opposite = _mirrored(model).ln_bf10(summary) if model.side else None
-    return result
+            corrected = then is None or not math.isclose(then, found.ln_bf10, abs_tol=1e-6)
+    return Result(
+        analysis=analysis,
+        measure=plan.measure(index),
+        deciding=index in plan.deciding,
+        ln_bounds=bounds,
+        people=people,
+        analysed=found,
+        everyone=_estimate(analysis, [*people, *late], bounds) if late else found,
+        corrected=corrected,
+        looks=_monitored(state, index),
+        overrun=[] if analysis.slow else _overrun(analysis, people, late),
+        columns=analysis.descriptives(people) if people else [],
+        drawing=analysis.drawing(people, name) if people else None,
+        effect=analysis.effect(people, name),
+        robustness=robustness,
+    )
 
 
-def _mirrored(model: Model) -> Model:
-    """The same prediction in the other direction."""
-    prior = model.prior
-    if isinstance(prior, Uniform):
-        prior = replace(prior, lower=-prior.upper, upper=-prior.lower)
-    elif isinstance(prior, CsibraFixed):
-        prior = replace(prior, mean=-prior.mean)
-    elif isinstance(prior, EffectPrior):
-        prior = replace(prior, location=-prior.location)  # type: ignore[attr-defined,call-arg]
-    return replace(model, prior=prior, alternative="less" if model.side > 0 else "greater")
-
-
-def _columns(
-    analysis: Analysis, index: int, people: list[Participant]
-) -> tuple[list[Column], list[Column]]:
-    conditions, scores = [], []
-    for group in analysis.between or (None,):
-        own = [
-            score
-            for person in people
-            if person.accepted
-            and (group is None or match(person.group, analysis.between) == group)
-            and (score := dict(enumerate(person.accepted.scores)).get(index))
-        ]
-        for i, label in enumerate(analysis.within):
-            name = f"{group}, {label}" if group else label
-            raw = [score.raw[i] for score in own if score.raw]
-            conditions.append(Column(name, [score.cells[i] for score in own], raw))
-        if analysis.test != "correlation":
-            name = ", ".join(filter(None, (group, " − ".join(analysis.within)))) or "Score"
-            raw = [] if analysis.within else [score.raw[0] for score in own if score.raw]
-            scores.append(Column(name, [score.value for score in own], raw))
-    return conditions, scores
+def _estimate(analysis: Analysis, people: People, bounds: LnBounds) -> Estimate:
+    n, sizes = len(people), analysis.sizes(people)
+    try:
+        found = analysis.evidence(people, bounds)
+    except EvidenceError as error:
+        return Estimate(n, sizes, error=str(error))
+    return Estimate(n, sizes, found.ln_bf10, found.t)
 
 
 def _monitored(state: StudyState, index: int) -> list[tuple[int, float | None, float | None]]:
     """An analysis is followed through amendments by its name, or by being the only one."""
     name, only = state.plan.analyses[index].name, len(state.plan.analyses) == 1
-    places = []
-    for version in state.plans:
+    places: dict[int, int] = {}
+    for number, version in enumerate(state.plans):
         names = [analysis.name for analysis in version.plan.analyses]
-        places.append(
-            names.index(name) if name in names else 0 if only and len(names) == 1 else None
-        )
+        if name in names:
+            places[number] = names.index(name)
+        elif only and len(names) == 1:
+            places[number] = 0
     return [
-        (look.n, look.ln_bf10[place], look.t[place])
+        (look.n, look.ln_bf10[places[look.plan]], look.t[places[look.plan]])
         for look in state.looks
-        if (place := places[look.plan]) is not None
+        if look.plan in places
     ]
 
 
-def _overrun(state: StudyState, index: int, people: list[Participant]) -> list[tuple[int, float]]:
-    """ln BF10 as the overrun is added, at up to 40 sample sizes in total."""
-    late = [person for person in counted(state) if person.overrun]
-    ends = np.unique(np.linspace(1, len(late), min(len(late), 40)).round().astype(int)).tolist()
-    sums, analysis, path, done = tallies(state.plan, people), state.plan.analyses[index], [], 0
-    for end in ends:
-        add_scores(state.plan, sums, late[done:end])
-        done = end
-        with suppress(EvidenceError):
-            summary = sums[index].summary(analysis.test)
-            path.append((len(people) + end, analysis.model.ln_bf10(summary)))
+def _overrun(analysis: Analysis, people: People, late: People) -> list[tuple[int, float]]:
+    """ln BF10 as the overrun is added, at evenly spaced sample sizes."""
+    spaced = np.linspace(1, len(late), min(len(late), _OVERRUN_POINTS))
+    sizes = {len(people) + round(extra) for extra in spaced.tolist()}
+    sample, path = analysis.sample(), []
+    for n, person in enumerate([*people, *late], 1):
+        sample.add(person)
+        if n in sizes:
+            with suppress(EvidenceError):
+                path.append((n, sample.evidence().ln_bf10))
     return path
