@@ -9,8 +9,14 @@ import typer
 from typer import Option
 
 from monitor.cli import plan as planning
-from monitor.cli.common import StateOpt, StudyArg, load, open_desk
+from monitor.cli.common import StateOpt, StudyArg, open_desk
 from monitor.errors import UsageError
+from monitor.output.paper.text import paper, preregistration
+from monitor.plan.load import load_study
+from monitor.planning.design import CannotSimulate
+from monitor.planning.overview import scenarios
+from monitor.planning.simulate import Result, design_of, simulate
+from monitor.record.desk import Desk, record_dir
 
 TextCommand = planning.PlanCommand
 
@@ -48,7 +54,7 @@ def report(
     if format and not figures:
         raise UsageError("--format is for the figures' own files. Add --figures DIR.")
     desk = open_desk(study, state)
-    from monitor.output.report import write_figures, write_report
+    from monitor.output.report import write_figures, write_report  # matplotlib is slow to load
 
     with closing(desk.ledger):
         output = output or Path(f"{desk.file.study}-report.html")
@@ -68,37 +74,41 @@ def text(
     effect_sd: planning.EffectSdOpt = 0.0,
     sd: planning.SdOpt = None,
     correlation: planning.CorrelationOpt = 0.0,
-    runs: planning.RunsOpt = 100_000,
+    runs: planning.RunsOpt = None,
     seed: planning.SeedOpt = 1,
     state: StateOpt = None,
 ) -> None:
     """Print Markdown for a preregistration form, and a paper's method and results."""
-    file = load(study)
-    from monitor.output.paper import text as prose
-    from monitor.planning.overview import scenarios
-    from monitor.planning.simulate import design_of, simulate
-    from monitor.record.desk import Desk, record_dir
-
-    plan, paper = file.plan, None
+    file = load_study(study)
+    plan, manuscript = file.plan, None
     if part == Part.PAPER or record_dir(file, state).exists():
         desk = Desk(file, state)
         with closing(desk.ledger):
             if desk.state.locked is not None:
                 plan = desk.state.plans[0].plan
             if part == Part.PAPER or (part is None and desk.state.order):
-                paper = prose.paper(file, desk.state, desk.original)
+                manuscript = paper(file, desk.state, desk.original)
     if part != Part.PAPER:
         if plan.sha256 != file.plan.sha256:
             typer.echo(
                 "The preregistration gives the plan as first locked, not as edited.", err=True
             )
-        design = design_of(plan)
         effects = [planning.parse_effect(each) for each in effect or ()]
-        truths = scenarios(design, effects, sd or (), effect_sd=effect_sd, correlation=correlation)
-        with planning.counting(runs * len(truths)) as progress:
-            simulated = [
-                simulate(design, truth, runs=runs, seed=seed, progress=progress) for truth in truths
-            ]
-        typer.echo(prose.preregistration(file.title or file.study, plan, simulated, seed))
-    if paper:
-        typer.echo(paper)
+        simulated: list[Result] | str
+        try:
+            design = design_of(plan)
+        except CannotSimulate as error:
+            simulated = str(error)
+        else:
+            truths = scenarios(
+                design, effects, sd or (), effect_sd=effect_sd, correlation=correlation
+            )
+            runs = runs or design.usual_runs
+            with planning.counting(runs * len(truths)) as progress:
+                simulated = [
+                    simulate(design, truth, runs=runs, seed=seed, progress=progress)
+                    for truth in truths
+                ]
+        typer.echo(preregistration(file.title or file.study, plan, simulated, seed))
+    if manuscript:
+        typer.echo(manuscript)

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from monitor.output import phrases as words
-from monitor.stats.labels import format_bf
+from monitor.stats.labels import format_bf, format_number
 
 
 def _as_text(value: Any) -> Any:
@@ -26,7 +26,7 @@ def _with_code(text: str | None) -> Markup:
 
 @cache
 def html_environment(package: str) -> Environment:
-    """The templates in a package's `templates` folder, with `words` and `format_bf` to hand."""
+    """The templates in a package's `templates` folder, with `words` and the number formats to hand."""
     environment = Environment(
         loader=PackageLoader(package),
         autoescape=True,
@@ -36,6 +36,6 @@ def html_environment(package: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(words=words, format_bf=format_bf)
+    environment.globals.update(words=words, format_bf=format_bf, number=format_number)
     environment.filters.update(subscripts=words.subscripts, with_code=_with_code)
     return environment

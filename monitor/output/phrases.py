@@ -139,16 +139,6 @@ def split_commands(text: str) -> list[str]:
     return re.split(r"`((?:seqmon |--)[^`]*)`", text)
 
 
-def number(value: float | None, spread: float | None = None) -> str:
-    """Two decimals; more where `spread`, by default the value, needs them; none if it is large."""
-    if value is None or not math.isfinite(value):
-        return "–"
-    size = spread or abs(value) or 1
-    decimals = 0 if size >= 100 else max(2, 1 - math.floor(math.log10(size)))
-    plain = decimals <= 8 and abs(value) < 1e12
-    return (f"{value + 0.0:.{decimals}f}" if plain else f"{value:.3g}").replace("-", "−")
-
-
 def under_original(original: OriginalView, scheme: str) -> str:
     """What the plan as first locked gives, as a sentence or two."""
     lead, stop, look = "Under the original plan,", original.stop, original.look

@@ -2,13 +2,13 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Protocol
 
 from monitor.output import phrases as words
 from monitor.output.chart import chart_of
 from monitor.output.table import text_table
 from monitor.output.view.values import AnalysisEvidence, Evidence, StudyView
+from monitor.planning.forecast import Forecast
 
 _ROWS, _LISTED = 11, 12
 
@@ -28,7 +28,7 @@ class Daemon(Protocol):
 def render(
     view: StudyView,
     *,
-    forecast: Mapping[str, Any] | None = None,
+    forecast: Forecast | None = None,
     daemon: Daemon | None = None,
     width: int = 80,
     everyone: bool = False,
@@ -74,7 +74,7 @@ def _headline(view: StudyView) -> str:
 
 
 def _facts(
-    view: StudyView, forecast: Mapping[str, Any] | None, daemon: Daemon | None
+    view: StudyView, forecast: Forecast | None, daemon: Daemon | None
 ) -> list[tuple[str, str]]:
     scheme = view.labels
     unit, current, plan = view.unit, view.current, view.plan
@@ -116,16 +116,16 @@ def _evidence(heading: str, size: str, found: Evidence, scheme: str) -> list[tup
     return [(heading, size), *(("", f"{a.name}: {result(a)}") for a in found.analyses)]
 
 
-def _forecast(ahead: Mapping[str, Any]) -> str:
-    endings = {"h1": "for H1", "h0": "for H0", "max_n": "undecided"}
-    endings["open"] = f"after n = {ahead['horizon']}"
-    chances = [f"{min(ahead[k], 0.99):.0%} {how}" for k, how in endings.items() if ahead[k] > 0.005]
+def _forecast(ahead: Forecast) -> str:
+    endings = {"for H1": ahead.h1, "for H0": ahead.h0, "undecided": ahead.max_n}
+    endings[f"after n = {ahead.horizon}"] = ahead.open
+    chances = [f"{min(share, 0.99):.0%} {how}" for how, share in endings.items() if share > 0.005]
     parts = [f"chances of ending: {', '.join(chances)}"]
-    if ahead["further_median"] is not None:
-        more = words.plural(ahead["further_median"], "more usable participant")
+    if ahead.further_median is not None:
+        more = words.plural(ahead.further_median, "more usable participant")
         parts.append(f"typically after {more} in all")
-    if ahead["further_80"] is not None:
-        parts.append(f"80% end within {ahead['further_80']}")
+    if ahead.further_80 is not None:
+        parts.append(f"80% end within {ahead.further_80}")
     return "; ".join(parts)
 
 

@@ -19,10 +19,10 @@ MARKUP = "<b id=x>$a_$ & 東</b>"
 def test_every_test_and_prior_gets_its_four_figures_and_its_text(tmp_path, design):
     lab = filled(tmp_path, **DESIGNS[design])
     (result,) = results(viewer(lab))
-    assert result.posterior and result.robustness and result.overrun
+    assert result.effects[0].posterior and result.robustness and result.overrun
     assert result.analysed.ln_bf10 == pytest.approx(lab.status()["stop"]["ln_bf10"])
     assert result.overrun[-1][1] == pytest.approx(lab.status()["current"]["ln_bf10"])
-    assert (result.opposite is not None) == bool(result.analysis.model.side)
+    assert ("opposite direction" in text(lab)) == (result.analysis.direction != "two-sided")
     assert report(lab).count("<img") == 4
     assert "12 participants analysed" in text(lab)
 
@@ -30,13 +30,13 @@ def test_every_test_and_prior_gets_its_four_figures_and_its_text(tmp_path, desig
 def test_descriptives_skew_and_the_opposite_direction_are_right(tmp_path):
     lab = filled(tmp_path, data={"transform": "log10"}, analysis={"alternative": "greater"})
     (result,) = results(viewer(lab))
-    new, old = result.conditions
+    new, old, _ = result.columns
     assert result.analysed.t == pytest.approx(stats.ttest_rel(new.values, old.values).statistic)
     assert f"{stats.skew(new.raw, bias=False):.2f}".replace("-", "−") in report(lab)
     (tmp_path / "two").mkdir()
     both = filled(tmp_path / "two", data={"transform": "log10"}).status()["stop"]["ln_bf10"]
-    sides = math.exp(result.analysed.ln_bf10) + math.exp(result.opposite)
-    assert sides / 2 == pytest.approx(math.exp(both))
+    other = 2 * math.exp(both) - math.exp(result.analysed.ln_bf10)
+    assert f"not predicted, BF₁₀ = {other:#.3g}." in text(lab)
 
 
 @pytest.mark.parametrize("differences", [(), (1,), (1, 1, 1, 1)])

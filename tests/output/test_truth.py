@@ -7,6 +7,7 @@ import pytest
 
 from monitor.output import phrases as words
 from monitor.output.terminal import render, trajectory
+from monitor.stats.labels import format_number
 from tests.support.lab import STUDY, Lab
 from tests.support.records import command
 from tests.support.reports import DESIGNS, filled, report, text, view
@@ -62,7 +63,7 @@ def test_a_paper_gives_scale_group_sizes_and_what_a_cut_posterior_means(tmp_path
 
 
 def test_numbers_keep_the_digits_that_their_spread_needs():
-    assert words.number(0.5031, 0.002) == "0.5031" and words.number(9131.17, 5113) == "9131"
+    assert format_number(0.5031, 0.002) == "0.5031" and format_number(9131.17, 5113) == "9131"
     assert words.mark(np.log(0.4)) == "0.4" and words.mark(np.log(0.2)) == "1/5"
 
 

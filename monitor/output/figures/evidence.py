@@ -1,8 +1,10 @@
 """The four figures of Mani et al. (2021) for any test and prior."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,46 +15,58 @@ from monitor.output.figures.data import draw_data
 from monitor.output.figures.style import (
     BLUE,
     GREY,
-    label,
     SKY,
     VERMILION,
     evidence_axis,
+    label,
     saved,
     styled,
 )
-from monitor.output.phrases import number
 from monitor.output.view import StudyView
 from monitor.output.view.results import Result
+from monitor.stats.drawings import Effect
+from monitor.stats.labels import format_number
+from monitor.stats.robustness import Robustness
 
 
-def draw(kind: str, result: Result, view: StudyView, format: str = "svg") -> bytes:
-    """One of KINDS as a file's bytes, 4.2 by 3.1 inches; PNG at 600 dots an inch."""
-    with styled():
-        figure = Figure(figsize=(4.2, 3.1))
-        axes = figure.add_axes((0.17, 0.15, 0.77, 0.75))
-        axes.locator_params(nbins=6)
-        if absent := KINDS[kind](axes, result, view):
-            axes.set_axis_off()
-            axes.text(0.45, 0.5, absent, ha="center", color=GREY, transform=axes.transAxes)
-        elif kind != "scores" and axes.get_legend_handles_labels()[0]:
-            axes.legend(loc="lower right", bbox_to_anchor=(1.05, 1), ncols=4, columnspacing=1)
-        return saved(figure, format, 600 if format == "png" else 200)
+class Panel(NamedTuple):
+    """One figure: the stem of its file's name, what it shows, and how to draw it."""
+
+    name: str
+    caption: str
+    draw: Callable[[Axes], None]
+
+    def file(self, format: str) -> bytes:
+        """The figure as a file's bytes, 4.2 by 3.1 inches; PNG at 600 dots an inch."""
+        with styled():
+            figure = Figure(figsize=(4.2, 3.1))
+            axes = figure.add_axes((0.17, 0.15, 0.77, 0.75))
+            axes.locator_params(nbins=6)
+            self.draw(axes)
+            if axes.get_legend_handles_labels()[0]:
+                axes.legend(loc="lower right", bbox_to_anchor=(1.05, 1), ncols=4, columnspacing=1)
+            return saved(figure, format, 600 if format == "png" else 200)
 
 
-def available(result: Result) -> list[str]:
-    """The KINDS that have something to show."""
-    has = {"scores": result.drawing, "posterior": result.effect, "robustness": result.robustness}
-    return [kind for kind in KINDS if has.get(kind, True)]
+def panels(result: Result, view: StudyView) -> Iterator[Panel]:
+    """The figures that this analysis has something to show in."""
+    if drawing := result.drawing:
+        yield Panel("scores", drawing.caption, partial(draw_data, drawing=drawing))
+    caption = _trajectory_caption(result, view)
+    yield Panel("trajectory", caption, partial(_trajectory, result=result, view=view))
+    for number, effect in enumerate(result.effects, 1):
+        name = "posterior" if number == 1 else f"posterior-{number}"
+        draw = partial(_posterior, effect=effect, result=result, view=view)
+        yield Panel(name, _posterior_caption(effect), draw)
+    if found := result.robustness:
+        point = any(effect.point is not None for effect in result.effects)
+        others = "other effects" if point else "narrower and wider priors"
+        holds = f" {found.describe()}" if found.holds else ""
+        caption = f"The Bayes factor of the participants analysed, under {others}.{holds}"
+        yield Panel("robustness", caption, partial(_robustness, found=found, result=result))
 
 
-def _scores(axes: Axes, result: Result, view: StudyView) -> str | None:
-    if result.drawing is None:
-        return "This test has no figure of its data" if result.people else "No participants yet"
-    draw_data(axes, result.drawing)
-    return None
-
-
-def _trajectory(axes: Axes, result: Result, view: StudyView) -> str | None:
+def _trajectory(axes: Axes, result: Result, view: StudyView) -> None:
     looks = {n: value for n, value, _ in result.looks if value is not None}
     plan, per_group = view.plan, view.unit == "per-group"
     if looks:
@@ -76,24 +90,20 @@ def _trajectory(axes: Axes, result: Result, view: StudyView) -> str | None:
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 4, 5, 10]))
     axes.set_xlabel("n per group" if per_group else "n")
     evidence_axis(axes, *result.ln_bounds)
-    return None
 
 
-def _posterior(axes: Axes, result: Result, view: StudyView) -> str | None:
-    effect = result.effect
-    if effect is None:
-        return "This test has no posterior"
+def _posterior(axes: Axes, effect: Effect, result: Result, view: StudyView) -> None:
     axes.set_xlabel(label(effect.label, 60))
     if effect.point is not None:
         _probabilities(axes, effect.point, view.plan.ln_prior_odds, result)
-        return None
+        return
     found = effect.posterior
     grid, before = (found.grid, found.prior_density) if found else effect.prior or ([], [])
     axes.plot(grid, before, "--", color=GREY, label="Prior")
     if found:
         axes.plot(grid, found.density, color=BLUE, label="Posterior")
         low, high = found.hdi
-        span = ", ".join(number(end, (high - low) / 2) for end in found.hdi)
+        span = ", ".join(format_number(end, (high - low) / 2) for end in found.hdi)
         inside = np.linspace(low, high, 200)
         heights = np.interp(inside, grid, found.density)
         axes.fill_between(inside, heights, color=SKY, alpha=0.35, lw=0, label=f"95% HDI [{span}]")
@@ -104,7 +114,6 @@ def _posterior(axes: Axes, result: Result, view: StudyView) -> str | None:
     axes.yaxis.set_major_formatter("{x:g}")
     if effect.limits:
         axes.set_xlim(effect.limits)
-    return None
 
 
 def _probabilities(axes: Axes, effect: float, ln_prior_odds: float, result: Result) -> None:
@@ -119,45 +128,22 @@ def _probabilities(axes: Axes, effect: float, ln_prior_odds: float, result: Resu
     axes.set(ylabel="Probability", xlim=(-0.5, 1.5), ylim=(0, 1.08))
 
 
-def _robustness(axes: Axes, result: Result, view: StudyView) -> str | None:
-    found = result.robustness
-    if found is None or result.analysed.ln_bf10 is None:
-        return "No Bayes factor under other priors"
+def _robustness(axes: Axes, found: Robustness, result: Result) -> None:
+    ln_bf10 = result.analysed.ln_bf10 or 0.0
     # A far-fetched point prior is beaten so badly that it would flatten everything else.
-    near = found.ln_bf10 > min(result.analysed.ln_bf10, 0) - math.log(1000)
+    near = found.ln_bf10 > min(ln_bf10, 0) - math.log(1000)
     axes.plot(found.scales, np.where(near, found.ln_bf10, np.nan), color=BLUE)
     own = f"The plan's prior ({found.scale:.4g})"
-    axes.plot(found.scale, result.analysed.ln_bf10, "D", color=VERMILION, ms=6, label=own)
+    axes.plot(found.scale, ln_bf10, "D", color=VERMILION, ms=6, label=own)
     axes.set_xlabel(f"Prior {found.parameter}")
     axes.set_xlim(left=0)
     evidence_axis(axes, *result.ln_bounds)
-    return None
 
 
-# Each draws on the axes, or returns why there is nothing to draw.
-KINDS: dict[str, Callable[[Axes, Result, StudyView], str | None]] = {
-    "scores": _scores,
-    "trajectory": _trajectory,
-    "posterior": _posterior,
-    "robustness": _robustness,
-}
-
-
-def caption(kind: str, result: Result, view: StudyView) -> str:
-    """What a figure shows."""
-    point = result.effect is not None and result.effect.point is not None
-    if kind == "scores":
-        return result.drawing.caption if result.drawing else ""
-    if kind == "trajectory":
-        return _trajectory_caption(result, view)
-    if kind == "robustness":
-        found = result.robustness
-        holds = f" {found.describe()}" if found and found.holds else ""
-        what = "other effects" if point else "narrower and wider priors"
-        return f"The Bayes factor of the participants analysed, under {what}.{holds}"
-    if point:
+def _posterior_caption(effect: Effect) -> str:
+    if effect.point is not None:
         return "H1 is a single value, so the figure gives the probability of each hypothesis."
-    if result.effect is None or result.effect.posterior is None:
+    if effect.posterior is None:
         return "The prior under H1. There is no posterior yet."
     return "Prior and posterior under H1, with the highest-density interval."
 

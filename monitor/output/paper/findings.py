@@ -1,16 +1,20 @@
 """A study's results in sentences, which the report and the paper share."""
 
+from contextlib import suppress
+
 from monitor.output import phrases as words
-from monitor.output.phrases import number, plural
+from monitor.output.phrases import plural
 from monitor.output.view.results import Result
 from monitor.stats.drawings import Column
+from monitor.stats.labels import format_number
+from monitor.stats.priors import EvidenceError
 
 
 def descriptives(result: Result) -> str:
     """Means and SDs, with the scale that they are on."""
 
     def listed(column: Column) -> str:
-        mean, sd = (number(value, column.sd) for value in (column.mean, column.sd))
+        mean, sd = (format_number(value, column.sd) for value in (column.mean, column.sd))
         if len(result.columns) == 1:
             return f"M = {mean}, SD = {sd}"
         n = f", n = {len(column.values)}" if result.analysis.between else ""
@@ -31,7 +35,8 @@ def inference(result: Result, scheme: str) -> str:
     sentences = [
         f"The {plural(found.n, 'participant')} analysed{corrected} gave {', '.join(figures)}.",
         analysis.observed(people),
-        result.effect.sentence if result.effect else "",
-        analysis.opposite(people),
+        *(effect.sentence for effect in result.effects),
     ]
+    with suppress(EvidenceError):
+        sentences.append(analysis.opposite(people))
     return " ".join(filter(None, sentences))

@@ -6,19 +6,18 @@ from importlib.metadata import version
 
 from monitor.output import phrases as words
 from monitor.output.paper import findings
-from monitor.output.paper.references import REFERENCES
+from monitor.output.paper.references import DESIGN_ANALYSIS, LABELS, SEQUENTIAL
 from monitor.output.phrases import plural
 from monitor.output.view import StudyView, Viewer, flow
 from monitor.output.view.results import Result, analysed, results
 from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile
-from monitor.plan.schema import Analysis, Plan
+from monitor.plan.schema import Plan
 from monitor.planning.advice import reach_warnings
-from monitor.planning.design import OUTCOMES
+from monitor.planning.design import OUTCOMES, simulations
 from monitor.planning.simulate import Result as Simulated
 from monitor.planning.simulate import percent
-from monitor.planning.truth import effect_meaning
-from monitor.stats.priors import Cauchy, EffectPrior
+from monitor.stats.reference import Reference
 from monitor.study.state import StudyState
 
 _SYMBOLS = r"(?<![\w\\])([tr](?=\(\d)|t(?= test)|(?:n|dz?|M|SD)(?= = )|d(?=, the))"
@@ -37,30 +36,55 @@ def _apa(text: str) -> str:
 
 class _Citations:
     def __init__(self) -> None:
-        self._used: set[str] = set()
+        self._used: set[Reference] = set()
 
-    def __call__(self, *keys: str) -> str:
-        self._used.update(keys)
-        return f"({'; '.join(sorted({REFERENCES[key][0] for key in keys}))})"
+    def __call__(self, *works: Reference) -> str:
+        self._used.update(works)
+        return f"({'; '.join(sorted({work.in_text for work in works}))})"
 
     def section(self) -> list[str]:
-        return ["### References", *sorted({REFERENCES[key][1] for key in self._used})]
+        return ["### References", *sorted(work.entry for work in self._used)]
 
 
 def _sources(plan: Plan, cite: _Citations, lead: str) -> str:
     """`lead` and the papers that define the plan's Bayes factors, if their kinds name any."""
-    keys = [analysis.citation for analysis in plan.analyses if analysis.citation]
-    return f"{lead} {cite(*keys)}" if keys else ""
+    works = [analysis.reference for analysis in plan.analyses if analysis.reference]
+    return f"{lead} {cite(*works)}" if works else ""
 
 
 def _rule(plan: Plan) -> list[str]:
     return [_apa(line) for line in describe(plan).splitlines()]
 
 
-def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed: int) -> str:
-    """The rule, how it behaves in `simulated` studies, and the plan's hash."""
+def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated] | str, seed: int) -> str:
+    """The rule, how it behaves in `simulated` studies or why there are none, and its hash."""
     cite = _Citations()
     sources = _sources(plan, cite, ", with Bayes factors as defined in earlier work")
+    if isinstance(simulated, str):
+        design = [_literal(simulated)]
+    else:
+        design = _design_analysis(plan, simulated, seed, cite)
+    paragraphs = [
+        f"## Preregistration: {_literal(title)}",
+        "### Sampling and analysis plan",
+        f"We will use a sequential Bayes factor design {cite(SEQUENTIAL)}{sources}.",
+        *_rule(plan),
+        "Participants tested after the stop will be reported apart and will not change the "
+        "decision. Later exclusions and amendments will be logged with their reasons, and the "
+        "results reported both as monitored and as corrected.",
+        "### Design analysis",
+        *design,
+        "### Identity of the plan",
+        f"The rule will be applied by seqmon {version('seqmon')}. The SHA-256 of the plan is "
+        f"`{plan.sha256}`.",
+        *cite.section(),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _design_analysis(
+    plan: Plan, simulated: Sequence[Simulated], seed: int, cite: _Citations
+) -> list[str]:
     unit = " per group" if plan.stopping.unit == "per-group" else ""
     last = simulated[0].looks[-1]
     table = [
@@ -72,35 +96,22 @@ def preregistration(title: str, plan: Plan, simulated: Sequence[Simulated], seed
             for row in simulated
         ),
     ]
-    paragraphs = [
-        f"## Preregistration: {_literal(title)}",
-        "### Sampling and analysis plan",
-        f"We will use a sequential Bayes factor design {cite('sequential')}{sources}.",
-        *_rule(plan),
-        "Participants tested after the stop will be reported apart and will not change the "
-        "decision. Later exclusions and amendments will be logged with their reasons, and the "
-        "results reported both as monitored and as corrected.",
-        "### Design analysis",
+    return [
         f"We simulated {simulated[0].runs:,} studies under each truth, with seed {seed}, in a "
-        f"Bayes factor design analysis {cite('design')}. {_apa(_assumptions(plan, simulated))}",
+        f"Bayes factor design analysis {cite(DESIGN_ANALYSIS)}. "
+        f"{_apa(_assumptions(plan, simulated))}",
         "\n".join(table),
         *map(_apa, reach_warnings(plan)),
-        "### Identity of the plan",
-        f"The rule will be applied by seqmon {version('seqmon')}. The SHA-256 of the plan is "
-        f"`{plan.sha256}`.",
-        *cite.section(),
     ]
-    return "\n\n".join(paragraphs) + "\n"
 
 
 def _assumptions(plan: Plan, simulated: Sequence[Simulated]) -> str:
-    models = [plan.analyses[index].model for index in plan.deciding]
+    models = simulations(plan)
     sentences = [
-        f"The effect is {' or '.join(dict.fromkeys(map(effect_meaning, models)))}.",
+        f"The effect is {' or '.join(dict.fromkeys(model.meaning for model in models))}.",
         "With no effect, a stop for H1 is a false positive.",
     ]
-    if any(model.test != "binomial" for model in models):
-        sentences.append("Scores were drawn from normal distributions.")
+    sentences += dict.fromkeys(model.assumption for model in models if model.assumption)
     if any(row.truth.effect_sd for row in simulated):
         sentences.append("With ±, each study drew its effect from a normal with that SD.")
     if len(models) > 1:
@@ -118,10 +129,10 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
     hashes = ", then ".join(f"`{each.sha256}`" for each in state.plans)
     amended = " The plan is described as last changed." if len(state.plans) > 1 else ""
     method = [
-        f"We used a sequential Bayes factor design {cite('sequential')}, monitored with seqmon "
+        f"We used a sequential Bayes factor design {cite(SEQUENTIAL)}, monitored with seqmon "
         f"{version('seqmon')} (plan SHA-256 {hashes}). Bayes factors follow "
         f"{_sources(plan, cite, 'earlier definitions') or 'the plan'}, and their verbal labels are adapted from an "
-        f"earlier scheme {cite(file.labels)}.{amended}",
+        f"earlier scheme {cite(LABELS[file.labels])}.{amended}",
         *(_rule(plan) if len(plan.analyses) > 1 else [" ".join(_rule(plan))]),
     ]
     outcome = [words.decision(stop, view.unit, file.labels) for stop in view.stops]

@@ -11,12 +11,12 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.output.figures import evidence as figures
+from monitor.output.figures.evidence import Panel, panels
 from monitor.output.figures.style import FORMATS
 from monitor.output.markup import html_environment
 from monitor.output.paper import findings
 from monitor.output.view import Viewer, flow
-from monitor.output.view.results import Result, results, skew
+from monitor.output.view.results import results, skew
 from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile
 from monitor.study.state import StudyState
@@ -31,10 +31,6 @@ def write_report(
     """Write the report. `original` replays the first plan, and is called only if it was amended."""
     viewer = Viewer(file, state)
     view = viewer.study()
-
-    def picture(kind: str, result: Result) -> str:
-        drawn = figures.draw(kind, result, view)
-        return f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
 
     html = (
         html_environment("monitor.output.report")
@@ -51,18 +47,21 @@ def write_report(
             deviations=flow.deviations(state, view),
             decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
             versions=versions(),
-                kinds=figures.available,
-            picture=picture,
-            caption=figures.caption,
-                skew=skew,
+                panels=panels,
+            picture=_data_url,
+                    skew=skew,
             inference=findings.inference,
             )
     )
     write_whole(path, html.encode())
 
 
+def _data_url(panel: Panel) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(panel.file('svg')).decode()}"
+
+
 def write_figures(file: StudyFile, state: StudyState, folder: Path, format: str) -> list[Path]:
-    """Write each analysis's four figures into `folder`, and return their paths."""
+    """Write each analysis's figures into `folder`, and return their paths."""
     if format not in FORMATS:
         raise UsageError(f"--format is {format!r}. Use {', '.join(FORMATS)}.")
     viewer = Viewer(file, state)
@@ -73,10 +72,10 @@ def write_figures(file: StudyFile, state: StudyState, folder: Path, format: str)
     found, paths = results(viewer), []
     for number, result in enumerate(found, 1):
         name = re.sub(r"[^A-Za-z0-9]+", "-", result.analysis.name)[:40]
-        for kind in figures.KINDS:
-            stem = f"{number}-{name}-{kind}" if len(found) > 1 else kind
+        for panel in panels(result, view):
+            stem = f"{number}-{name}-{panel.name}" if len(found) > 1 else panel.name
             paths.append(folder / f"{stem}.{format}")
-            write_whole(paths[-1], figures.draw(kind, result, view, format))
+            write_whole(paths[-1], panel.file(format))
     return paths
 
 

@@ -1,16 +1,14 @@
 """How a study is likely to end, for those who may see its evidence."""
 
-from typing import Any
-
 from monitor.output.view.viewer import Viewer
-from monitor.planning.forecast import forecast
-from monitor.study.looks import counted, tallies
+from monitor.planning.forecast import Forecast, forecast
+from monitor.study.looks import counted, observations
 
 
-def forecast_view(viewer: Viewer) -> dict[str, Any] | None:
+def forecast_view(viewer: Viewer) -> Forecast | None:
     """None after the stop, and while blind: a forecast gives the evidence away."""
     state, plan = viewer.state, viewer.state.plan
     if viewer.hidden or state.stopped or not state.order:
         return None
-    pairs = zip(plan.analyses, tallies(plan, counted(state)), strict=True)
-    return forecast(plan, [tally.summary(a.test) for a, tally in pairs], state.examined)
+    people = [observations(plan, index, counted(state)) for index in range(len(plan.analyses))]
+    return forecast(plan, people, state.examined)

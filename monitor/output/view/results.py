@@ -47,7 +47,7 @@ class Result:
     overrun: list[tuple[int, float]]  # n in total, and ln BF10
     columns: list[Column]
     drawing: Drawing | None
-    effect: Effect | None
+    effects: list[Effect]
     robustness: Robustness | None
 
     @property
@@ -118,7 +118,7 @@ def _result(state: StudyState, index: int) -> Result:
         overrun=[] if analysis.slow else _overrun(analysis, people, late),
         columns=analysis.descriptives(people) if people else [],
         drawing=analysis.drawing(people, name) if people else None,
-        effect=analysis.effect(people, name),
+        effects=analysis.effects(people, name),
         robustness=robustness,
     )
 

@@ -25,7 +25,7 @@ from monitor.plan.load import StudyFile
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import ln_bounds, next_look
 from monitor.study.events.looks import StopUndercut, StopUpheld
-from monitor.study.looks import Cohort, evaluate
+from monitor.study.looks import Cohort, counted, evidence_of
 from monitor.study.state import Look, Participant, Stop, StudyState
 
 _STATUSES = ("included", "overrun", "waiting", "held", "excluded")
@@ -50,7 +50,8 @@ class Viewer:
 
     def study(self, undelivered: int = 0, now: float | None = None) -> StudyView:
         """The whole study. This visits every participant, unlike the methods for one part."""
-        state, cohort = self.state, self._cohort()
+        state, cohort = self.state, Cohort(self.state)
+        cohort.update()
         coming = None if state.stopped else next_look(state.plan.stopping, state.examined)
         unranked = (p for p in state.participants.values() if p.rank is None and not p.phantom)
         people = tuple(map(self._participant, [*state.order, *unranked]))
@@ -66,7 +67,7 @@ class Viewer:
             in_force=stops[-1] if state.stopped else None,
             stops=stops,
             looks=tuple(map(self.look, state.looks)),
-            current=self.current(cohort),
+            current=self.current(),
             unit=self.unit,
             reached=cohort.reached,
             next_look=coming,
@@ -84,11 +85,13 @@ class Viewer:
             at=time.time() if now is None else now,
         )
 
-    def current(self, cohort: Cohort | None = None) -> Evidence:
-        """The evidence from everyone who counts now, overrun included."""
-        plan, cohort = self.state.plan, cohort or self._cohort()
-        found = () if self.hidden else evaluate(plan, cohort.everyone)
-        return self.evidence(plan, cohort.size, *found)
+    def current(self) -> Evidence:
+        """The evidence from everyone who counts now, overrun included, unless it takes long."""
+        plan, people = self.state.plan, counted(self.state)
+        if self.hidden or any(analysis.slow for analysis in plan.analyses):
+            return self.evidence(plan, len(people))
+        found = evidence_of(plan, people)
+        return self.evidence(plan, len(people), found.ln_bf10, found.t, found.error)
 
     def evidence(
         self,
@@ -133,7 +136,7 @@ class Viewer:
             ln_bf10=found[index],
             ln_prior_odds=math.log(plan.stopping.prior_odds),
             analysis=plan.analyses[index].name if len(plan.analyses) > 1 else None,
-            direction=plan.analyses[index].model.direction,
+            direction=plan.analyses[index].direction,
         )
 
     def recheck(self, event: StopUndercut | StopUpheld) -> Evidence | None:
@@ -152,11 +155,6 @@ class Viewer:
         stops, looks = first.state.stops, first.state.looks
         stop = first.stop(stops[0]) if stops else None
         return OriginalView(first.unit, stop, first.look(looks[-1]) if looks else None)
-
-    def _cohort(self) -> Cohort:
-        cohort = Cohort(self.state)
-        cohort.update()
-        return cohort
 
     def _plan(self) -> PlanView:
         state, rule = self.state, self.state.plan.stopping
