@@ -26,7 +26,7 @@ def _with_code(text: str | None) -> Markup:
 
 @cache
 def html_environment(package: str) -> Environment:
-    """The templates in a package's `templates` folder, with `words` and the number formats to hand."""
+    """The templates in a package's `templates` folder, with `words` and the number formats."""
     environment = Environment(
         loader=PackageLoader(package),
         autoescape=True,

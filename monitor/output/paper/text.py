@@ -131,8 +131,8 @@ def paper(file: StudyFile, state: StudyState, original: Callable[[], StudyState]
     method = [
         f"We used a sequential Bayes factor design {cite(SEQUENTIAL)}, monitored with seqmon "
         f"{version('seqmon')} (plan SHA-256 {hashes}). Bayes factors follow "
-        f"{_sources(plan, cite, 'earlier definitions') or 'the plan'}, and their verbal labels are adapted from an "
-        f"earlier scheme {cite(LABELS[file.labels])}.{amended}",
+        f"{_sources(plan, cite, 'earlier definitions') or 'the plan'}, and their verbal labels are "
+        f"adapted from an earlier scheme {cite(LABELS[file.labels])}.{amended}",
         *(_rule(plan) if len(plan.analyses) > 1 else [" ".join(_rule(plan))]),
     ]
     outcome = [words.decision(stop, view.unit, file.labels) for stop in view.stops]
