@@ -45,9 +45,9 @@ def test_a_blind_recipient_hears_no_evidence_even_after_the_stop(tmp_path):
     lab = Lab(tmp_path, notify=READERS)
     lab.add(*STRONG)
     lab.add(3, start=5)
-    lab.desk.exclude("p1", "fussy")
-    lab.desk.exclude("p2", "fussy")
-    lab.desk.exclude("p3", "fussy")
+    lab.exclude("p1", "fussy")
+    lab.exclude("p2", "fussy")
+    lab.exclude("p3", "fussy")
     assert [x.topic for x in letters(lab, "testers")][:3] == ["stop", "overrun", "correction"]
     assert not any(EVIDENCE.search(x.title + x.body) for x in letters(lab, "testers"))
     assert not any(EVIDENCE.search(x.blind_title + x.blind_body) for x in lab.letters)
@@ -65,7 +65,7 @@ def test_a_blind_study_shows_evidence_nowhere_until_it_is_unblinded(tmp_path):
     assert not any(map(EVIDENCE.search, texts))
     assert set(re.findall(r'"(?:ln_bf10|t|score)": (\w+)', json.dumps(status))) == {"null"}
     assert forecast_view(viewer(lab)) is None
-    lab.desk.unblind("interim review")
+    lab.unblind("interim review")
     assert lab.status()["current"]["ln_bf10"] and forecast_view(viewer(lab))
 
 
@@ -93,7 +93,7 @@ def test_whoever_heard_the_stop_hears_of_an_extension(tmp_path):
     lab = Lab(tmp_path, notify=[{"name": "pi", "url": URL, "blind": True}])
     lab.add(*STRONG)
     lab.edit(stopping={"min_n": 8, "max_n": 20})
-    lab.desk.resume("a reviewer asked")
+    lab.resume("a reviewer asked")
     assert "Continue testing" in lab.letters[-1].body
     assert lab.status()["in_force"] is None and lab.status()["stop"]["outcome"] == "h1"
 
@@ -121,7 +121,7 @@ def test_an_edit_and_its_amendment_say_what_changed(tmp_path):
     lab = Lab(tmp_path)
     lab.add(1)
     lab.edit(stopping={"max_n": 20})
-    lab.desk.amend("more money")
+    lab.amend("more money")
     edit, amendment = (letter.body for letter in lab.letters if letter.topic == "plan")
     assert "edited (stopping.max_n: 10 to 20)" in edit
     assert "amended (stopping.max_n: 10 to 20) by" in amendment
@@ -131,6 +131,6 @@ def test_a_deleted_test_run_that_was_set_aside_needs_no_attention(tmp_path):
     lab = Lab(tmp_path)
     lab.write("test.csv", "what,is\nthis,file\n", header="")
     lab.add(1)
-    lab.desk.exclude(None, "a test run", "test.csv")
+    lab.exclude(None, "a test run", "test.csv")
     (lab.folder / "test.csv").unlink()
     assert lab.scan()["attention"] == []

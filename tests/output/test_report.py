@@ -62,9 +62,9 @@ def test_corrections_and_amendments_are_shown_beside_what_was_monitored(tmp_path
     lab = Lab(tmp_path, stopping={"boundaries": {"h0": "1/5", "h1": 3000}})
     lab.add(2, 2.5, 1.5, 1, 3)
     lab.edit(stopping={"boundaries": {"h0": "1/5", "h1": 3}})
-    lab.desk.amend("too strict")
+    lab.amend("too strict")
     lab.add(2, start=6)
-    lab.desk.exclude("p1", "fell asleep")
+    lab.exclude("p1", "fell asleep")
     html = report(lab)
     for part in ("Under the original plan", "too strict", "1 excluded: fell asleep", "Version 2"):
         assert part in html
@@ -92,7 +92,7 @@ def test_in_chromium_the_report_stands_alone_prints_and_shows_markup_as_text(tmp
     for number, id in enumerate([MARKUP, "b", "c", "d", "e"]):
         lab.write(f"{number}.csv", rows(id, number - 1).replace("new", MARKUP))
     lab.scan()
-    lab.desk.exclude("e", MARKUP)
+    lab.exclude("e", MARKUP)
     report(lab)
     with chromium_tab() as tab:
         fetched = []

@@ -29,7 +29,7 @@ def test_a_paper_says_what_was_amended_when_and_knowing_what(tmp_path, blind, kn
     lab = Lab(tmp_path, blind=blind, stopping=WIDE)
     lab.add(2, 2.5, 1.5, 1, 3)
     lab.edit(stopping={"boundaries": {"h0": "1/5", "h1": 3}}, data={"exclude": ["Smith*"]})
-    lab.desk.amend("too strict")
+    lab.amend("too strict")
     assert f"amended after the look at n = 5, while the evidence {known}" in text(lab)
     assert "h1 from 3000 to 3" in text(lab) and "data.exclude was changed" in text(lab)
 
@@ -38,7 +38,7 @@ def test_a_paper_tells_corrected_results_from_monitored_ones(tmp_path):
     lab = Lab(tmp_path)
     lab.add(-2, -2.5, -1.5, -2.2)
     assert "corrections" not in text(lab) and "higher for old than for new" in text(lab)
-    lab.desk.exclude("p1", "fell asleep")
+    lab.exclude("p1", "fell asleep")
     assert "3 participants analysed, after later corrections, gave t(2) = −6.98, dz" in text(lab)
     assert "We excluded 1 by a logged decision" in text(lab)
 

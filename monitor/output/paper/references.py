@@ -16,15 +16,15 @@ DESIGN_ANALYSIS = Reference(
 )
 # The source of each scheme of words for the strength of evidence.
 LABELS = {
-"lee-wagenmakers": Reference(
-    "Lee & Wagenmakers, 2013",
-    "Lee, M. D., & Wagenmakers, E.-J. (2013). *Bayesian cognitive modeling: A practical "
-    "course*. Cambridge University Press.",
-),
-"kass-raftery": Reference(
-    "Kass & Raftery, 1995",
-    "Kass, R. E., & Raftery, A. E. (1995). Bayes factors. *Journal of the American "
-    "Statistical Association, 90*(430), 773–795.",
-),
-"csibra": CSIBRA,
+    "lee-wagenmakers": Reference(
+        "Lee & Wagenmakers, 2013",
+        "Lee, M. D., & Wagenmakers, E.-J. (2013). *Bayesian cognitive modeling: A practical "
+        "course*. Cambridge University Press.",
+    ),
+    "kass-raftery": Reference(
+        "Kass & Raftery, 1995",
+        "Kass, R. E., & Raftery, A. E. (1995). Bayes factors. *Journal of the American "
+        "Statistical Association, 90*(430), 773–795.",
+    ),
+    "csibra": CSIBRA,
 }

@@ -47,11 +47,11 @@ def write_report(
             deviations=flow.deviations(state, view),
             decisions=[(event, flow.decision_name(state, event)) for event in state.decisions],
             versions=versions(),
-                panels=panels,
+            panels=panels,
             picture=_data_url,
-                    skew=skew,
+            skew=skew,
             inference=findings.inference,
-            )
+        )
     )
     write_whole(path, html.encode())
 
