@@ -20,9 +20,6 @@ def first_site(state: StudyState, folders: Folders) -> str | None:
     return next(same, next(iter(folders)))
 
 
-heir = first_site
-
-
 def waiting(state: StudyState, folders: Folders, edited: Plan) -> dict[str, str]:
     """Why each such site waits: reading it would count people twice, or in the wrong unit."""
     if first := first_site(state, folders):

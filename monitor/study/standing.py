@@ -4,13 +4,10 @@ from monitor.score.near_misses import skeleton
 from monitor.study.corrections import assess_known
 from monitor.study.doubts import exclude_line
 from monitor.study.newcomers import assess_new
-from monitor.study.placement import exclusion
+from monitor.study.placement import exclusion, placed
 from monitor.study.placement import match as match
-from monitor.study.placement import placed as placed
-from monitor.study.rows import combined as combined
 from monitor.study.state import Participant, Rows
-from monitor.study.verdict import Moment
-from monitor.study.verdict import Verdict as Verdict
+from monitor.study.verdict import Moment, Verdict
 
 _UNLISTED = 7 * 86400.0  # long enough to check a video, after which a line was probably forgotten
 

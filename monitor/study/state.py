@@ -65,14 +65,6 @@ class Participant:
         known = self.rows or self.roster or self.exclusion or self.lost_from or self.erased
         return self.rank is None and not known
 
-    @property
-    def ceded(self) -> list[list[int]]:
-        return self.former_sources
-
-    @property
-    def borne(self) -> dict[int, str]:
-        return self.source_ids
-
     def set_sources(self, sources: list[list[int]], *given_away: int) -> None:
         """A file that went to someone else is not theirs, but its old version has their rows."""
         gone = {*given_away, *(serial for serial, _ in self.former_sources)} - self.rows.keys()
@@ -118,7 +110,6 @@ class StudyState(PlansState, LooksState):
     study_file: str = ""
     folders: list[str] = field(default_factory=list)
     sites: dict[str, str] = field(default_factory=dict)  # the last folder of each site ever read
-    heir: str = ""
     first_site: str = ""  # the site that took over the data from before there were sites
     doubted: bool = False  # the folder holds none of the known files and waits for `amend`
     participants: dict[int, Participant] = field(default_factory=dict)
@@ -180,9 +171,7 @@ class StudyState(PlansState, LooksState):
     def erasure(self, what: Literal["id", "path", "content"], text: str) -> "Erased | None":
         """The event that erased this folded id, this path, or a file with this SHA-256."""
         site, slash, rest = text.partition("/")
-        texts = (
-            [text, rest] if slash and fold(site) == fold(self.first_site or self.heir) else [text]
-        )
+        texts = [text, rest] if slash and fold(site) == fold(self.first_site) else [text]
         for event in self.erasures:
             if any(event.covers(what, x) for x in texts):
                 return event

@@ -88,7 +88,7 @@ def test_an_id_that_the_roster_spells_otherwise_is_announced_and_leaves_no_ghost
     people = lab.scan()["participants"]
     assert [(p["id"], p["status"]) for p in people] == [("B05", "included"), ("B06", "waiting")]
     with pytest.raises(SeqmonError, match="Did you mean B06"):
-        lab.desk.find("b6")
+        lab.exclude("b6", "fussy")
 
 
 def test_someone_forgotten_on_the_roster_is_announced_after_a_week(tmp_path):

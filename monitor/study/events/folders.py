@@ -34,7 +34,6 @@ class StudyPlaced(Decision):
 
 def _give_to_site(state: StudyState, site: str) -> None:
     """Every file and id so far becomes this site's."""
-    state.heir = site
     state.first_site, state.sites, label = site, {}, f"{site}/"
     for file in state.files.values():
         file.site, file.label = site, label + file.label
