@@ -35,8 +35,6 @@ def forecast(plan: Plan, people: Sequence[People], last_look: int) -> Forecast |
     None if the data are too few to tell, or a deciding analysis cannot be simulated.
     """
     seen = [people[index] for index in plan.deciding]
-    if not all(isinstance(each, Sequence) for each in seen):
-        return None
     if min(map(len, seen)) < _FEWEST_PEOPLE:
         return None
     rng = np.random.default_rng(0)

@@ -100,11 +100,3 @@ def usual_effects(simulations: Sequence[Simulation]) -> list[Effect]:
     """No effect, then a small, a medium and a large one in the direction that H1 predicts."""
     sizes = [simulation.usual_effects() for simulation in simulations]
     return [0.0, *(row if len(set(row)) > 1 else row[0] for row in zip(*sizes, strict=True))]
-
-
-def effect_meaning(model: Any) -> str:
-    """Use `Simulation.meaning`."""
-    from monitor.stats.models.catalogue import KINDS
-
-    kind = KINDS[model.test].model_construct(prior=model.prior, against=model.against)
-    return kind.simulation.meaning if kind.simulation else ""
