@@ -98,7 +98,7 @@ def _posterior(axes: Axes, effect: Effect, result: Result, view: StudyView) -> N
         _probabilities(axes, effect.point, view.plan.ln_prior_odds, result)
         return
     found = effect.posterior
-    grid, before = (found.grid, found.prior_density) if found else effect.prior or ([], [])
+    grid, before = (found.grid, found.prior_density) if found else effect.prior or np.empty((2, 0))
     axes.plot(grid, before, "--", color=GREY, label="Prior")
     if found:
         axes.plot(grid, found.density, color=BLUE, label="Posterior")

@@ -12,7 +12,7 @@ from monitor.output.view.viewer import Viewer
 from monitor.plan.schema import Analysis, Data
 from monitor.plan.stopping import TOLERANCE, ln_bounds
 from monitor.stats.drawings import Column, Drawing, Effect
-from monitor.stats.models.kind import NO_BOUNDS, LnBounds, People
+from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.priors import EvidenceError
 from monitor.stats.robustness import Robustness
 from monitor.study.looks import counted, observations
@@ -63,8 +63,8 @@ class Result:
 
 def measure_name(data: Data) -> str:
     """What the scores are, with their transforms, such as "log10(time)"."""
-    name = data.value and (data.value.column or data.value.formula)
-    name = name or ("looking" if data.gaze else "score")
+    typed = data.value and (data.value.column or data.value.formula)
+    name: str = typed or ("looking" if data.gaze else "score")
     for transform in data.transforms:
         name = f"{transform.name}({name})"
     return name
