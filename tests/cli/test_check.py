@@ -46,7 +46,7 @@ def test_reused_ids_point_to_file_names_and_commands_can_be_pasted(tmp_path):
 
 def test_an_edit_of_a_locked_plan_is_shown_as_not_in_force(tmp_path):
     lab = Lab(tmp_path, stopping={"max_n": 8})
-    lab.desk.register()
+    lab.register()
     lab.desk.ledger.close()
     _, text = check(tmp_path, exclude=["pilot*"])
     assert (
