@@ -1,6 +1,6 @@
 """A plan in plain sentences, for `check`, reports and preregistrations."""
 
-from monitor.plan.schema import Analysis, Plan, Stopping
+from monitor.plan.schema import Plan, Stopping
 
 
 def describe(plan: Plan) -> str:
@@ -20,11 +20,6 @@ def describe(plan: Plan) -> str:
     if plan.blind:
         lines.append("No evidence is shown until the study stops.")
     return "\n".join(lines)
-
-
-def describe_analysis(analysis: Analysis) -> str:
-    """The test, its direction and its prior."""
-    return analysis.describe()
 
 
 def _bound(value: float) -> str:

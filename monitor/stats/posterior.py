@@ -54,11 +54,6 @@ class Posterior:
         return self._curves[2]
 
 
-def parameter_of(model: Model) -> str:
-    """What the prior and the posterior are about, in words."""
-    return model.statistic.parameter
-
-
 def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
     """The posterior, with the shortest interval that holds `mass` of it as `hdi`."""
     if not 0.01 <= mass <= 0.9999:
