@@ -6,27 +6,25 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_state_dir
 
 from monitor.errors import SeqmonError, UsageError
 from monitor.output.messages import compose, compose_stop
 from monitor.plan.load import StudyFile, load_study
-from monitor.record.erasure import Erase, withdraw
+from monitor.record.erasure import Erase, erase
 from monitor.record.ledger.store import Ledger
-from monitor.study import arrivals, decisions, plans, sites
+from monitor.study import arrivals, plans, sites
 from monitor.study.arrivals import Arrival
 from monitor.study.commands.base import Command, Context, Outcome
-from monitor.study.commands.plans import Amend, Register, Resume, follow_study_file
-from monitor.study.commands.stops import Close, Unblind
+from monitor.study.commands.plans import follow_study_file
 from monitor.study.draft import Draft
 from monitor.study.events import Event, Signature, replay
 from monitor.study.events.looks import Stopped
 from monitor.study.events.participants import Erased, Included
 from monitor.study.events.plans import StudyResumed
 from monitor.study.review import Reviewer
-from monitor.study.state import File, Participant, StudyState
+from monitor.study.state import File, StudyState
 
 __all__ = ["REPORT", "Arrival", "Desk", "record_dir"]
 
@@ -139,7 +137,7 @@ class Desk:
             self.ledger.outbox.add(letter)
 
     @contextmanager
-    def transaction(self) -> Iterator[Draft]:
+    def _deciding(self) -> Iterator[Draft]:
         """A person's decision, followed by its consequences for standings, looks and the stop."""
         with self._recording() as draft:
             yield draft
@@ -186,13 +184,13 @@ class Desk:
         signature = Signature(by or _account(), command.reason.strip())
         if isinstance(command, Erase):
             return self._erase(command.id, signature)
-        with self.transaction() as draft:
+        with self._deciding() as draft:
             command.run(draft, self._context(signature))
         return Outcome(draft.events, command.report(self.state, draft.events))
 
     def _erase(self, id: str, signature: Signature) -> Outcome:
-        with self.transaction() as draft:
-            erasure = withdraw(self.ledger, draft, id, signature)
+        with self._deciding() as draft:
+            erasure = erase(self.ledger, draft, id, signature)
             # Before the commit, so that a crash cannot leave it behind.
             (self.directory / REPORT).unlink(missing_ok=True)
         self._reviewer = None  # earlier details were rewritten
@@ -242,70 +240,6 @@ class Desk:
         with self._recording() as draft:
             arrivals.fault(draft, name, text)
         return draft.events
-
-    def find(self, id: str) -> Participant:
-        """The participant with this id."""
-        return decisions.find(self.state, id)
-
-    @staticmethod
-    def signed(reason: str | None) -> dict[str, Any]:
-        """Who decides and why."""
-        if not reason or not reason.strip():
-            raise UsageError("Say why with --reason TEXT. It becomes part of the record.")
-        return {"by": _account(), "reason": reason.strip()}
-
-    def exclude(self, id: str | None, reason: str, file: str | None = None) -> list[Event]:
-        """Leave out a participant or, given no id, a whole file."""
-        return self._decide_on(id, reason, file, leave_out=True)
-
-    def include(self, id: str | None, reason: str, file: str | None = None) -> list[Event]:
-        """Undo `exclude`."""
-        return self._decide_on(id, reason, file, leave_out=False)
-
-    def _decide_on(
-        self, id: str | None, reason: str, file: str | None, *, leave_out: bool
-    ) -> list[Event]:
-        signature = self.signed(reason)
-        with self.transaction() as draft:
-            if id is not None and file is None:
-                decide = decisions.exclude if leave_out else decisions.include
-                decide(draft, self.find(id), signature)
-            elif id is None and file is not None:
-                chosen = decisions.find_file(draft.state, file)
-                decisions.set_aside(draft, chosen, leave_out, signature)
-            else:
-                raise UsageError("Give either a participant's id or --file PATH.")
-        return draft.events
-
-    def accept(
-        self, id: str | None, reason: str, file: str | None = None, new_id: str | None = None
-    ) -> list[Event]:
-        """Count a waiting or held participant as they are or, given no id, all such in a file."""
-        signature = self.signed(reason)
-        with self.transaction() as draft:
-            chosen = decisions.find_file(draft.state, file) if file else None
-            if id is not None:
-                decisions.accept(draft, self.find(id), chosen, new_id, signature)
-            elif chosen and new_id is None:
-                decisions.accept_file(draft, chosen, signature)
-            else:
-                raise UsageError("Give a participant's id, or --file PATH alone.")
-        return draft.events
-
-    def register(self, reason: str | None = None) -> list[Event]:
-        return self.execute(Register(reason=reason or "Registered")).events
-
-    def amend(self, reason: str) -> list[Event]:
-        return self.execute(Amend(reason=reason)).events
-
-    def resume(self, reason: str) -> list[Event]:
-        return self.execute(Resume(reason=reason)).events
-
-    def close(self, reason: str) -> list[Event]:
-        return self.execute(Close(reason=reason)).events
-
-    def unblind(self, reason: str) -> list[Event]:
-        return self.execute(Unblind(reason=reason)).events
 
     def original(self) -> StudyState:
         """The looks and stop that the plan as first locked gives on the current data."""

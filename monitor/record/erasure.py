@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from monitor.errors import SeqmonError
@@ -47,7 +46,7 @@ class Erase(Command):
     id: str = parameter(None, "ID", "The participant, as `status` shows them.")
 
 
-def withdraw(ledger: Ledger, draft: Draft, id: str, signature: Signature) -> Erasure:
+def erase(ledger: Ledger, draft: Draft, id: str, signature: Signature) -> Erasure:
     """The one decision that rewrites what is stored. Past looks and the stop stand as recorded."""
     state, history = draft.state, ledger.events()
     person = _only_a_file(draft, id) or find(state, id)
@@ -264,10 +263,3 @@ def _remains(state: StudyState, person: Participant, found: Appearances) -> list
     if any(fold(id) == fold(person.id) for v in state.plans for id in v.plan.data.exclude):
         places.append("the plan's `exclude`, which is part of the preregistration")
     return places
-
-
-def erase(desk: Any, id: str, reason: str) -> Any:
-    """The old way to call `Erase`."""
-    events, lines = desk.execute(Erase(id=id, reason=reason))
-    print(*lines, sep="\n")
-    return SimpleNamespace(events=events, looks=[], remains=[], files=[], shared=[])

@@ -18,12 +18,6 @@ class Cohort:
         self.state = state
         self._corrections = -1
 
-    @property
-    def everyone(self):  # type: ignore
-        from monitor.study.looks import tallies
-
-        return tallies(self.state.plan, counted(self.state))
-
     def update(self) -> list[Participant]:
         """Catch up with the state. Returns who is new here: everyone, after a correction."""
         state = self.state
