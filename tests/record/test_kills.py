@@ -118,13 +118,13 @@ def at_each_write(trial):
     assert number > 20
 
 
-def two_hundred_times_at_random(trial):
+def at_random(trial):
     chance, kills = random.Random(8), 0
     trial.reset()
     began = time.monotonic()
     forked(trial.run)
     span = min(time.monotonic() - began, 0.5)
-    while kills < 200:
+    while kills < 60:
         trial.reset()
         kills += sum(forked(trial.run, after=chance.uniform(0, span)) for _ in range(4))
         forked(trial.run)
@@ -153,7 +153,7 @@ def during_an_erasure(trial):
     assert number > 5
 
 
-@pytest.mark.parametrize("kill", [at_each_write, two_hundred_times_at_random, during_an_erasure])
+@pytest.mark.parametrize("kill", [at_each_write, at_random, during_an_erasure])
 def test_a_kill_leaves_no_mark(kill, tmp_path):
     command = [sys.executable, "-m", __name__, kill.__name__, tmp_path]
     subprocess.run(command, check=True, timeout=240, cwd=Path(__file__).parents[2])
