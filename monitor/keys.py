@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from difflib import get_close_matches
 from types import NoneType, UnionType
 from typing import Annotated, Any, Self, Union, get_args, get_origin
@@ -89,6 +91,15 @@ def _many(value: object) -> object:
     return items
 
 
+def _day(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError):
+        if re.fullmatch(r"2\d{3}-\d\d-\d\d", value.strip()):
+            return date.fromisoformat(value.strip())
+    raise ValueError(f"{value[:40]!r} is not a date. Write year-month-day, as in 2027-06-30.")
+
+
 def _word(value: object) -> object:
     return fold(value) if isinstance(value, str) else value
 
@@ -98,6 +109,7 @@ OrNone = BeforeValidator(_none)
 Many = BeforeValidator(_many)
 Number = Annotated[float, BeforeValidator(_number)]
 Positive = Annotated[float, Field(gt=0), BeforeValidator(_number)]
+Day = Annotated[date, BeforeValidator(_day)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$")]
@@ -183,4 +195,4 @@ def restore(annotation: Any, stored: Any, marks: Sequence[Any] = ()) -> Any:
             if (word := field.validation_alias or name) in stored
         }
         return annotation.model_construct(**values)
-    return stored
+    return date.fromisoformat(stored) if annotation is date else stored

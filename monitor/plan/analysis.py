@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import PlainSerializer, PlainValidator, create_model, model_validator
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo, create_model, model_validator
 
 from monitor.keys import (
     Count,
+    Day,
     Keys,
     Number,
     OrNone,
@@ -54,14 +55,14 @@ AnalysisKeys = merged_section(
 )
 
 
-def _read(value: Any) -> Analysis:
+def _read(value: Any, info: ValidationInfo) -> Analysis:
     if isinstance(value, Analysis):
         return value
     test = fold(str(value.get("test"))) if isinstance(value, dict) else ""
     if test not in KINDS:
-        AnalysisKeys.model_validate(value)  # which says what is wrong
+        AnalysisKeys.model_validate(value, context=info.context)  # which says what is wrong
     refuse(_foreign_keys(test, value))
-    return _ANALYSES[test].model_validate(value)
+    return _ANALYSES[test].model_validate(value, context=info.context)
 
 
 def _foreign_keys(test: str, given: dict[str, Any]) -> Iterator[Problem]:
@@ -128,6 +129,7 @@ class Stopping(Section):
         "What n counts. Needed for a two-sample test.", None
     )
     cells: Texts = key("Counterbalancing cells. Looks use the same number from each.", ())
+    deadline: Day | None = key("The last day of testing, as in 2027-06-30.", None)
     prior_odds: Positive = key("H1 to H0. If not 1, the boundaries are posterior odds.", 1.0)
     decide: Decide | None = key("Which analyses decide; by default the first.", None)
 
@@ -140,7 +142,10 @@ class Stopping(Section):
         if self.max_n is not None and self.max_n < self.min_n:
             fix = "Raise max_n or lower min_n."
             yield ("max_n",), f"{self.max_n} is below min_n ({self.min_n}). {fix}"
-        if self.max_n is None and self.boundaries.h0 is None and self.boundaries.h1 is None:
+        if all(
+            end is None
+            for end in (self.max_n, self.deadline, self.boundaries.h0, self.boundaries.h1)
+        ):
             yield ("max_n",), "with no boundary and no maximum the study cannot end. Give one."
         if twice := repeated(self.cells):
             yield ("cells",), f"{twice!r} is listed twice."

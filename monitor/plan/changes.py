@@ -11,7 +11,15 @@ _ABSENT = object()
 
 def changes(old: Plan, new: Plan) -> list[str]:
     """One entry for each key that differs, such as "stopping.max_n: 40 to 48"."""
-    return list(_compare("", json.loads(old.canonical()), json.loads(new.canonical())))
+    return list(_compare("", _values(old), _values(new)))
+
+
+def _values(plan: Plan) -> Any:
+    values = json.loads(plan.canonical())
+    for analysis in values["analysis"]:
+        if script := analysis.get("script"):
+            analysis["script"] = f"{script['path']} (SHA-256 {script['sha256'][:12]})"
+    return values
 
 
 def _compare(path: str, old: Any, new: Any) -> Iterator[str]:

@@ -67,4 +67,10 @@ def describe_stopping(plan: Plan) -> str:
         sentences.append("There is no maximum sample size.")
     else:
         sentences.append(f"Testing ends at n = {stopping.max_n}{unit} at the latest.")
+    if day := stopping.deadline:
+        sentences.append(
+            f"The last day of testing is {day.day} {day:%B %Y}: if the study has not stopped by "
+            f"then, a last look is taken at those tested so far, provided that n is at least "
+            f"{stopping.min_n}{unit}."
+        )
     return " ".join(sentences)

@@ -14,8 +14,9 @@ from monitor.keys import Location, Problem, nearest
 from monitor.plan import error_messages
 from monitor.plan.document import Document
 from monitor.plan.schema import Plan
-from monitor.plan.settings import Notify, Scheme, Settings, Topic
+from monitor.plan.settings import Names, Notify, Scheme, Settings, Topic
 from monitor.plan.syntax import NotYaml
+from monitor.stats.models.script import Script
 from monitor.text import encoding_of, fold
 
 PLAN_KEYS = ("data", "analysis", "stopping", "blind")
@@ -65,6 +66,15 @@ class StudyFile:
     scan_seconds: float
     max_file_mb: float
     notify: tuple[Recipient, ...]
+    names: Names = Names()
+    interpreter: str | None = None
+    script_seconds: float = Settings.model_fields["script_seconds"].default
+
+    @property
+    def scripts(self) -> tuple[Path, ...]:
+        """The other files that are part of the plan: an edit of one is an edit of the plan."""
+        own = (each.script.path for each in self.plan.analyses if isinstance(each, Script))
+        return tuple(self.path.parent / path for path in own)
 
     def __repr__(self) -> str:
         return f"StudyFile({self.path!r})"
@@ -99,8 +109,10 @@ def parse_study(text: str, path: Path) -> StudyFile:
         name = error_messages.key_of_line([*text.splitlines(), ""][error.line - 1])
         raise UsageError(f"{path} line {error.line}{name and f', {name}'}: {error}") from None
     values, found = document.values, list(document.problems)
-    settings = _validated(Settings, {k: v for k, v in values.items() if k not in PLAN_KEYS}, found)
-    plan = _validated(Plan, {k: v for k, v in values.items() if k in PLAN_KEYS}, found)
+    settings = _validated(
+        Settings, {k: v for k, v in values.items() if k not in PLAN_KEYS}, found, path
+    )
+    plan = _validated(Plan, {k: v for k, v in values.items() if k in PLAN_KEYS}, found, path)
     if settings:
         found += _path_problems(settings)
     if plan and settings:
@@ -122,12 +134,17 @@ def parse_study(text: str, path: Path) -> StudyFile:
         scan_seconds=settings.scan_seconds,
         max_file_mb=settings.max_file_mb,
         notify=tuple(map(_recipient, settings.notify)),
+        names=settings.names or Names(),
+        interpreter=settings.interpreter,
+        script_seconds=settings.script_seconds,
     )
 
 
-def _validated(section: type[_S], values: dict[str, Any], found: list[Problem]) -> _S | None:
+def _validated(
+    section: type[_S], values: dict[str, Any], found: list[Problem], path: Path
+) -> _S | None:
     try:
-        return section.model_validate(values)
+        return section.model_validate(values, context=path.parent)
     except ValidationError as error:
         found.extend(error_messages.problems(error))
         return None

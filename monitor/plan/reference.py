@@ -5,6 +5,7 @@
 
 import json
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -19,6 +20,7 @@ from monitor.score.gaze.keys import Area
 from monitor.score.rules import Rule
 from monitor.score.sources import Source
 from monitor.score.steps.value import Value
+from monitor.stats.models.script import ScriptFile
 
 Schema = dict[str, Any]
 
@@ -30,6 +32,8 @@ _TEXTS: Schema = {"type": "array", "items": _TEXT}
 _FRACTION: Schema = {"type": "string", "pattern": r"^([-+\d.eE/ ]+|medium|wide|ultrawide)$"}
 _SCALARS: dict[Any, tuple[Schema, str]] = {
     str: (_TEXT, "text"),
+    date: (_TEXT, "year-month-day"),
+    ScriptFile: (_TEXT, "text"),
     bool: ({"enum": [True, False, "yes", "no"]}, "true, false"),
     int: ({"type": "integer", "minimum": 1}, "whole number"),
     float: ({"anyOf": [{"type": "number"}, _FRACTION]}, "number"),

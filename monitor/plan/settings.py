@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from monitor.keys import Count, Many, Number, Section, Text, Word, key, repeated
+from monitor.text import fold
 
 Topic = Literal["stop", "look", "near_max", "held", "plan", "correction", "fault", "overrun"]
 Scheme = Literal["lee-wagenmakers", "kass-raftery", "csibra"]
@@ -50,6 +51,19 @@ class Notify(Section):
         return name
 
 
+class Names(Section):
+    """What the write-up calls things."""
+
+    measure: Text | None = key("What is measured, such as `looking time`.", None)
+    unit: Text | None = key("Its unit, such as `s`.", None)
+    conditions: dict[Text, Text] = key("Conditions, groups and factors, each with its name.", {})
+
+    def of(self, label: str) -> str:
+        """The name of a condition, group or factor; by default its label."""
+        named = (name for own, name in self.conditions.items() if fold(own) == fold(label))
+        return next(named, label)
+
+
 class Settings(Section):
     """Where a study's files are, and who hears of it."""
 
@@ -67,6 +81,13 @@ class Settings(Section):
     scan_seconds: Annotated[Number, Field(ge=0.01, le=86400)] = key("Time between scans.", 5.0)
     max_file_mb: Annotated[Number, Field(gt=0, le=10**6)] = key("Larger files are held.", 500.0)
     labels: Annotated[Scheme, Word] = key("Words for the strength of evidence.", "lee-wagenmakers")
+    names: Names | None = key("What the write-up calls the measure and the conditions.", None)
+    interpreter: Text | None = key(
+        "The program that runs a script. Default: Rscript or Python.", None
+    )
+    script_seconds: Annotated[Number, Field(gt=0, le=10**6)] = key(
+        "The time limit of one run of a script.", 14400.0
+    )
     heartbeat: Text | None = key("A URL fetched after healthy cycles; `${VAR}` allowed.", None)
     notify: Annotated[tuple[Notify, ...], Many] = key("Who is told.", ())
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime, time, timedelta
 from typing import Literal
 
 from monitor.plan.schema import Plan, Stopping
 
-Outcome = Literal["h1", "h0", "max_n"]
+Outcome = Literal["h1", "h0", "max_n", "deadline"]
 
 # A Bayes factor that equals a boundary on paper must not cross it by rounding.
 TOLERANCE = 1e-9
@@ -22,6 +23,13 @@ def next_look(stopping: Stopping, after: int) -> int | None:
 def at_maximum(stopping: Stopping, n: int) -> bool:
     """Whether the look at `n` is the last: it ends the study even without a Bayes factor."""
     return stopping.max_n is not None and n >= stopping.max_n
+
+
+def testing_ends(stopping: Stopping) -> float | None:
+    """The moment of local midnight after the deadline's day, if there is a deadline."""
+    if stopping.deadline is None:
+        return None
+    return datetime.combine(stopping.deadline + timedelta(days=1), time()).timestamp()
 
 
 def ln_bounds(stopping: Stopping) -> tuple[float, float]:

@@ -75,7 +75,7 @@ class Mean(Statistic):
         if self.prior.standardised:
             return _standardised(effect / data.sd * root, data.df, root)
         sd, df = self.prior.spread(data)
-        return _raw(effect, sd / root, df)
+        return of_estimate(effect, sd / root, df)
 
     def t(self, data: Summary) -> float | None:
         if data.df < 1 or data.sd is None or not 0 < data.sd < math.inf:
@@ -167,8 +167,8 @@ def _standardised(t: Floats, df: Floats, root: Floats) -> Likelihood:
     return Likelihood(ln_ratio, t / root, np.sqrt(1 + t * t / (2 * df)) / root, heavy=False)
 
 
-def _raw(mean: Floats, error: Floats, df: Floats | None) -> Likelihood:
-    """(mean − effect) / error is t distributed, or normal where there is no df."""
+def of_estimate(mean: Floats, error: Floats, df: Floats | None) -> Likelihood:
+    """Where (mean − effect) / error is t distributed, or normal where there is no df."""
 
     def ln_kernel(rows: Rows, effect: Floats | float) -> Floats:
         square: Floats = ((mean[rows] - effect) / error[rows]) ** 2

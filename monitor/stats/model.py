@@ -10,7 +10,7 @@ from typing import get_args
 import numpy as np
 
 from monitor.keys import listed
-from monitor.stats.densities import Density, marginal
+from monitor.stats.densities import Density, Likelihood, marginal
 from monitor.stats.likelihoods import (
     Correlation,
     Mean,
@@ -196,13 +196,12 @@ class Model:
         """The prior's own fast route if it has one, or else the general one."""
         if route := self.prior.route(self.null, self.side):
             return route
-        if self.prior.point is not None:
-            return Route(self._at_point, 2048)
-        return Route(self._integrated, 8 if self.standardised else 128)
+        batch = 2048 if self.prior.point is not None else 8 if self.standardised else 128
+        return Route(lambda data: self.ln_bf10s_from(self.statistic.likelihood(data)), batch)
 
-    def _at_point(self, data: Summary) -> Floats:
-        effect = np.full(len(data.n), self.prior.point)
-        return self.statistic.likelihood(data).ln_ratio(np.arange(len(effect)), effect)
-
-    def _integrated(self, data: Summary) -> Floats:
-        return marginal(self.statistic.likelihood(data), self.density).ln_total
+    def ln_bf10s_from(self, likelihood: Likelihood) -> Floats:
+        """ln BF10 for each row of any likelihood of the effect."""
+        if self.prior.point is None:
+            return marginal(likelihood, self.density).ln_total
+        rows = np.arange(len(likelihood.centre))
+        return likelihood.ln_ratio(rows, np.full(len(rows), self.prior.point))

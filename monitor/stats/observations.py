@@ -26,12 +26,21 @@ class Needs:
     covariates: tuple[str, ...] = ()  # one number for each
     trial_columns: tuple[str, ...] | None = None  # unless None: every trial, with these columns
     choice: tuple[str, ...] | None = None  # unless None: one choice, of (success, failure) or 1, 0
+    crossed: tuple[Factor, ...] = ()  # any factors whose levels make up `cells`, as in `con_low`
 
     @property
     def groups(self) -> tuple[str, ...]:
         """The groups that looks balance: each combination of listed levels, as in `young_boy`."""
         listed = [factor.levels for factor in self.between if factor.levels]
         return tuple(map("_".join, product(*listed))) if listed else ()
+
+
+class Layout(NamedTuple):
+    """The names under which a plan's `data` offers factors and covariates."""
+
+    within: tuple[str, ...] = ()
+    between: tuple[str, ...] = ()
+    covariates: tuple[str, ...] = ()
 
 
 class Trial(NamedTuple):
@@ -50,6 +59,7 @@ class Observation(NamedTuple):
     levels: tuple[str, ...] = ()  # listed levels are spelt as in the plan
     covariates: tuple[float, ...] = ()
     trials: tuple[Trial, ...] = ()
+    id: str = ""  # needed only with trials
 
 
 People = Sequence[Observation]
@@ -60,3 +70,4 @@ class Evidence(NamedTuple):
 
     ln_bf10: float
     t: float | None = None
+    error: float = 0.0  # the standard error of `ln_bf10`, where it is an approximation

@@ -3,6 +3,7 @@
 from monitor.stats.models.binomial import Binomial
 from monitor.stats.models.correlation import Correlation
 from monitor.stats.models.kind import Kind
+from monitor.stats.models.script import Script
 from monitor.stats.models.t_tests import OneSample, Paired, TwoSample
 
 KINDS: dict[str, type[Kind]] = {
@@ -11,4 +12,5 @@ KINDS: dict[str, type[Kind]] = {
     "two-sample": TwoSample,
     "binomial": Binomial,
     "correlation": Correlation,
+    "script": Script,
 }

@@ -13,6 +13,7 @@ from monitor.stats.observations import (
     NO_BOUNDS,
     Evidence,
     Factor,
+    Layout,
     LnBounds,
     Needs,
     Observation,
@@ -20,6 +21,7 @@ from monitor.stats.observations import (
 )
 from monitor.stats.reference import Reference
 from monitor.stats.robustness import Robustness
+from monitor.stats.script_run import ScriptJob, ScriptRun
 
 __all__ = [
     "NO_BOUNDS",
@@ -41,6 +43,7 @@ class Kind(Section):
     """
 
     slow: ClassVar[bool] = False  # whether a look may take longer than a scan can wait
+    tolerance: ClassVar[float] = 1e-6  # by which ln BF10 may differ when it is computed again
     has_t: ClassVar[bool] = False  # whether its evidence comes with a t statistic
     has_score: ClassVar[bool] = True  # whether `score_of` is worth showing
 
@@ -64,6 +67,14 @@ class Kind(Section):
     def on_score_scale(self, scale: "ScoreScale") -> Self:
         """This test, with any value that was typed on the raw scale put on that of the scores."""
         return self
+
+    def laid_out(self, layout: Layout) -> Self:
+        """This test, knowing which of the names in its keys are within, between or covariates."""
+        return self
+
+    def layout_problems(self) -> Iterator[Problem]:
+        """Faults between its keys and the layout. While there are any, `needs` is not asked."""
+        yield from ()
 
     def key_of(self, need: str) -> str:
         """The key to blame if the data cannot meet this field of `Needs`."""
@@ -100,6 +111,14 @@ class Kind(Section):
 
         A kind that approximates must take more care when it is near one of `ln_bounds`.
         """
+        raise NotImplementedError
+
+    def job(self, people: People) -> ScriptJob | None:
+        """What must be run elsewhere in place of `evidence`, if anything."""
+        return None
+
+    def evidence_from(self, run: ScriptRun) -> Evidence:
+        """What a run of `job` found. Raises ScriptFailed, or EvidenceError as `evidence` does."""
         raise NotImplementedError
 
     def sample(self) -> "Sample":
