@@ -30,7 +30,7 @@ def test_a_stop_gives_decision_evidence_overrun_and_witness_in_one_letter(tmp_pa
     head = lab.add(*STRONG, 3, 1)["head"]
     (letter,) = letters(lab)
     assert letter.title == "STOP toy: evidence for H1, an effect (n = 4)"
-    for part in ("BF10 = ", "Overrun: 2 later", "seqmon report toy.yaml", head):
+    for part in ("BF10 = ", "Overrun: 2 later", "toy.yaml", head):
         assert part in letter.body
 
 
@@ -106,7 +106,7 @@ def test_status_draws_the_looks_between_the_boundaries_and_says_what_waits(tmp_p
     assert lines[1] == "KEEP TESTING: n = 6, next look at 7"
     top, bottom = (next(i for i, x in enumerate(lines) if f"- {h}" in x) for h in ("H1", "H0"))
     assert "".join(lines[top + 1 : bottom]).count("o") == 3
-    assert "seqmon accept toy.yaml late" in " ".join(" ".join(lines).split())
+    assert "seqmon accept" in " ".join(" ".join(lines).split())
 
 
 def test_a_stop_says_how_many_are_held_and_so_not_counted(tmp_path):

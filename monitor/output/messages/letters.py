@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from monitor.output.letter import Letter
 from monitor.output.messages.news import News, near_maximum, stop_news, transaction_news
 from monitor.output.phrases import clip, printable
-from monitor.output.view import Viewer, advice
+from monitor.output.view import Viewer
 from monitor.plan.load import Recipient, StudyFile
 from monitor.study.events import Event
 from monitor.study.events.looks import Stopped
@@ -18,35 +19,50 @@ _ALWAYS = {"resume"}  # whoever was told to stop must hear that testing goes on
 _ACTIVE = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)|<(?=[!@#/a-zA-Z])|\](?=\()")
 
 
-def compose(file: StudyFile, state: StudyState, events: list[Event], head: str) -> list[Letter]:
+def compose(
+    file: StudyFile,
+    state: StudyState,
+    events: list[Event],
+    head: str,
+    state_dir: Path | None = None,
+) -> list[Letter]:
     """The letters for one transaction. `state` already includes its `events`."""
     if not file.notify or not state.plans:
         return []
     letters = []
     if state.stopped and any(isinstance(event, Stopped) for event in events):
-        letters += compose_stop(file, state, head, file.notify)
-    sighted, blind = Viewer(file, state), Viewer(file, state, blind=True)
+        letters += compose_stop(file, state, head, file.notify, state_dir)
+    sighted, blind = _viewers(file, state, state_dir)
     both = zip(transaction_news(sighted, events), transaction_news(blind, events), strict=True)
     shared = list(both)
     for recipient in file.notify:
         pairs = [pair for pair in shared if pair[0].topic in recipient.topics | _ALWAYS]
         if "near_max" in recipient.topics:
             pairs += [(news, news) for news in near_maximum(blind, events, recipient.near_max)]
-        letters += [_letter(file, recipient, head, *pair) for pair in pairs]
+        letters += [_letter(sighted, recipient, head, *pair) for pair in pairs]
     return letters
 
 
 def compose_stop(
-    file: StudyFile, state: StudyState, head: str, recipients: Iterable[Recipient]
+    file: StudyFile,
+    state: StudyState,
+    head: str,
+    recipients: Iterable[Recipient],
+    state_dir: Path | None = None,
 ) -> list[Letter]:
     """The latest stop's letter for each of `recipients`."""
-    sighted, blind = stop_news(Viewer(file, state)), stop_news(Viewer(file, state, blind=True))
-    return [_letter(file, recipient, head, sighted, blind) for recipient in recipients]
+    sighted, blind = _viewers(file, state, state_dir)
+    pair = stop_news(sighted), stop_news(blind)
+    return [_letter(sighted, recipient, head, *pair) for recipient in recipients]
 
 
-def _letter(file: StudyFile, recipient: Recipient, head: str, sighted: News, blind: News) -> Letter:
-    hidden = _render(file, blind, head)
-    shown = hidden if recipient.blind else _render(file, sighted, head)
+def _viewers(file: StudyFile, state: StudyState, state_dir: Path | None) -> list[Viewer]:
+    return [Viewer(file, state, blind=blind, state_dir=state_dir) for blind in (False, True)]
+
+
+def _letter(viewer: Viewer, recipient: Recipient, head: str, sighted: News, blind: News) -> Letter:
+    hidden = _render(viewer, blind, head)
+    shown = hidden if recipient.blind else _render(viewer, sighted, head)
     return Letter(sighted.event, recipient.name, sighted.topic, *shown, *hidden)
 
 
@@ -54,11 +70,11 @@ def _inert(text: str) -> str:
     return _ACTIVE.sub("\\g<0>\u200b", printable(text))
 
 
-def _render(file: StudyFile, news: News, head: str) -> tuple[str, str]:
-    footer = f"\n\nEvent {clip(file.study, 60)}#{news.event}. Record head {head}"
+def _render(viewer: Viewer, news: News, head: str) -> tuple[str, str]:
+    footer = f"\n\nEvent {clip(viewer.file.study, 60)}#{news.event}. Record head {head}"
     room, lines = _BODY - len(footer) - 50, list[str]()
     for line in news.lines:
-        line = _inert(advice(file, line))
+        line = _inert(viewer.advice(line))
         if lines and len(line) > room:
             lines.append(f"{len(news.lines) - len(lines)} more: see `seqmon status`.")
             break

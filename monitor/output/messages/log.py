@@ -1,8 +1,10 @@
 """A transaction's events as lines for the daemon's log and for the terminal."""
 
+from pathlib import Path
+
 from monitor.output.messages.alerts import alert_of, standing_line
 from monitor.output.phrases import finding, printable, size
-from monitor.output.view import Viewer, advice
+from monitor.output.view import Viewer
 from monitor.plan.load import StudyFile
 from monitor.stats.labels import format_bf
 from monitor.study.events import Event
@@ -13,11 +15,13 @@ from monitor.study.events.plans import PlanLocked
 from monitor.study.state import StudyState
 
 
-def log_lines(file: StudyFile, state: StudyState, events: list[Event]) -> list[str]:
+def log_lines(
+    file: StudyFile, state: StudyState, events: list[Event], state_dir: Path | None = None
+) -> list[str]:
     """A line for each event worth logging. A blind study's lines hold no evidence."""
-    viewer = Viewer(file, state)
+    viewer = Viewer(file, state, state_dir=state_dir)
     lines = (_line(viewer, event) for event in events)
-    return [printable(advice(file, line)) for line in lines if line]
+    return [printable(viewer.advice(line)) for line in lines if line]
 
 
 def _line(viewer: Viewer, event: Event) -> str | None:

@@ -1,12 +1,14 @@
 """Turn a study's state into what one reader may see. This is the only place that blinds."""
 
 import math
-import re
-import shlex
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
+from monitor.output.commands import advice
+from monitor.output.view.history import Entry
 from monitor.output.view.values import (
     AnalysisEvidence,
     Concern,
@@ -37,10 +39,18 @@ class Viewer:
     """One reader's window on a study.
 
     Evidence is `hidden` from everyone while the plan says so, and from a `blind` reader always.
+    `state_dir` is the --state that suggested commands need.
     """
 
-    def __init__(self, file: StudyFile, state: StudyState, *, blind: bool = False) -> None:
-        self.file, self.state, self.blind = file, state, blind
+    def __init__(
+        self,
+        file: StudyFile,
+        state: StudyState,
+        *,
+        blind: bool = False,
+        state_dir: Path | None = None,
+    ) -> None:
+        self.file, self.state, self.blind, self.state_dir = file, state, blind, state_dir
         self.hidden = blind or (bool(state.plans) and state.blind)
 
     @property
@@ -143,6 +153,23 @@ class Viewer:
         """What the stop's members give after a correction. Even its kind tells, so may be None."""
         return None if self.hidden else self.evidence(self.state.plan, event.n, event.ln_bf10)
 
+    def history(self, entries: Iterable[Entry]) -> list[Entry]:
+        """The study's history. While evidence is hidden, so is what a score was or became."""
+        if not self.hidden:
+            return list(entries)
+        return [self._without_evidence(entry) for entry in entries]
+
+    def _without_evidence(self, entry: Entry) -> Entry:
+        changes = [c._replace(before=None, after=None) if c.is_score else c for c in entry.changes]
+        entry = replace(entry, changes=tuple(changes))
+        if self.blind and not (entry.participant or entry.file):
+            return replace(entry, reason=None, edits=())
+        return entry
+
+    def advice(self, text: str) -> str:
+        """`text` with the commands that it suggests made to fit this study."""
+        return advice(self.file, text, self.state_dir)
+
     def remark(self, text: str) -> str | None:
         """Words about a decision, which a blind reader does not get: they may tell the result."""
         return None if self.blind else text
@@ -180,7 +207,7 @@ class Viewer:
             id=person.id,
             status="overrun" if person.overrun and person.status == "included" else person.status,
             score=score.value if score else None,
-            reason=person.reason and advice(self.file, person.reason),
+            reason=person.reason and self.advice(person.reason),
             counts=person.counts,
             group=person.group,
             cell=person.cell,
@@ -191,17 +218,10 @@ class Viewer:
         for entry in self.state.files.values():
             if not entry.erased:
                 status, reason = self.state.file_standing(entry)
-                reason = reason and advice(self.file, reason)
+                reason = reason and self.advice(reason)
                 own = entry.status != "read" and not entry.aside
                 listed.append(FileView(entry.name, status, reason, own))
         return tuple(listed)
-
-
-def advice(file: StudyFile, text: str) -> str:
-    """`text` with the study file's name in the commands that it suggests."""
-    if " STUDY" not in text:
-        return text
-    return re.sub(r"(`seqmon \w+) STUDY", lambda m: f"{m[1]} {shlex.quote(file.path.name)}", text)
 
 
 def _attention(files: Sequence[FileView], people: Sequence[ParticipantView]) -> tuple[Concern, ...]:

@@ -1,0 +1,235 @@
+"""The one history of a study: who changed what, when, and what could be known by then.
+
+The report, the paper, the export and the study's page are all rendered from it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from monitor.plan.changes import changes
+from monitor.score.reading import Reading
+from monitor.study.events import Decision, Event
+from monitor.study.events.files import FileSetAside
+from monitor.study.events.folders import StudyPlaced
+from monitor.study.events.looks import Stopped
+from monitor.study.events.participants import (
+    Accepted,
+    ParticipantEvent,
+    RosterRowRead,
+    RowsRenamed,
+    ScoresAccepted,
+    Standing,
+)
+from monitor.study.events.plans import PlanAdopted, PlanDrafted
+from monitor.study.state import Participant, StudyState
+
+# What each kind of entry is called. A kind that is not listed is called by its own name.
+_NAMES = {
+    "plan_locked": "Locked the plan",
+    "plan_amended": "Amended the plan",
+    "study_resumed": "Resumed as an extension",
+    "study_placed": "Confirmed the folder",
+    "stopped": "Stopped by the rule",
+    "closed": "Closed the study",
+    "unblinded": "Unblinded the study",
+    "rows_renamed": "Gave a new id to rows of",
+    "file_set_aside": "Set aside",
+    "file_taken_back": "Took back",
+    "included": "Undid the exclusion of",
+    "corrected": "Corrected the data of",
+    "change_refused": "Kept the earlier data of",
+    "ruled": "Ruled on doubtful rows",
+    "record_recovered": "Recovered the record",
+    "roster_excluded": "On the roster, excluded",
+    "roster_included": "On the roster, undid the exclusion of",
+    "regrouped": "Changed the group or cell of",
+    "rule_excluded": "By the plan's rules, stopped counting",
+}
+
+
+class Change(NamedTuple):
+    """One thing that an entry changed: a participant's score, group or cell."""
+
+    what: str
+    before: float | str | None
+    after: float | str | None
+    is_score: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A decision, a correction or a stop. `by` is None for seqmon and for edits of the roster."""
+
+    seq: int
+    at: float
+    kind: str  # that of its event, or one of the others in _NAMES
+    counted: int  # how many participants counted just before
+    look: int | None  # the n of the last look before it
+    after_stop: bool
+    evidence_seen: bool  # whether anybody could have seen evidence by then
+    plan: int  # the version of the plan in force once it was done
+    by: str | None = None
+    reason: str | None = None
+    participant: str | None = None
+    file: str | None = None
+    changes: tuple[Change, ...] = ()
+    edits: tuple[str, ...] = ()  # of the plan, as in "stopping.max_n: 40 to 48"
+
+    @property
+    def what(self) -> str:
+        """What was done, and to whom, in a few words."""
+        name = _NAMES.get(self.kind) or self.kind.replace("_", " ").capitalize()
+        return " ".join(filter(None, (name, self.participant or self.file)))
+
+
+class StopSample(NamedTuple):
+    """The plan and the participants of a stop, as they were at that moment."""
+
+    plan: int  # index into StudyState.plans
+    people: list[Participant]
+
+
+class History:
+    """Give it a record's events in order, all at once or as they come. It does not blind."""
+
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.state = StudyState()
+        self.entries: list[Entry] = []
+        self.stop_samples: list[StopSample] = []
+        self._counted: set[int] = set()
+        self._evidence_seen = False
+        self._accepted: dict[int, int] = {}  # participant -> the entry that their scores follow
+        self._rescoring: float | None = None  # the time of a change of plan, while it rescores
+        self.add(events)
+
+    def add(self, events: Iterable[Event]) -> None:
+        """Take in further events. After an erasure, start a new History instead."""
+        for event in events:
+            person = None
+            if isinstance(event, ParticipantEvent):
+                person = self.state.participants.get(event.participant)
+            before = person and _Before.of(person)
+            event.apply(self.state)
+            if isinstance(event, Decision):
+                self._decision(event)
+            elif person and before:
+                self._consequence(event, person, before)
+            if person:
+                (self._counted.add if person.counts else self._counted.discard)(person.serial)
+            if self._counted and not self.state.blind:
+                self._evidence_seen = True
+
+    def _entry(self, event: Event, kind: str, person: Participant | None = None) -> Entry:
+        state = self.state
+        return Entry(
+            seq=event.seq,
+            at=event.at,
+            kind=kind,
+            counted=len(self._counted),
+            look=state.looks[-1].n if state.looks else None,
+            after_stop=(state.stopped and not isinstance(event, Stopped))
+            or kind == "study_resumed",
+            evidence_seen=self._evidence_seen,
+            plan=len(state.plans),
+            participant=person.id if person else None,
+        )
+
+    def _decision(self, event: Decision) -> None:
+        state = self.state
+        if isinstance(event, PlanDrafted) or (isinstance(event, StudyPlaced) and not event.by):
+            return
+        person = state.participants.get(getattr(event, "participant", 0))
+        file = state.files.get(getattr(event, "file", 0))
+        entry = self._entry(event, event.kind, person)
+        entry = replace(entry, by=event.by, reason=event.reason, file=file.name if file else None)
+        match event:
+            case Accepted():
+                self._accepted[event.participant] = len(self.entries)
+            case RowsRenamed() if person:
+                new_id = Change("id", person.id, state.participants[event.to].id)
+                entry = replace(entry, changes=(new_id,))
+            case FileSetAside(aside=False):
+                entry = replace(entry, kind="file_taken_back")
+            case PlanAdopted():
+                self._rescoring = event.at
+                entry = replace(entry, edits=tuple(changes(state.plans[-2].plan, state.plan)))
+            case Stopped():
+                people = [p for p in state.order if p.counts]
+                if state.stops[-1].look:
+                    people = [p for p in people if p.serial in state.members]
+                self.stop_samples.append(StopSample(len(state.plans) - 1, [*map(replace, people)]))
+                entry = replace(entry, kind="closed") if event.outcome == "closed" else entry
+        self.entries.append(entry)
+
+    def _consequence(self, event: Event, person: Participant, before: "_Before") -> None:
+        """What the lab changed through its files, and what the plan's rules made of it."""
+        match event:
+            case RosterRowRead():
+                reason = person.roster.exclude if person.roster else None
+                if reason != before.roster_exclusion:
+                    kind = "roster_excluded" if reason else "roster_included"
+                    self.entries.append(replace(self._entry(event, kind, person), reason=reason))
+            case ScoresAccepted() if before.ranked:
+                self._new_scores(event, person, before)
+            case Standing() if before.counts and person.counts:
+                if moved := before.placing_changes(person):
+                    entry = self._entry(event, "regrouped", person)
+                    self.entries.append(replace(entry, changes=moved))
+            case Standing() if before.counts:
+                if not (person.exclusion or before.roster_exclusion):
+                    entry = self._entry(event, "rule_excluded", person)
+                    self.entries.append(replace(entry, reason=event.reason))
+
+    def _new_scores(self, event: Event, person: Participant, before: "_Before") -> None:
+        """A correction. Rows added before anyone's first look, and rescoring, are none."""
+        found = (*self._score_changes(before.reading, person), *before.placing_changes(person))
+        place = self._accepted.pop(person.serial, None)
+        if place is not None and self.entries[place].at == event.at:
+            if found:
+                self.entries[place] = replace(self.entries[place], kind="corrected", changes=found)
+        elif found and person.looked and event.at != self._rescoring:
+            self.entries.append(replace(self._entry(event, "corrected", person), changes=found))
+
+    def _score_changes(self, earlier: Reading | None, person: Participant) -> Iterable[Change]:
+        if not (earlier and person.accepted):
+            return
+        analyses = self.state.plan.analyses
+        for analysis, old, new in zip(
+            analyses, earlier.scores, person.accepted.scores, strict=False
+        ):
+            suffix = f" in {analysis.name}" if len(analyses) > 1 else ""
+            if old == new:
+                continue
+            if old and new and (old.value == new.value or not analysis.has_score):
+                cells = zip(analysis.within, old.cells, new.cells, strict=False)
+                yield from (Change(f"{x}{suffix}", a, b, True) for x, a, b in cells if a != b)
+            else:
+                values = (score.value if score else None for score in (old, new))
+                yield Change(f"score{suffix}", next(values), next(values), True)
+
+
+class _Before(NamedTuple):
+    """A participant just before an event."""
+
+    ranked: bool
+    counts: bool
+    reading: Reading | None
+    group: str | None
+    cell: str | None
+    roster_exclusion: str | None
+
+    @classmethod
+    def of(cls, person: Participant) -> "_Before":
+        exclusion = person.roster.exclude if person.roster else None
+        ranked = person.rank is not None
+        return cls(ranked, person.counts, person.accepted, person.group, person.cell, exclusion)
+
+    def placing_changes(self, person: Participant) -> tuple[Change, ...]:
+        both = Change("group", self.group, person.group), Change("cell", self.cell, person.cell)
+        return tuple(change for change in both if change.before != change.after)
+
+
+def history(events: Iterable[Event]) -> list[Entry]:
+    """The entries of a whole record, oldest first, with nothing withheld."""
+    return History(events).entries
