@@ -28,7 +28,7 @@ def command_line(
 ) -> str:
     """A whole command on this study. `state_dir` is the --state that finds its record, if any."""
     where = ["--state", str(state_dir)] if state_dir else []
-    return " ".join(map(quoted, ["seqmon", name, str(file.path), *where, *words]))
+    return " ".join(map(quoted, ["seqmon", name, file.path.name, *where, *words]))
 
 
 def advice(file: StudyFile, text: str, state_dir: Path | None = None) -> str:
