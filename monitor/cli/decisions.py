@@ -105,4 +105,3 @@ def register(
 
 
 DECISIONS = {name: terminal_command(kind) for name, kind in (COMMANDS | {"erase": Erase}).items()}
-globals().update(DECISIONS)

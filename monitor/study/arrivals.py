@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from monitor.plan.schema import Plan
 from monitor.read.table import Unreadable
-from monitor.score.reading import FileReading
+from monitor.score.reading import FileReading, Reading
 from monitor.score.redact import redact
 from monitor.score.roster import read_roster
 from monitor.score.scoring import read_file
@@ -16,17 +16,14 @@ from monitor.study import files
 from monitor.study.draft import Draft
 from monitor.study.events.files import FileRedacted
 from monitor.study.events.folders import Fault, FolderDoubted, StudyPlaced
-from monitor.study.events.participants import Erased, Standing
+from monitor.study.events.participants import Erased
+from monitor.study.events.rulings import Notice
 from monitor.study.sites import Folders
-from monitor.study.state import File, StudyState
+from monitor.study.state import READER, File, StudyState
 from monitor.text import fold
 
 Stored = Callable[[int], bytes | None]
 _DAY = 86400.0
-_REUSED = (
-    "A file with this erased participant's id was saved after the erasure, and is passed over. "
-    "If it is another participant's, give them a new id, in the file and in its name."
-)
 
 
 class Arrival(NamedTuple):
@@ -75,22 +72,50 @@ def ingest(
         reread(draft, [state.files[serial] for serial in sorted(state.unread)], stored)
 
 
-def _pass_over(draft: Draft, erasure: Erased, since: float) -> None:
-    """Labs give a withdrawn child's id to the replacement, who must not be lost in silence."""
-    serial = erasure.participant
-    told = draft.state.passed_over.get(serial)
-    if since > (told + _DAY if told else erasure.at):
-        draft.add(Standing(participant=serial, status="excluded", alert=True, reason=_REUSED))
+def _pass_over(draft: Draft, erasure: Erased, since: float, file: int = 0, rows: int = 0) -> None:
+    """Labs give a withdrawn child's id to the replacement, who must not be lost in silence.
+
+    Their old rows may well stay in a sheet, and nothing is kept by which to tell those from new
+    ones. So rows are announced when first saved after the erasure, and again if their number
+    changes, though at most once a day.
+    """
+    name = _erased_rows(erasure, file)
+    told = draft.state.notices.get(name)
+    if since <= (told.at + _DAY if told else erasure.at) or (told and rows and rows == told.size):
+        return
+    where = draft.state.files[file].name if file else "A file"
+    reason = (
+        f"{where} was saved after an erasure and has rows under the erased id, which are passed "
+        "over. If they are the erased rows, delete them. If they are another participant's, give "
+        "them a new id, also in any file name."
+    )
+    draft.add(Notice(name=name, size=rows, reason=reason))
+
+
+def _erased_rows(erasure: Erased, file: int) -> str:
+    return f"erased {erasure.participant} in file {file}"
+
+
+def _announce_erased(draft: Draft, file: File, erased: list[Reading], since: float) -> None:
+    """Say which erased ids a shared file has, and forget those that it no longer has."""
+    state, found = draft.state, set()
+    for reading in erased:
+        erasure = _erasure_of(state, file, file.site, reading.id)
+        if erasure and reading.rows:
+            found.add(erasure.seq)
+            _pass_over(draft, erasure, since, file.serial, reading.rows)
+    for erasure in state.erasures:
+        name = _erased_rows(erasure, file.serial)
+        if name in state.notices and erasure.seq not in found and not file.problem:
+            draft.add(Notice(name=name))
 
 
 def _read_copies(draft: Draft, original: File, stored: Stored) -> None:
     """Once a file has lost someone's rows, its copies are no longer mere duplicates."""
-    state = draft.state
-    for copy in list(state.files.values()):
-        if copy.status == "duplicate" and copy.of == original.serial and not copy.erased:
-            data = stored(state.stored_as.get(copy.sha256 or "", 0))
-            if data is not None:
-                take_bytes(draft, copy.site, copy.path, data, copy.sha256, copy.since, store=True)
+    for copy in draft.state.duplicates(original):
+        data = stored(draft.state.stored_as.get(copy.sha256 or "", 0))
+        if data is not None:
+            take_bytes(draft, copy.site, copy.path, data, copy.sha256, copy.since, store=True)
 
 
 def _unchanged(file: File, digest: str | None, error: str | None) -> bool:
@@ -113,7 +138,7 @@ def _recognise(
         not state.anchors
         or (same_place and any(state.files[f].status != "missing" for f in state.anchors))
         or (same_place and any(state.by_path.get(a[:2]) in state.anchors for a in arrivals))
-        or any(not state.anchors.isdisjoint(state.by_digest.get(d or "", ())) for d in digests)
+        or any(not state.anchors.isdisjoint(state.by_digest.get(d or "", ())) for d in set(digests))
     )
     if known and not (
         list(folders.values()) == state.folders and folders.keys() <= state.sites.keys()
@@ -128,20 +153,30 @@ def _recognise(
 
 def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileReading, list[str]]:
     """A file's content without erased participants, and their ids as the file has them."""
+    content, erased = _read(state, site, path, data)
+    return content, [reading.id for reading in erased]
+
+
+def _read(
+    state: StudyState, site: str, path: str, data: bytes
+) -> tuple[FileReading, list[Reading]]:
     content = read_file(state.plan, site, path, data)
     if not state.erasures:
         return content, []
     file = state.files.get(state.by_path.get((site, path), 0))
-    label = file.label if file else files.site_label(site)
-    serial, erased = file.serial if file else 0, []
-    for id in (reading.id for reading in content.readings):
-        # After `accept --as`, the id in this file stands for someone else.
-        other = state.participants.get(state.aliases.get((serial, fold(id)), 0))
-        keys = [] if other and not other.erased else [fold(label + id), rows_key(serial, id)]
-        if any(state.erasure("id", key) for key in keys):
-            erased.append(id)
-    content.readings = [r for r in content.readings if r.id not in erased]
-    return content, erased
+    erased = {r.id: r for r in content.readings if _erasure_of(state, file, site, r.id)}
+    content.readings = [reading for reading in content.readings if reading.id not in erased]
+    return content, list(erased.values())
+
+
+def _erasure_of(state: StudyState, file: File | None, site: str, id: str) -> Erased | None:
+    """The erasure of whoever the rows with this id in this file belong to."""
+    serial, label = (file.serial, file.label) if file else (0, files.site_label(site))
+    # After `accept --as`, the id in this file stands for someone else.
+    other = state.participants.get(state.aliases.get((serial, fold(id)), 0))
+    if other and not other.erased:
+        return None
+    return state.erasure("id", fold(label + id)) or state.erasure("id", rows_key(serial, id))
 
 
 def rows_key(file: int, id: str) -> str:
@@ -161,12 +196,12 @@ def take_bytes(
 ) -> FileReading:
     """Read a file under the plan in force and record it. Erased participants stay out."""
     state = draft.state
-    content, erased = (FileReading(), []) if state.doubted else read(state, site, path, data)
+    content, erased = (FileReading(), []) if state.doubted else _read(state, site, path, data)
     if erasure := _renamed_after_erasure(state, site, digest, content):
         _pass_over(draft, erasure, since)
         return FileReading()
     if erased and not content.readings:
-        erasure = state.erasure("id", fold(files.site_label(site) + erased[0]))
+        erasure = state.erasure("id", fold(files.site_label(site) + erased[0].id))
         if erasure and store:
             _pass_over(draft, erasure, since)
         return content
@@ -177,7 +212,9 @@ def take_bytes(
     )
     file = files.take(draft, version)
     if erased and store and file.status != "duplicate":
-        store_without(draft, state.plan, file, data, erased)
+        store_without(draft, state.plan, file, data, [reading.id for reading in erased])
+    if store:
+        _announce_erased(draft, file, erased, since)
     return content
 
 
@@ -226,6 +263,12 @@ def reread(draft: Draft, chosen: list[File], stored: Stored) -> dict[int, FileRe
     return contents
 
 
+def read_anew(draft: Draft, stored: Stored) -> None:
+    """Read again what an earlier release read. Whoever's scores now differ keeps the old ones, as
+    a pending correction."""
+    reread(draft, [file for file in draft.state.files.values() if file.reader < READER], stored)
+
+
 def _take_roster(draft: Draft, arrival: Arrival) -> None:
     if draft.state.doubted:
         return
@@ -236,7 +279,7 @@ def _take_roster(draft: Draft, arrival: Arrival) -> None:
         except Unreadable as failure:
             problem = failure.reason
         else:
-            files.take_roster(draft, arrival.site, rows)
+            files.take_roster(draft, arrival.site, rows, arrival.since)
     name = files.site_label(arrival.site) + arrival.path
     text = problem and f"The roster {name} cannot be read, so its last good state holds. {problem}"
     fault(draft, f"roster {arrival.site}".strip(), text)

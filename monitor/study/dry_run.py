@@ -5,11 +5,13 @@ from hashlib import sha256
 from monitor.plan.schema import Plan
 from monitor.score.reading import FileReading
 from monitor.study import arrivals, files, plans
+from monitor.study.census import Census
 from monitor.study.draft import Draft
 from monitor.study.events.folders import Fault
+from monitor.study.moment import Moment
 from monitor.study.standing import assess
 from monitor.study.state import StudyState
-from monitor.study.verdict import Moment, Verdict
+from monitor.study.verdict import Verdict
 from monitor.text import fold
 
 
@@ -44,7 +46,9 @@ class Rehearsal:
         """Settle the standing of every file and participant."""
         for file in self.state.files.values():
             files.review(self._draft, file, 0.0, 0.0)
-        moment = Moment(self.state, 0.0, 0.0)
+        census = Census(self.state)
+        census.update(self.state.participants)
+        moment = Moment(self.state, census, 0.0, 0.0)
         self.verdicts = {n: assess(moment, p) for n, p in self.state.participants.items()}
         self.faults += [e.reason for e in self._draft.events if isinstance(e, Fault) and e.reason]
 

@@ -9,13 +9,12 @@ from monitor.score.reading import FileReading, Reading, RosterRow
 from monitor.study.draft import Draft
 from monitor.study.events.files import FileRead, FileRenamed, FileStanding
 from monitor.study.events.participants import RosterRowRead, RowsGone, RowsRead
-from monitor.study.state import File, FileStatus, StudyState
+from monitor.study.state import READER, File, FileStatus, StudyState
 from monitor.text import fold
 
 DOUBT = (
     "This folder holds none of the files that the study has counted, so it may belong to another "
-    "experiment. If it does, give that study file its own `study` id. If not, run `seqmon amend "
-    "STUDY --reason TEXT`."
+    "experiment. If it does, give that study file its own `study` id."
 )
 
 
@@ -56,6 +55,7 @@ def take(draft: Draft, version: Version) -> File:
         FileRead(
             file=serial,
             stored=data is not None,
+            reader=READER,
             site=version.site,
             path=version.path,
             sha256=version.sha256,
@@ -82,9 +82,16 @@ def take(draft: Draft, version: Version) -> File:
 def _original(state: StudyState, version: Version, itself: File | None) -> File | None:
     """The file that once had these bytes and has these participants, if any."""
     readings = version.content.readings
-    for serial in state.by_digest.get(version.sha256 or "", ()):
+    if not any(reading.rows for reading in readings):
+        return None
+    same_bytes = state.by_digest.get(version.sha256 or "", {})
+    same_id = state.by_source.get(fold(readings[0].id), set())
+    # Either can be every file of the study, so only the smaller is gone through.
+    if len(same_id) < len(same_bytes):
+        same_bytes = dict.fromkeys(sorted(serial for serial in same_id if serial in same_bytes))
+    for serial in same_bytes:
         file = state.files[serial]
-        if file is itself or file.site != version.site or not any(r.rows for r in readings):
+        if file is itself or file.site != version.site:
             continue
         # Ids and groups can come from the path, and then equal bytes are not enough.
         known = (state.participants.get(file.members.get(fold(r.id), 0)) for r in readings)
@@ -102,8 +109,10 @@ def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
     rows = [reading.whole_row for reading in content.readings]
     if not rows or rows[0] is None:
         return label, content
-    sheets = [f for f in state.files.values() if f.members and f.site == version.site]
-    for sheet in sheets:
+    sharing = [state.by_row.get(row or "", ()) for row in set(rows)] if len(rows) >= 3 else []
+    for sheet in (state.files[serial] for serial in sorted(set[int]().union(*sharing))):
+        if sheet.site != version.site:
+            continue
         known = [
             state.participants[serial].rows[sheet.serial].reading.whole_row
             for serial in sheet.members.values()
@@ -117,7 +126,9 @@ def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
                 "`participant: {row: true}`, keep one sheet and only add rows at its end."
             )
             return label, FileReading(problem=problem)
-    return (f"{label}{PurePosixPath(version.path).with_suffix('')}:" if sheets else label), content
+    if any(file.members and file.site == version.site for file in reversed(state.files.values())):
+        label += f"{PurePosixPath(version.path).with_suffix('')}:"
+    return label, content
 
 
 def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool) -> None:
@@ -145,6 +156,7 @@ def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool
                 participant=person.serial,
                 file=file.serial,
                 version=version,
+                anew=not fresh,
                 source=reading.id,
                 since=file.since,
                 reading=reading.to_json(),
@@ -173,17 +185,12 @@ def lose(draft: Draft, file: File) -> None:
     state = draft.state
     if file.status == "missing":
         return
-    for serial in state.by_digest.get(file.sha256 or "", ()):
-        copy = state.files[serial]
-        if copy.status == "duplicate" and copy.of == file.serial and not copy.erased:
+    for copy in state.duplicates(file):
+        if copy.sha256 == file.sha256:
             _rename(draft, file, copy.path)
             return
-    people = [state.participants[serial] for serial in file.members.values()]
     reason = "The file is no longer in the folder."
-    if any(person.counts for person in people):
-        leave_out = command("exclude", people[0].id if len(people) == 1 else "ID")
-        reason += f" Its data still count. To leave a participant out, run {leave_out}."
-    set_standing(draft, file, "missing", reason, alert=bool(people))
+    set_standing(draft, file, "missing", reason, alert=bool(file.members))
 
 
 def restore(draft: Draft, file: File) -> None:
@@ -229,7 +236,7 @@ def set_standing(
         draft.add(FileStanding(file=file.serial, status=status, of=of, alert=alert, reason=reason))
 
 
-def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow]) -> None:
+def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow], since: float) -> None:
     """Record each line of a site's roster that was added, changed or removed."""
     state, label, listed = draft.state, site_label(site), set()
     for row in rows.values():
@@ -238,7 +245,7 @@ def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow]) -> None:
         person = draft.participant(label + row.id)
         listed.add(person.serial)
         if person.roster != row:
-            draft.add(RosterRowRead(participant=person.serial, row=list(row)))
+            draft.add(RosterRowRead(participant=person.serial, row=list(row), since=since))
     for person in state.participants.values():
         if person.roster and person.serial not in listed and person.id.startswith(label):
             draft.add(RosterRowRead(participant=person.serial))

@@ -1,10 +1,12 @@
 """The standing of someone who has no accepted scores yet."""
 
-from monitor.study.doubts import accept_line, clash, exclude_line, too_long, twin
+from monitor.score.reading import Reading
+from monitor.study.doubts import clash, too_long, too_short, twin
 from monitor.study.files import duration
+from monitor.study.moment import Moment
 from monitor.study.rows import combined, distinct, live_rows
-from monitor.study.state import Participant
-from monitor.study.verdict import Moment, Verdict
+from monitor.study.state import Participant, Rows, StudyState
+from monitor.study.verdict import Verdict, held, waiting
 
 
 def assess_new(moment: Moment, person: Participant) -> Verdict:
@@ -12,45 +14,49 @@ def assess_new(moment: Moment, person: Participant) -> Verdict:
     state, data = moment.state, moment.state.plan.data
     live = distinct(state, live_rows(state, person))
     if not live:
-        return _absent(moment, person)
+        return _absent(state, person)
     if len(live) > data.parts:
-        return clash(moment, person, list(live), counts=False)
+        return clash(state, person, list(live))
     reading = combined(state.plan, live)
-    due = max(rows.since for rows in live.values()) + moment.settle
-    settled = (not moment.settle or moment.now >= due) and moment.busy.isdisjoint(live)
-    if reading.problem and (settled or not reading.unfinished):
-        return Verdict("held", reading.problem, alert=True)
-    if doubt := too_long(moment, person, reading) or twin(moment, person, live, reading):
-        return Verdict("held", doubt, alert=True)
-    hurry = f"To count them now, run {accept_line(person)}."
-    if len(live) < data.parts:
-        return Verdict("waiting", f"{len(live)} of {data.parts} files so far. {hurry}")
-    complete = data.trials and reading.rows >= data.trials and not reading.problem
-    if not complete and not settled:
-        so_far = f"{reading.rows} of {data.trials} rows so far. " if data.trials else ""
-        wait = f"Counts once their rows are unchanged for {duration(moment.settle)}."
-        return Verdict("waiting", f"{so_far}{wait} {hurry}", due=due)
+    if reading.problem and (moment.settled(live) or not reading.unfinished):
+        return held("unreadable", str(reading.problem))
+    if doubt := too_long(state, reading) or twin(moment, person, live, reading):
+        return doubt
+    if wait := _incomplete(moment, live, reading):
+        return wait
     if reading.shortfall:
-        # A blank line or template is someone who is only booked.
-        return Verdict("excluded", reading.shortfall, alert=reading.rows > 0)
-    return Verdict("included", counts=True, take=live, reading=reading)
+        return Verdict("excluded", reading.shortfall, "too_few_trials", alert=reading.rows > 0)
+    counted = Verdict("included", counts=True, take=live, reading=reading)
+    return too_short(moment, person, reading) or counted
 
 
-def _absent(moment: Moment, person: Participant) -> Verdict:
-    if wanted := [serial for serial in person.rows if not moment.state.files[serial].aside]:
-        reason = (
-            f"Waits until {moment.state.names(wanted)} is in the folder and can be read. If it "
-            f"was a test run, run {exclude_line(person)}."
-        )
-        return Verdict("waiting", reason)
+def _incomplete(moment: Moment, live: dict[int, Rows], reading: Reading) -> Verdict | None:
+    data = moment.state.plan.data
+    if len(live) < data.parts:
+        return waiting("parts", f"{len(live)} of {data.parts} files so far.")
+    if moment.settle and not (reading.rows or reading.problem):
+        return waiting("not_coded", "Not coded yet: their value cells are blank.")
+    if moment.settled(live) or (
+        data.trials and reading.rows >= data.trials and not reading.problem
+    ):
+        return None
+    so_far = f"{reading.rows} of {data.trials} trials so far. " if data.trials else ""
+    wait = f"Waits until their rows are unchanged for {duration(moment.settle)}."
+    return waiting("unfinished", so_far + wait, moment.due(live))
+
+
+def _absent(state: StudyState, person: Participant) -> Verdict:
+    if wanted := [serial for serial in person.rows if not state.files[serial].aside]:
+        names = state.names(wanted)
+        return waiting("file_away", f"Waits until {names} is in the folder and can be read.")
     if person.rows and not person.roster:
-        return Verdict("excluded", "Their file is set aside.")
+        return Verdict("excluded", "Their file is set aside.", "set_aside")
     if person.lost_from:
-        reason = (
-            f"Their rows disappeared from {moment.state.names([person.lost_from])} before they "
-            f"counted. Put them back, or run {exclude_line(person)}."
+        return held(
+            "rows_lost",
+            f"Their rows disappeared from {state.names([person.lost_from])} before they counted. "
+            "If that was not meant, put them back.",
         )
-        return Verdict("held", reason, alert=True)
     if person.roster:
-        return Verdict("waiting", "On the roster; waits for a data file with this id.")
-    return Verdict("excluded", "No file has rows for this id any more.")
+        return waiting("booked", "On the roster; waits for a data file with this id.")
+    return Verdict("excluded", "No file has rows for this id any more.", "no_rows")

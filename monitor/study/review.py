@@ -8,13 +8,15 @@ from typing import Any
 
 from monitor.read.names import natural_key
 from monitor.study import files
+from monitor.study.census import Census
 from monitor.study.draft import Draft
 from monitor.study.events.participants import ScoresAccepted, Standing
 from monitor.study.events.plans import PlanLocked
 from monitor.study.looks import Cohort, take_looks
+from monitor.study.moment import Moment
 from monitor.study.standing import assess
-from monitor.study.state import Participant, StudyState
-from monitor.study.verdict import Moment, Verdict
+from monitor.study.state import READER, Participant, StudyState
+from monitor.study.verdict import Verdict, waiting
 
 
 class Reviewer:
@@ -23,6 +25,7 @@ class Reviewer:
     def __init__(self, state: StudyState) -> None:
         self.state = state
         self.cohort = Cohort(state)
+        self.census = Census(state)
         self._people: dict[int, float] = {}
         self._files: dict[int, float] = {}
         self._suspects: set[int] = set()  # whose standing others' fates can change
@@ -51,7 +54,8 @@ class Reviewer:
         state.to_review.update(p for p, due in self._people.items() if due <= now)
         for serial in sorted(state.files_to_review):
             _note(self._files, serial, files.review(draft, state.files[serial], now, settle))
-        moment, arrivals, put_off = Moment(state, now, settle, busy), [], set()
+        state.to_review |= self.census.update(state.to_review)
+        moment, arrivals, put_off = Moment(state, self.census, now, settle, busy), [], set()
         self._lines.clear()
         for serial in sorted(state.to_review):
             person = state.participants[serial]
@@ -66,10 +70,12 @@ class Reviewer:
                 self._suspects.add(serial)
             if not verdict.take:
                 set_standing(draft, person, verdict)
-            elif only is None or serial in only:
+            elif only is None or serial in only or person.counts:
                 arrivals.append((self._place(person, verdict), person, verdict))
             else:
                 put_off.add(serial)
+                if person.status != "waiting":
+                    set_standing(draft, person, waiting("next_scan", "Counts at the next scan."))
         arrivals.sort(key=lambda arrival: arrival[0])
         # The order column leaves ties and blanks to the path.
         orders = [place[:2] for place, person, _ in arrivals if person.rank is None]
@@ -117,6 +123,7 @@ def accept_scores(
             sources=sources,
             group=verdict.group,
             cell=verdict.cell,
+            reader=READER,
             reading=verdict.reading.to_json(),
         )
     )
@@ -126,7 +133,7 @@ def set_standing(
     draft: Draft, person: Participant, verdict: Verdict, *, void: bool = False
 ) -> None:
     """Emit a standing if it has changed. `void` also drops the accepted scores."""
-    told = attrgetter("status", "reason", "counts", "group", "cell", "clashes")
+    told = attrgetter("status", "reason", "counts", "group", "cell", "clashes", "cause", "labels")
     if void or told(person) != told(verdict):
         draft.add(
             Standing(
@@ -138,6 +145,9 @@ def set_standing(
                 clashes=verdict.clashes,
                 alert=verdict.alert,
                 void=void,
+                cause=verdict.cause,
+                conflict=verdict.conflict,
+                labels=tuple(verdict.labels),
                 reason=verdict.reason,
             )
         )

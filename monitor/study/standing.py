@@ -2,44 +2,74 @@
 
 from monitor.score.near_misses import skeleton
 from monitor.study.corrections import assess_known
-from monitor.study.doubts import exclude_line
+from monitor.study.doubts import too_short
+from monitor.study.files import duration
+from monitor.study.moment import Moment
 from monitor.study.newcomers import assess_new
 from monitor.study.placement import exclusion, placed
-from monitor.study.placement import match as match
-from monitor.study.state import Participant, Rows
-from monitor.study.verdict import Moment, Verdict
+from monitor.study.state import READER, Participant, Rows
+from monitor.study.verdict import Verdict, held, waiting
 
 _UNLISTED = 7 * 86400.0  # long enough to check a video, after which a line was probably forgotten
 
 
 def assess(moment: Moment, person: Participant) -> Verdict:
     """The standing that `person` should have."""
-    plan = moment.state.plan
-    verdict = (
-        assess_known(moment, person, person.accepted)
-        if person.accepted
-        else assess_new(moment, person)
-    )
-    if excluded := exclusion(plan, person):
-        reason = f"{excluded}. {verdict.reason}" if verdict.conflict else excluded
-        kept = Verdict("excluded", reason, alert=verdict.conflict, clashes=verdict.clashes)
-        kept.group, kept.cell = person.group, person.cell
-        return kept
+    state = moment.state
+    if person.accepted:
+        verdict = assess_known(state, person, person.accepted)
+    else:
+        verdict = assess_new(moment, person)
+    if excluded := exclusion(state.plan, person):
+        return _left_out(person, excluded, verdict)
     reading = verdict.reading or person.accepted
-    if verdict.take and plan.data.roster and not (person.roster or person.counts):
-        return _unlisted(moment, person, verdict.take, plan.data.roster.file)
-    return placed(plan, person, reading, verdict) if reading else verdict
+    if reading is None:
+        return verdict
+    if (
+        verdict.take
+        and not person.accepted
+        and (wait := _roster_wait(moment, person, verdict.take))
+    ):
+        return wait
+    # The first to come had nobody to be compared with. Until a look, they can still be held.
+    unproven = person.accepted and not (person.looked or verdict.reason) and person.reader == READER
+    if unproven and (short := too_short(moment, person, reading)):
+        return short
+    return placed(state.plan, person, reading, verdict)
 
 
-def _unlisted(moment: Moment, person: Participant, live: dict[int, Rows], roster: str) -> Verdict:
-    if other := moment.expected.get(skeleton(person.id)):
-        reason = (
-            f"{roster} has {other}, but no {person.id}. If they are the same, correct the id "
-            f"there or in {moment.state.names(list(live))}; if not, add a line."
+def _left_out(person: Participant, excluded: Verdict, otherwise: Verdict) -> Verdict:
+    """Other data under an excluded id may be a new participant's, so they are still announced."""
+    excluded.group, excluded.cell = person.group, person.cell
+    if otherwise.conflict and not person.refused:
+        excluded.reason = f"{excluded.reason}. {otherwise.reason}"
+        excluded.alert, excluded.conflict, excluded.clashes = True, True, otherwise.clashes
+    return excluded
+
+
+def _roster_wait(moment: Moment, person: Participant, live: dict[int, Rows]) -> Verdict | None:
+    """Why someone with finished rows still waits for the roster."""
+    roster = moment.state.plan.data.roster
+    if roster is None:
+        return None
+    came = max(rows.since for rows in live.values())
+    if person.roster is None:
+        if other := moment.expected.get(skeleton(person.id)):
+            return held(
+                "never_listed",
+                f"{roster.file} has {other}, but no {person.id}. If they are the same, correct the "
+                f"id there or in {moment.state.names(live)}; if not, add a line.",
+            )
+        if moment.now < came + _UNLISTED:
+            return waiting("unlisted", f"Waits until listed in {roster.file}.", came + _UNLISTED)
+        reason = f"Still waits until listed in {roster.file}. Add a line."
+        return Verdict("waiting", reason, "never_listed", alert=True)
+    booked = roster.exclude and person.listed < came
+    if booked and moment.settle and moment.now < moment.due(live):
+        return waiting(
+            "roster_word",
+            f"Was listed before being tested, so waits until their line in {roster.file} is next "
+            f"changed, or for {duration(moment.settle)}.",
+            moment.due(live),
         )
-        return Verdict("held", reason, alert=True)
-    due = max(rows.since for rows in live.values()) + _UNLISTED
-    if moment.now < due:
-        return Verdict("waiting", f"Waits until listed in {roster}.", due=due)
-    reason = f"Still waits until listed in {roster}. Add a line, or run {exclude_line(person)}."
-    return Verdict("waiting", reason, alert=True)
+    return None

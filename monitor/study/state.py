@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Literal
 
 from monitor.score.reading import Reading, RosterRow
+from monitor.study.causes import Cause
 from monitor.study.looks_state import Look as Look
 from monitor.study.looks_state import LooksState
 from monitor.study.looks_state import Stop as Stop
@@ -16,7 +17,9 @@ from monitor.text import fold
 if TYPE_CHECKING:
     from monitor.study.events.base import Decision
     from monitor.study.events.participants import Erased
+    from monitor.study.events.rulings import Notice
 
+READER = 2  # rises with each release that can read the same bytes differently
 Status = Literal["included", "waiting", "held", "excluded"]
 FileStatus = Literal["read", "waiting", "held", "duplicate", "missing"]
 
@@ -30,7 +33,9 @@ class Rows:
     since: float  # when these rows last changed
     extends: str | None  # mark of the accepted rows that these add to
     seq: int
+    seen: float = 0.0  # when they were recorded
     dismissed: bool = False
+    reinterpreted: bool = False  # they were in order until the same bytes were read differently
 
 
 @dataclass(slots=True)
@@ -41,7 +46,13 @@ class Participant:
     id: str
     status: Status = "waiting"
     reason: str | None = None
+    cause: Cause | None = None
     counts: bool = False
+    conflict: bool = False  # other data have turned up under this id
+    labels: list[str] = field(default_factory=list)  # the unnamed labels for which they are held
+    vouched: bool = False  # a person has accepted them
+    refused: bool = False  # a person has refused the change that their files now show
+    reader: int = READER  # of the accepted scores
     accepted: Reading | None = None
     sources: list[list[int]] = field(default_factory=list)
     former_sources: list[list[int]] = field(default_factory=list)  # since given to someone else
@@ -53,6 +64,9 @@ class Participant:
     rows: dict[int, Rows] = field(default_factory=dict)
     clashes: list[int] = field(default_factory=list)
     roster: RosterRow | None = None
+    first_seen: float | None = None  # when rows of theirs were first read
+    in_time: bool = False  # after the deadline, a person said that they were tested before it
+    listed: float = 0.0  # when their line on the roster last changed
     exclusion: str | None = None
     lost_from: int | None = None  # the file from which their scorable rows disappeared
     looked: bool = False
@@ -61,9 +75,27 @@ class Participant:
 
     @property
     def phantom(self) -> bool:
-        """Whether the id was only ever a half-written row, or a misreading by a draft plan."""
-        known = self.rows or self.roster or self.exclusion or self.lost_from or self.erased
+        """Whether the id is nobody in this study: a half-written row, a misreading by a draft
+        plan, or a participant of another experiment in the same sheet."""
+        rows = self.rows and self.cause != "other_experiment"
+        known = rows or self.roster or self.exclusion or self.lost_from or self.erased
         return self.rank is None and not known
+
+    @property
+    def blocks_looks(self) -> bool:
+        """Whether they count with an open question, so that a look with them in it must wait."""
+        return self.counts and self.reason is not None and self.cause != "refused"
+
+    @property
+    def about(self) -> str | None:
+        """Their reason, and for an exclusion by a person or the roster just as it was typed."""
+        if self.status == "excluded":
+            return self.exclusion or (self.roster and self.roster.exclude) or self.reason
+        return self.reason
+
+    def draws_on(self, file: int) -> bool:
+        """Whether their accepted scores come from this file."""
+        return any(serial == file for serial, _ in self.sources)
 
     def set_sources(self, sources: list[list[int]], *given_away: int) -> None:
         """A file that went to someone else is not theirs, but its old version has their rows."""
@@ -89,6 +121,7 @@ class File:
     label: str = ""  # what its ids begin with
     problem: str | None = None
     unfinished: bool = False
+    reader: int = READER
     notes: list[str] = field(default_factory=list)
     members: dict[str, int] = field(default_factory=dict)  # folded id in the file -> participant
     aside: str | None = None
@@ -117,7 +150,10 @@ class StudyState(PlansState, LooksState):
     order: list[Participant] = field(default_factory=list)  # everyone ever accepted, by rank
     files: dict[int, File] = field(default_factory=dict)
     by_path: dict[tuple[str, str], int] = field(default_factory=dict)
-    by_digest: dict[str, list[int]] = field(default_factory=dict)
+    by_digest: dict[str, dict[int, None]] = field(default_factory=dict)  # the files, oldest first
+    by_source: dict[str, set[int]] = field(default_factory=dict)  # folded id -> files that had it
+    by_row: dict[str, set[int]] = field(default_factory=dict)  # Reading.whole_row -> the same
+    copies: dict[int, set[int]] = field(default_factory=dict)  # file -> those once its duplicates
     stored_as: dict[str, int] = field(default_factory=dict)  # digest -> seq of stored bytes
     anchors: set[int] = field(default_factory=set)  # files by which the folder is known
     unread: set[int] = field(default_factory=set)  # files that came while the folder was doubted
@@ -126,7 +162,9 @@ class StudyState(PlansState, LooksState):
     decisions: list["Decision"] = field(default_factory=list)  # everything a person decided
     faults: dict[str, str] = field(default_factory=dict)
     erasures: list["Erased"] = field(default_factory=list)
-    passed_over: dict[int, float] = field(default_factory=dict)  # erased id -> when last announced
+    blocking: set[int] = field(default_factory=set)  # those whose `blocks_looks` is true
+    rulings: dict[str, bool] = field(default_factory=dict)  # kind of rows -> whether they are data
+    notices: dict[str, "Notice"] = field(default_factory=dict)
     # Work owed, noted by the fold so that no step has to visit every participant.
     to_review: set[int] = field(default_factory=set)
     files_to_review: set[int] = field(default_factory=set)
@@ -141,6 +179,18 @@ class StudyState(PlansState, LooksState):
     def examined(self) -> int:
         """The next look is at a scheduled n above this."""
         return max(self.looks[-1].n if self.looks else 0, self.floor - 1)
+
+    def lacks(self, person: Participant, file: File) -> bool:
+        """Whether they count from this file, it is gone, and nothing has taken its place."""
+        if file.status != "missing" or person.refused:
+            return False
+        elsewhere = (self.files[f].status == "read" for f in person.rows if not person.draws_on(f))
+        return person.counts and person.draws_on(file.serial) and not any(elsewhere)
+
+    def duplicates(self, file: File) -> list[File]:
+        """The files that are mere copies of this one."""
+        once = (self.files[serial] for serial in sorted(self.copies.get(file.serial, ())))
+        return [f for f in once if f.status == "duplicate" and f.of == file.serial and not f.erased]
 
     def names(self, files: Iterable[int]) -> str:
         """The names of some files, for a sentence."""

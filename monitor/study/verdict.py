@@ -1,23 +1,28 @@
-"""What the rules are asked, and what they answer."""
+"""What the rules say of one participant."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from monitor.score.near_misses import skeleton
 from monitor.score.reading import Reading
-from monitor.study.state import Rows, Status, StudyState
+from monitor.study.causes import Cause
+from monitor.study.state import Rows, Status
 
 
 @dataclass(slots=True)
 class Verdict:
-    """With `take`, the rows of those files are to become the participant's accepted scores."""
+    """With `take`, the rows of those files are to become the participant's accepted scores.
+
+    `reason` says what was found and what to mend. The decisions that would settle it follow from
+    the `cause`, in `questions`.
+    """
 
     status: Status
     reason: str | None = None
+    cause: Cause | None = None
     counts: bool = False
     alert: bool = False
     conflict: bool = False  # other data have turned up under this id
     clashes: list[int] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)  # the unnamed labels for which they are held
     take: dict[int, Rows] | None = None
     reading: Reading | None = None
     due: float | None = None  # when time alone changes the verdict
@@ -25,18 +30,11 @@ class Verdict:
     cell: str | None = None
 
 
-@dataclass
-class Moment:
-    """A study at one time. `busy` files are being written, so their rows are out of date."""
+def held(cause: Cause, reason: str) -> Verdict:
+    """Someone must mend or decide something, and is told so."""
+    return Verdict("held", reason, cause, alert=True)
 
-    state: StudyState
-    now: float
-    settle: float
-    busy: frozenset[int] = frozenset()
-    shifted: dict[int, bool] = field(default_factory=dict)  # by file: whether its rows have moved
 
-    @cached_property
-    def expected(self) -> dict[tuple[str, ...], str]:
-        """The ids on the roster that have no data."""
-        people = self.state.participants.values()
-        return {skeleton(p.id): p.id for p in people if p.roster and not (p.rows or p.accepted)}
+def waiting(cause: Cause, reason: str, due: float | None = None) -> Verdict:
+    """Nothing is wrong, but they do not count yet."""
+    return Verdict("waiting", reason, cause, due=due)

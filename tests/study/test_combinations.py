@@ -92,7 +92,7 @@ def test_accepting_a_sheet_with_a_row_deleted_counts_nobody_twice(tmp_path):
     sheet(lab, 1, 2, 3)
     sheet(lab, 1, 3)
     assert lab.file("all.csv")["status"] == "held"
-    assert "accept toy.yaml --file all.csv" in lab.file("all.csv")["reason"]
+    assert "rows are the only ids" in lab.file("all.csv")["reason"]
     lab.accept(None, "Row 2 was a test run", "all.csv")
     assert scores(lab) == {"1": 1, "2": 3}
     assert lab.person("3")["status"] == "excluded"

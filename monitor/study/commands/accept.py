@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from monitor.errors import SeqmonError, UsageError
 from monitor.study.commands.base import Context, parameter
 from monitor.study.commands.lookup import Naming, find_file
-from monitor.study.doubts import spare_part
 from monitor.study.draft import Draft
 from monitor.study.events import Signature
 from monitor.study.events.participants import (
@@ -24,20 +23,41 @@ from monitor.text import fold
 
 @dataclass(frozen=True, kw_only=True)
 class Accept(Naming):
-    """Count a waiting or held participant as their rows are now."""
+    """Count participants as their rows are now: sign them off, or take a correction."""
 
     name = "accept"
     new_id: str | None = parameter("--as", "NEW_ID", "Count the rows as someone else.", None)
+    all_changed: bool = parameter("--all-changed", None, "Everyone whose scores changed.", False)
 
     def run(self, draft: Draft, context: Context) -> None:
-        file = find_file(draft.state, self.file) if self.file else None
-        if self.ids:
-            for person in self.people(draft.state):
+        state = draft.state
+        file = find_file(state, self.file) if self.file else None
+        if self.new_id is not None and len(self.ids) != 1:
+            raise UsageError("With --as, give the id of exactly one participant.")
+        if self.all_changed and self.ids:
+            raise UsageError("Give either ids or --all-changed.")
+        if people := _changed(state, file) if self.all_changed else self.people(state):
+            for person in people:
                 accept(draft, person, file, self.new_id, context.signature)
-        elif file and self.new_id is None:
+        elif file:
             accept_file(draft, file, context.signature)
         else:
-            raise UsageError("Give a participant's id, or --file PATH alone.")
+            raise UsageError("Give participants' ids, --all-changed, or --file PATH alone.")
+
+
+def _changed(state: StudyState, file: File | None) -> list[Participant]:
+    """Those whose new scores only wait for a yes."""
+    people = [
+        person
+        for person in state.order
+        if person.cause in ("changed", "read_differently")
+        and (file is None or file.serial in person.rows)
+        and (live := live_rows(state, person))
+        and not combined(state.plan, live).shortfall
+    ]
+    if not people:
+        raise SeqmonError("Nobody has changed scores that can be accepted.")
+    return people
 
 
 def accept(
@@ -53,8 +73,10 @@ def accept(
         if len(take) < plan.data.parts:  # they wait for their other files, like anyone else
             draft.add(Accepted(participant=person.serial), signature)
             return person
-    elif reason := exclusion(plan, person):
-        raise SeqmonError(f"{person.id} is excluded ({reason}), so there is nothing to accept.")
+    elif excluded := exclusion(plan, person):
+        raise SeqmonError(
+            f"{person.id} is excluded ({excluded.reason}), so there is nothing to accept."
+        )
     reading = combined(plan, take)
     if reading.problem or reading.shortfall:
         raise SeqmonError(f"{named} cannot be counted. {reading.problem or reading.shortfall}")
@@ -67,7 +89,8 @@ def accept(
     for serial, rows in live_rows(state, person).items():
         if serial not in take and plan.data.parts == 1:
             draft.add(RowsDismissed(participant=person.serial, file=serial, mark=rows.reading.mark))
-    if verdict.take and not exclusion(plan, person):
+    as_before = person.accepted == reading and all(map(person.draws_on, take))
+    if verdict.take and not (as_before or exclusion(plan, person)):
         admit(draft, person, verdict)
     return person
 
@@ -93,7 +116,7 @@ def accept_file(draft: Draft, file: File, signature: Signature) -> None:
 def _renumber(draft: Draft, file: File) -> None:
     """When rows move up, those past the new end count under their new numbers only."""
     state = draft.state
-    known = [p for p in state.order if any(serial == file.serial for serial, _ in p.sources)]
+    known = [p for p in state.order if p.draws_on(file.serial)]
     past_end = [p for p in known if file.serial not in p.rows]
     now = {p.serial: p.rows[file.serial].reading.whole_row for p in known if file.serial in p.rows}
     were = {p.serial: p.accepted.whole_row for p in known if p.accepted}
@@ -108,7 +131,8 @@ def _renumber(draft: Draft, file: File) -> None:
             "row of NA."
         )
     for person in past_end:
-        set_standing(draft, person, Verdict("excluded", "The row is no longer there."), void=True)
+        gone = Verdict("excluded", "The row is no longer there.", "no_rows")
+        set_standing(draft, person, gone, void=True)
 
 
 def _chosen(
@@ -127,7 +151,7 @@ def _chosen(
     if len(live) > parts:
         names = ", ".join(state.files[serial].name for serial in live)
         if parts > 1:
-            fix = spare_part(person)
+            fix = "Set a spare file aside, or accept another participant's under a new id."
             raise SeqmonError(f"{person.id} is in more than its {parts} files ({names}). {fix}")
         raise SeqmonError(f"{person.id} is in several files ({names}). Name one with --file.")
     if person.status == "included" and not person.reason:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from monitor.errors import SeqmonError, UsageError
+from monitor.errors import SeqmonError
 from monitor.study.commands.base import Context
-from monitor.study.commands.lookup import Naming, find_file
+from monitor.study.commands.lookup import Naming
 from monitor.study.draft import Draft
 from monitor.study.events import Signature
 from monitor.study.events.files import FileSetAside
@@ -12,17 +12,17 @@ from monitor.study.events.participants import (
     Excluded,
     Included,
 )
-from monitor.study.state import File, Participant, StudyState
+from monitor.study.state import File, Participant
 
 
 @dataclass(frozen=True, kw_only=True)
 class Exclude(Naming):
-    """Leave a participant, or with --file a whole file, out of all looks to come."""
+    """Leave participants, or with --file a whole file, out of all looks to come."""
 
     name = "exclude"
 
     def run(self, draft: Draft, context: Context) -> None:
-        if file := _whole_file(self, draft.state):
+        if file := self.whole_file(draft.state):
             set_aside(draft, file, True, context.signature)
         for person in self.people(draft.state):
             exclude(draft, person, context.signature)
@@ -35,16 +35,10 @@ class Include(Naming):
     name = "include"
 
     def run(self, draft: Draft, context: Context) -> None:
-        if file := _whole_file(self, draft.state):
+        if file := self.whole_file(draft.state):
             set_aside(draft, file, False, context.signature)
         for person in self.people(draft.state):
             include(draft, person, context.signature)
-
-
-def _whole_file(command: Naming, state: StudyState) -> File | None:
-    if bool(command.ids) == (command.file is not None):
-        raise UsageError("Give either a participant's id or --file PATH.")
-    return None if command.file is None else find_file(state, command.file)
 
 
 def exclude(draft: Draft, person: Participant, signature: Signature) -> None:
@@ -72,6 +66,6 @@ def set_aside(draft: Draft, file: File, aside: bool, signature: Signature) -> No
     if bool(file.aside) == aside:
         raise SeqmonError(f"{file.name} is {'already' if aside else 'not'} set aside.")
     for person in (draft.state.participants[serial] for serial in file.members.values()):
-        if aside and person.counts and any(f == file.serial for f, _ in person.sources):
+        if aside and person.counts and person.draws_on(file.serial):
             raise SeqmonError(f"{person.id} counts from {file.name}. Exclude the id instead.")
     draft.add(FileSetAside(file=file.serial, aside=aside), signature)

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from monitor.errors import SeqmonError
+from monitor.errors import SeqmonError, UsageError
 from monitor.score.near_misses import alike
 from monitor.study.commands.base import Command, parameter
 from monitor.study.events import Event
 from monitor.study.events.files import FileSetAside
 from monitor.study.events.participants import (
     Accepted,
+    ChangeRefused,
     Excluded,
     Included,
 )
@@ -21,7 +22,7 @@ from monitor.text import fold
 class Naming(Command):
     """A decision about some participants, or about a file."""
 
-    ids: tuple[str, ...] = parameter(None, "[ID]", "The participant, as `status` shows them.", ())
+    ids: tuple[str, ...] = parameter(None, "ID", "The participants, as `status` shows them.", ())
     file: str | None = parameter("--file", "PATH", "A data file, as `status` shows it.", None)
 
     def people(self, state: StudyState) -> list[Participant]:
@@ -30,6 +31,12 @@ class Naming(Command):
             {person.serial: person for person in (find(state, id) for id in self.ids)}.values()
         )
 
+    def whole_file(self, state: StudyState) -> File | None:
+        """The file named, for a command that takes either ids or a file."""
+        if bool(self.ids) == (self.file is not None):
+            raise UsageError("Give either participants' ids or --file PATH.")
+        return None if self.file is None else find_file(state, self.file)
+
     def report(self, state: StudyState, events: list[Event]) -> list[str]:
         lines = []
         for event in events:
@@ -37,6 +44,10 @@ class Naming(Command):
                 person = state.participants[event.participant]
                 now = "" if person.status == event.kind else f" They are now {person.status}."
                 lines.append(f"Recorded: {person.id} {event.kind}.{now}")
+            elif isinstance(event, ChangeRefused):
+                lines.append(
+                    f"Recorded: {state.participants[event.participant].id} stays as before."
+                )
             elif isinstance(event, FileSetAside):
                 what = "is set aside" if event.aside else "is taken up again"
                 lines.append(f"Recorded: {state.files[event.file].name} {what}.")

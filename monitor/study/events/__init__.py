@@ -3,7 +3,7 @@
 Importing this package registers every kind, so that `decode` can read any record.
 """
 
-from monitor.study.events import files, folders, looks, participants, plans
+from monitor.study.events import files, folders, looks, participants, plans, rulings
 from monitor.study.events.base import KINDS, Decision, Event, Signature, decode, replay
 
 __all__ = [
@@ -18,4 +18,5 @@ __all__ = [
     "looks",
     "participants",
     "plans",
+    "rulings",
 ]

@@ -20,6 +20,7 @@ class FileRead(FileEvent):
 
     kind = "file_read"
     stored: bool  # its bytes are in the record, under this event's seq
+    reader: int = 1
     site: str = erasable("", always=True)
     path: str = erasable("")
     sha256: str | None = erasable(None, always=True)
@@ -35,6 +36,7 @@ class FileRead(FileEvent):
         file = state.revisit_file(self.file)
         if self.stored:
             file.versions.append(self.seq)
+        file.reader = self.reader
         if not self.path:
             return
         file.site, file.path, file.sha256 = self.site, self.path, self.sha256
@@ -47,7 +49,7 @@ class FileRead(FileEvent):
             state.unread.add(file.serial)
         elif file.sha256:
             state.unread.discard(file.serial)
-            state.by_digest.setdefault(file.sha256, []).append(file.serial)
+            state.by_digest.setdefault(file.sha256, {})[file.serial] = None
 
 
 @recorded
@@ -84,6 +86,8 @@ class FileStanding(FileEvent):
         file = state.files[self.file]
         file.status, file.of, file.reason = self.status, self.of, self.reason
         state.to_review.update(file.members.values())
+        if self.of:
+            state.copies.setdefault(self.of, set()).add(self.file)
         if file.status == "missing":
             for serial in file.members.values():
                 state.note_orphan(state.participants[serial])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from monitor.score.reading import Reading, RosterRow
+from monitor.study.causes import Cause
 from monitor.study.events.base import Decision, Event, Json, erasable, recorded
 from monitor.study.state import File, Participant, Rows, Status, StudyState, salted
 from monitor.text import fold
@@ -40,6 +41,7 @@ class RowsRead(ParticipantEvent):
     kind = "rows_read"
     file: int
     version: int  # the seq under which the file's bytes are stored
+    anew: bool = False  # the bytes are as before, but a new plan, ruling or release read them
     source: str = erasable("", always=True)  # the id that the rows have in the file
     since: float = erasable(0.0, always=True)
     reading: Json | None = erasable(None)  # from Reading.to_json
@@ -47,17 +49,28 @@ class RowsRead(ParticipantEvent):
 
     def fold(self, state: StudyState) -> None:
         person = state.revisit(self.participant)
-        if self.reading is not None:
-            reading = Reading.from_json(self.source, self.reading)
-            person.rows[self.file] = Rows(reading, self.version, self.since, self.extends, self.seq)
-            state.files[self.file].members[fold(self.source)] = person.serial
+        person.refused = person.refused and self.anew
+        if person.first_seen is None:
+            person.first_seen = self.at
+        if self.reading is None:
+            return
+        reading, source = Reading.from_json(self.source, self.reading), fold(self.source)
+        rows = Rows(reading, self.version, self.since, self.extends, self.seq, self.at)
+        if self.anew and (before := person.rows.get(self.file)):
+            rows.since, rows.seen, rows.dismissed = before.since, before.seen, before.dismissed
+            rows.reinterpreted = before.reinterpreted or not person.reason
+        person.rows[self.file] = rows
+        state.files[self.file].members[source] = person.serial
+        state.by_source.setdefault(source, set()).add(self.file)
+        if reading.whole_row:
+            state.by_row.setdefault(reading.whole_row, set()).add(self.file)
 
 
 def _remove_rows(state: StudyState, person: Participant, file: int, *, lost: bool) -> Rows | None:
     rows = person.rows.pop(file, None)
     if rows:
         state.files[file].members.pop(fold(rows.reading.id), None)
-        person.lost_from = file if lost else None
+        person.lost_from, person.refused = file if lost else None, False
         state.note_orphan(person)
     return rows
 
@@ -87,7 +100,8 @@ class RowsRenamed(ParticipantEvent, Decision):
         if rows := _remove_rows(state, person, self.file, lost=False):
             source = fold(rows.reading.id)
             state.aliases[self.file, source] = state.files[self.file].members[source] = self.to
-            state.revisit(self.to).rows[self.file] = rows
+            other = state.revisit(self.to)
+            other.rows[self.file], other.first_seen = rows, other.first_seen or rows.seen
             rows.dismissed = False
             person.set_sources(person.sources + person.former_sources, self.file)
 
@@ -111,9 +125,12 @@ class RosterRowRead(ParticipantEvent):
 
     kind = "roster_row"
     row: list[Any] | None = erasable(None, always=True)  # the fields of a RosterRow
+    since: float | None = erasable(None)  # when the roster was saved
 
     def fold(self, state: StudyState) -> None:
-        state.revisit(self.participant).roster = RosterRow(*self.row) if self.row else None
+        person = state.revisit(self.participant)
+        person.roster = RosterRow(*self.row) if self.row else None
+        person.listed = self.at if self.since is None else self.since
 
 
 @recorded
@@ -124,6 +141,7 @@ class ScoresAccepted(ParticipantEvent):
     sources: list[list[int]]  # pairs of file and version
     group: str | None
     cell: str | None
+    reader: int = 1
     reading: Json | None = erasable(None)  # from Reading.to_json
 
     def fold(self, state: StudyState) -> None:
@@ -137,6 +155,9 @@ class ScoresAccepted(ParticipantEvent):
         person.group, person.cell = self.group, self.cell
         person.accepted = Reading.from_json(person.id, self.reading) if self.reading else None
         person.status, person.reason, person.counts, person.clashes = "included", None, True, []
+        person.cause, person.conflict, person.refused = None, False, False
+        person.reader = self.reader
+        state.blocking.discard(person.serial)
         for serial, version in person.sources:
             state.anchors.add(serial)
             if rows := person.rows.get(serial):
@@ -157,18 +178,27 @@ class Standing(ParticipantEvent):
     clashes: Sequence[int] = ()  # the files that have other rows under their id
     alert: bool = False
     void: bool = False  # their accepted scores are dropped
+    cause: Cause | None = None
+    conflict: bool = False  # other data have turned up under their id
     reason: str | None = erasable(None)
+    labels: Sequence[str] = erasable(())  # the unnamed labels for which they are held
 
     def fold(self, state: StudyState) -> None:
         person = state.participants[self.participant]
         if person.erased:
-            state.passed_over[person.serial] = self.at
             return
         placing = self.counts, self.group, self.cell
         if person.rank is not None and placing != (person.counts, person.group, person.cell):
             state.note_correction(person)
         person.counts, person.group, person.cell = placing
         person.status, person.reason, person.clashes = self.status, self.reason, list(self.clashes)
+        person.cause, person.conflict, person.labels = self.cause, self.conflict, list(self.labels)
+        if self.status == "included" and not self.reason:
+            person.refused = False
+        if person.blocks_looks:
+            state.blocking.add(person.serial)
+        else:
+            state.blocking.discard(person.serial)
         if self.void:
             person.accepted, person.sources, person.former_sources, person.lost_from = (
                 None,
@@ -185,7 +215,17 @@ class Accepted(ParticipantEvent, Decision):
     kind = "accepted"
 
     def fold(self, state: StudyState) -> None:
-        state.revisit(self.participant)
+        state.revisit(self.participant).vouched = True
+
+
+@recorded
+class ChangeRefused(ParticipantEvent, Decision):
+    """A person chose to keep their accepted scores. That holds until their rows change again."""
+
+    kind = "change_refused"
+
+    def fold(self, state: StudyState) -> None:
+        state.revisit(self.participant).refused = True
 
 
 @recorded
@@ -237,7 +277,9 @@ class Erased(ParticipantEvent, Decision):
         person.id, person.status, person.reason = f"[erased {person.serial}]", "excluded", "erased"
         person.erased, person.counts, person.accepted, person.roster = True, False, None, None
         person.rows, person.sources, person.clashes, person.exclusion = {}, [], [], None
-        person.former_sources, person.source_ids = [], {}
+        person.former_sources, person.source_ids, person.labels = [], {}, []
+        person.cause, person.conflict = "erased", False
+        state.blocking.discard(person.serial)
         for serial in [*self.files, *self.shared]:
             state.files[serial].versions, state.files[serial].redacted = [], None
         for serial in self.files:
