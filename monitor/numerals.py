@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import lru_cache
 from math import isfinite, isnan, nan
 
@@ -28,6 +29,10 @@ AMBIGUOUS = re.compile(r"[+\-\u2212]?[1-9\uff11-\uff19]\d{0,2}([.,])\d{3}")
 _TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
 # PsychoPy's lists of one item or none, and the ="007" that keeps Excel from changing a cell.
 _WRAPPED = re.compile(r"""\[(?:'([^']*)'|"([^"]*)"|([-+.eE0-9]*))\]|="([^"]*)\"""")
+# 0:12.3 and 1:02:03, and Datavyu's 00:00:12:300
+_CLOCK = re.compile(
+    r"(?:([0-9]{1,4}):)?([0-9]{1,4}):([0-5][0-9])(?:[.,]([0-9]+)|(?(1):([0-9]{3})|(?!)))?"
+)
 
 
 def _unwrapped(text: str) -> str:
@@ -111,8 +116,9 @@ def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dic
             return [x if isfinite(x) else nan for x in plain], {}
         except ValueError:
             pass  # "-" or "1.2.3": take the values one by one
-    numbers, doubts = [], {}
-    for position, value in enumerate(map(_unwrapped, values)):
+    numbers, doubts, percentages = [], {}, []
+    for position, written in enumerate(map(_unwrapped, values)):
+        value = written.removesuffix("%").rstrip()
         if either := AMBIGUOUS.fullmatch(value):
             symbol = either[1]
             if symbol not in decimal:
@@ -123,8 +129,37 @@ def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dic
                 doubts[position] = (
                     f'{value!r} could be {small:g} or {large:g}. Set data.decimal to "." or ",".'
                 )
+        elif ":" in value:
+            x = _seconds(written)
         else:
             x = number(value)
             x = number(value, ",") if isnan(x) else x
+        if written.endswith("%") and not isnan(x):
+            x = float(Decimal(repr(x)).scaleb(-2))
+            percentages.append(position)
         numbers.append(x)
+    if percentages:
+        _doubt_percentages(values, numbers, percentages, doubts)
     return numbers, doubts
+
+
+def _seconds(text: str) -> float:
+    """A duration that is written as on a stopwatch, else NaN."""
+    if not (found := _CLOCK.fullmatch(text)):
+        return nan
+    hours, minutes, seconds, fraction, milliseconds = found.groups("")
+    whole = int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)
+    return float(f"{whole}.{fraction or milliseconds}")
+
+
+def _doubt_percentages(
+    values: Sequence[str], numbers: list[float], percentages: list[int], doubts: dict[int, str]
+) -> None:
+    """Among cells such as 68%, a bare 68 may have lost its sign. The rarer kind is in doubt."""
+    bare = sorted({at for at, x in enumerate(numbers) if abs(x) > 1} - set(percentages))
+    for position in min(bare, percentages, key=len):
+        numbers[position] = nan
+        doubts[position] = (
+            f"{values[position]!r} is in a column with percentages and plain numbers, and 68% is "
+            "read as 0.68. Write them all alike."
+        )

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.numerals import Marks, label_key
+from monitor.numerals import label_key
+from monitor.read.decoding import decode, encoding_for
 from monitor.read.formats.delimited import split
 from monitor.read.missing import missing_keys, quoted
-from monitor.read.table import Column, Needs, Unreadable, text_of
+from monitor.read.table import Column, Needs, Unreadable
 from monitor.stats.api import ln_bf10_t
 from monitor.stats.priors import EvidenceError, Prior, make_prior
 from monitor.text import fold
@@ -48,17 +49,19 @@ class _Cases:
     """The table's cells as written, and why each row that has no Bayes factor has none."""
 
     def __init__(self, data: bytes) -> None:
-        sieve, self.rows = split(text_of(data), Needs(("t",)))
-        self.header, self.first = list(sieve.header.cells), sieve.row_number(0)
-        self.marks = Marks(separator=sieve.separator or ",")
-        self.names = [key if key != "n" or "n1" in sieve.keys else "n1" for key in sieve.keys]
+        needs = Needs(("t",))
+        body = split(decode(data, encoding_for(data, needs)) or "\n", needs)
+        self.rows = [list(body.records.row(position)) for position in range(len(body))]
+        self.header, self.first = list(body.header.cells), body.header.position + 2
+        self.marks = body.marks
+        self.names = [key if key != "n" or "n1" in body.keys else "n1" for key in body.keys]
         if "n1" not in self.names:
             raise Unreadable("the header must name the columns, with at least t and n1 (or n).")
         for name in ("t", "n1", "n2", "ln_bf10", *_MODEL_COLUMNS):
             if self.names.count(name) > 1:
                 raise Unreadable(f"there are two columns named {name}. Rename one.")
-        if sieve.faults:
-            raise Unreadable(min(sieve.faults.items())[1])
+        for position, fault in body.faults.items():
+            raise Unreadable(f"row {self.first + position} {fault}")
         width, self.problems = len(self.header), dict[int, str]()
         for position, row in enumerate(self.rows):
             if len(row) != width and any(row):

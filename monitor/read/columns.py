@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from monitor.errors import SeqmonError
 from monitor.numerals import Marks, parse_numbers
+from monitor.read.problems import Problem
 from monitor.text import fold
 
 MAX_CELLS = 20_000_000  # where a small file can stand for a huge table: workbooks, JSON, logs
@@ -18,9 +19,20 @@ MAX_CELLS = 20_000_000  # where a small file can stand for a huge table: workboo
 class Unreadable(SeqmonError):
     """A file cannot be read with certainty. If `unfinished`, it may only be half written."""
 
-    def __init__(self, reason: str, unfinished: bool = False) -> None:
-        super().__init__(reason)
-        self.reason, self.unfinished = reason, unfinished
+    def __init__(
+        self,
+        reason: str | Problem,
+        unfinished: bool = False,
+        *,
+        cause: str = "unreadable",
+        key: str | None = None,
+        column: str | None = None,
+    ) -> None:
+        super().__init__(str(reason))
+        self.reason, self.unfinished = str(reason), unfinished
+        self.problem = (
+            reason if isinstance(reason, Problem) else Problem(cause, reason, (), column, key)
+        )
 
 
 @dataclass(frozen=True)
@@ -28,13 +40,18 @@ class Needs:
     """What a plan wants from a file. Names match regardless of case and surrounding space."""
 
     columns: tuple[str, ...] = ()  # each must be there, once; none: all, under the likeliest header
+    optional: tuple[str, ...] = ()  # returned too, if the file has them
     values: tuple[str, ...] = ()  # those that hold the measurements
     numeric: tuple[str, ...] = ()  # those used only as numbers: a large file skips their text
     all_columns: bool = False  # also return the columns not asked for
     encoding: str | None = None
     decimal: str | None = None  # "." or ","; None: as the file's own numbers show
     sheet: str | int | None = None  # a name, or a position from 1
-    id: str | None = None  # the participant column, where a footer's label would stand
+    id: str | None = None  # the participant column, if there is one
+    names: tuple[str, ...] = ()  # of the columns, for a file with no header
+    format: str = "auto"  # or "plain", or one of `programs.PROGRAMS`
+    words: tuple[str, ...] = ()  # the labels that the plan names, which show a wrong encoding
+    rulings: tuple[tuple[str, bool], ...] = ()  # kinds of rows, with whether they are data
 
 
 class Column:
@@ -72,6 +89,17 @@ class Column:
         passed = list(map(test, self.values))
         return np.flatnonzero(np.array(passed)[self.codes]).tolist() if any(passed) else []
 
+    def empty(self) -> NDArray[np.bool_]:
+        """Which rows have an empty cell."""
+        return np.asarray(self.codes == (self.values.index("") if "" in self.values else -1))
+
+    @property
+    def is_percent(self) -> bool:
+        """Whether any cell is a percentage, which is read as a proportion."""
+        return any(
+            text.endswith("%") for code, text in enumerate(self.values) if code not in self.words()
+        )
+
     def text(self, row: int) -> str:
         """The cell at this position, from 0."""
         return str(self.values[self.codes[row]])
@@ -97,12 +125,13 @@ class Column:
 
 @dataclass
 class Table:
-    """A file's data rows: no titles, headers, blank rows, footers or previews."""
+    """A file's rows, without titles, headers and blank rows."""
 
     header: list[str]  # every column's name as written
     columns: dict[str, Column]  # those asked for, by folded name
     rows: NDArray[np.intp]  # each row's number as a spreadsheet shows it (E-Prime log: its line)
-    faults: dict[int, str] = field(default_factory=dict)  # position -> why its cells are in doubt
+    faults: dict[int, Problem] = field(default_factory=dict)  # by position: cells are in doubt
+    suspects: dict[int, Problem] = field(default_factory=dict)  # by position: may not be data
     unfinished: bool = False  # the last row's fault may only be that it is still being written
     notes: list[str] = field(default_factory=list)  # rows passed over, in words
     others: dict[str, "Table"] = field(default_factory=dict)  # unread worksheets like it, by title

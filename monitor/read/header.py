@@ -1,9 +1,10 @@
 """Finding the header row: it is the one that names the plan's columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
+from math import isnan
 from typing import NamedTuple
 
 from monitor.numerals import number
@@ -37,19 +38,50 @@ def find_header(records: Iterable[Sequence[str]], needs: Needs) -> Header:
     """The first row that names every needed column, else the row that comes nearest."""
     needed = set(keys_of(needs.columns))
     best = Header(0, (), 0, 0)
+    above = []
     for position, record in enumerate(islice(records, SEARCHED_ROWS)):
-        cells = tuple(record)
+        above.append(cells := tuple(record))
         keys = set(keys_of(cells)) - {""}
-        found = len(needed & keys)
+        found = sum(1 for name in needed if name in keys or _outer(name, keys))
         if not found:  # a header is the row with most distinct words
-            keys = {key for key in keys if number(key) != number(key)}
+            keys = {key for key in keys if isnan(number(key))}
             if best.named > 1 and len(keys) < 1.5 * best.named:
                 continue
         if (found, len(keys)) > best.merit:
             best = Header(position, cells, found, len(keys))
         if needed and found == len(needed) and len(keys) > 1:  # one cell alone may be a title
             break
+    # Joined files: the rows above are data if they are under a header that lacks a column.
+    for position, cells in enumerate(above[: max(best.position - 1, 0)] if best.found else ()):
+        if len(above[position + 1]) == len(cells) and is_header_like(
+            cells, keys_of(best.cells), needs
+        ):
+            return Header(position, cells, best.found, best.named)
     return best
+
+
+def given_header(needs: Needs) -> Header:
+    """The header of a file that has none, from the plan's `columns`."""
+    return Header(-1, needs.names, len(set(keys_of(needs.columns))), len(needs.names))
+
+
+def is_header_like(row: Sequence[str], names: Collection[str], needs: Needs) -> bool:
+    """Whether the row is a header much like one of these names: it shares most, and the id."""
+    keys = [key for key in keys_of(tuple(row)) if key]
+    shared = {key for key in keys if key in names}
+    return (
+        len(shared) >= max(2, len(keys) / 2)
+        and (needs.id is None or fold(needs.id) in shared)
+        and all(isnan(number(key)) for key in keys if key not in shared)
+    )
+
+
+def _outer(name: str, keys: Collection[str]) -> str | None:
+    """The column whose cells may hold this one as JSON: `response` for `response.q0`."""
+    while name := name.rpartition(".")[0]:
+        if name in keys:
+            return name
+    return None
 
 
 def is_complete(header: Header, needs: Needs) -> bool:
@@ -61,17 +93,20 @@ def is_complete(header: Header, needs: Needs) -> bool:
 def locate(cells: tuple[str, ...], needs: Needs) -> dict[str, int]:
     """Where each column to be returned stands, by folded name."""
     keys = keys_of(cells)
-    absent = [name for name in dict.fromkeys(needs.columns) if fold(name) not in keys]
+    absent = [name for name in dict.fromkeys(needs.columns) if not _key(name, keys)]
     if absent:
-        raise Unreadable(_absence(absent, cells, needs))
+        raise Unreadable(_absence(absent, cells, needs), cause="no-column", column=absent[0])
     places = {}
-    for name in needs.columns:
-        at = [i for i, key in enumerate(keys) if key == fold(name)]
+    for name in (*needs.columns, *(name for name in needs.optional if fold(name) in keys)):
+        meant = _key(name, keys)
+        at = [i for i, key in enumerate(keys) if key == meant]
         exact = [i for i in at if cells[i].strip() == name.strip()]
         if len(at) > 1 and len(exact) != 1:
             raise Unreadable(
                 f"column {name!r} appears more than once (columns {at[0] + 1} and {at[1] + 1}). "
-                "Rename or remove the one that is not meant."
+                "Rename or remove the one that is not meant.",
+                cause="column-twice",
+                column=name,
             )
         places[fold(name)] = (exact or at)[0]
     if needs.all_columns or not needs.columns:
@@ -79,6 +114,10 @@ def locate(cells: tuple[str, ...], needs: Needs) -> dict[str, int]:
             if key:
                 places.setdefault(key, i)
     return places
+
+
+def _key(name: str, keys: tuple[str, ...]) -> str | None:
+    return fold(name) if fold(name) in keys else _outer(fold(name), keys)
 
 
 def _absence(absent: list[str], cells: tuple[str, ...], needs: Needs) -> str:
@@ -91,7 +130,9 @@ def _absence(absent: list[str], cells: tuple[str, ...], needs: Needs) -> str:
     more = f" and {len(absent) - 5} more" if len(absent) > 5 else ""
     # A row that names no needed column may be somebody's data, which a reason must not quote.
     seen = ", ".join(repr(name[:30]) for name in islice(names.values(), 8))
-    has = f" It has {seen}{', …' * (len(names) > 8)}." if len(spare) < len(names) else ""
+    has = f" It has {seen}{', …' if len(names) > 8 else '.'}"
+    if len(spare) == len(names):
+        has = " If the file has no header, name its columns in data.columns."
     return (
         f"there is no column {', '.join(said)}{more}.{has} Correct the name in the file or the "
         "study file, or list the file under data.ignore if it is an aborted run or not data."

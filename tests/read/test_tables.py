@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from monitor.read.formats import workbook
+from monitor.read import table as tables
 from monitor.read.names import natural_key, wanted
 from monitor.read.table import Needs, Unreadable, read_table
 from tests.support.tables import EPRIME, EXPECTED, NEEDS, PLAIN, xlsx
@@ -169,7 +169,7 @@ def test_a_sheet_is_chosen_by_name_or_position():
 
 
 def test_a_workbook_that_unpacks_to_too_much_is_refused(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_MB", 1)
+    monkeypatch.setattr(tables, "MAX_UNPACKED_MB", 1)
     with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", bytes(2_000_000))
     with pytest.raises(Unreadable, match="unpacks to 2 MB"):

@@ -5,16 +5,23 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from math import isnan
 
 from monitor.numerals import number
 from monitor.read.columns import Needs, Table, Unreadable
-from monitor.read.header import Header, find_header, is_complete
-from monitor.read.rows import Sieve, tabulate
+from monitor.read.header import Header, find_header, given_header, is_complete
+from monitor.read.problems import Problem
+from monitor.read.records import RecordList
+from monitor.read.rows import judge
+from monitor.read.verdicts import Body
 
 HEAD = 1 << 18  # the header is sought in this many characters
 _NO_SEPARATOR = "\x1f"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+_OPEN_QUOTE = Problem("open-quote", "opens a quote that is not closed. Close or remove it.")
+_SECOND_LINE = re.compile(r"[\r\n][^\r\n]")
+_RUN_TOGETHER = re.compile(r'[^"]+"[^"]+')  # the last cell of one row and the first of the next
 
 csv.field_size_limit(2**31 - 1)  # jsPsych puts whole pages and recordings in a cell
 
@@ -52,36 +59,68 @@ def find_layout(text: str, needs: Needs) -> tuple[str, Header]:
             best = separator, header
         if header.named > 1 and needs.columns and is_complete(header, needs):
             break
+    if needs.names and not (needs.columns and is_complete(best[1], needs)):
+        return _separator_for(head, (*separators, " ", _NO_SEPARATOR), needs), given_header(needs)
     return best
+
+
+def _separator_for(head: str, separators: Iterable[str], needs: Needs) -> str:
+    """The separator that most often gives a cell for each of the plan's `columns`."""
+
+    def merit(separator: str) -> tuple[int, int]:
+        widths = [len(row) for row in islice(records(lines_of(head), separator), 50)]
+        return widths.count(len(needs.names)), sum(widths)
+
+    return max(separators, key=merit)
 
 
 def read_delimited(text: str, needs: Needs) -> Table:
     """The table in this text."""
-    sieve, body = split(text, needs)
-    return tabulate(sieve, body, open_ended=text[-1] not in "\r\n")
+    return judge(split(text, needs), open_ended=text[-1] not in "\r\n")
 
 
-def split(text: str, needs: Needs) -> tuple[Sieve, list[list[str]]]:
-    """The header, with any faults of quoting, and every record below it."""
+def split(text: str, needs: Needs) -> Body:
+    """Every record below the header, with any faults of quoting."""
     separator, header = find_layout(text, needs)
-    if not is_complete(header, needs):
-        if not header.named:
-            raise Unreadable("there is no header row. Put the column names above the data.")
-        if "\n" not in text and "\r" not in text:
-            raise Unreadable("the file ends within its first row.", unfinished=True)
-    sieve, rows = Sieve(header, needs, separator), None
+    check_header(header, text, needs)
+    rows, open_quotes = None, list[int]()
     with suppress(csv.Error):
         rows = list(records(lines_of(text), separator, strict=True))
     line_ends = text.count("\n") + text.count("\r") - text.count("\r\n")
-    open_ended = text[-1] not in "\r\n"
-    if rows is None or len(rows) < line_ends + open_ended:
-        rows, sieve.faults = _with_odd_quotes(list(lines_of(text)), separator, header)
-    return sieve, rows[header.position + 1 :]
+    if rows is None or len(rows) < line_ends + (text[-1] not in "\r\n"):
+        rows, open_quotes = _with_odd_quotes(list(lines_of(text)), separator, header)
+    body = Body(header, RecordList(rows[header.position + 1 :]), needs, separator, text)
+    for position in open_quotes:
+        body.fault(position, _OPEN_QUOTE)
+    return body
+
+
+def check_header(header: Header, text: str, needs: Needs) -> None:
+    """Raise Unreadable if what was taken for the header is none."""
+    numbers = sum(not isnan(number(cell)) for cell in header.cells)
+    one_line = not _SECOND_LINE.search(text)
+    run_together = sum(bool(_RUN_TOGETHER.fullmatch(cell)) for cell in header.cells) > 2
+    if header.position >= 0 and (run_together or (one_line and header.found and numbers > 2)):
+        raise Unreadable(
+            "the header and the rows are all on one line: the file has lost its line breaks. "
+            "Export it again; from JATOS, save JSON instead.",
+            cause="no-line-breaks",
+        )
+    if is_complete(header, needs):
+        return
+    if not header.named:
+        raise Unreadable(
+            "there is no header row. Name the columns in data.columns, or above the data.",
+            cause="no-header",
+            key="data.columns",
+        )
+    if one_line and text[-1] not in "\r\n":
+        raise Unreadable("the file ends within its first row.", unfinished=True, cause="cut-off")
 
 
 def _with_odd_quotes(
     lines: list[str], separator: str, header: Header
-) -> tuple[list[list[str]], dict[int, str]]:
+) -> tuple[list[list[str]], list[int]]:
     """Records of text whose quotes are stray or span lines. A stray one never swallows a row."""
     position = 0
 
@@ -93,7 +132,7 @@ def _with_odd_quotes(
 
     above = records(counted(), separator)
     rows = [next(above, []) for _ in range(header.position + 1)]  # as the header was found
-    faults, width = {}, len(header.cells)
+    faults, width = [], len(header.cells)
     reached = 0  # the lines before this one were inside a stray quote, and are taken one by one
     while position < len(lines):
         start = position
@@ -107,11 +146,11 @@ def _with_odd_quotes(
         line = lines[start].rstrip("\r\n")
         row = next(records([line + "\n"], separator))
         if row and row[-1].endswith("\n"):  # still inside the quotes at the end of the line
-            fault = f"row {len(rows) + 1} opens a quote that is not closed. Close or remove it."
             to_the_end = position == len(lines) > start + 1
             if to_the_end and not _are_rows(lines[start : start + 9], separator, width):
-                raise Unreadable(fault, unfinished=True)
-            faults[len(rows) - header.position - 1] = fault
+                reason = f"row {len(rows) + 1} {_OPEN_QUOTE}"
+                raise Unreadable(reason, unfinished=True, cause=_OPEN_QUOTE.cause)
+            faults.append(len(rows) - header.position - 1)
             row = [cell.strip('"') for cell in line.split(separator)]
         rows.append(row)
         position = start + 1
@@ -122,8 +161,11 @@ def _are_rows(lines: list[str], separator: str, width: int) -> bool:
     """Whether these are several rows of the table, and not one with line breaks in a cell."""
     if len(lines) < 2:
         return False
-    rows = [line.split(separator) for line in lines if line.strip()]
-    return all(len(row) == width for row in rows) and any(
-        sum(not isnan(number(cell.strip())) for cell in column) > 1
-        for column in zip(*rows, strict=True)
-    )
+    first, *rest = (line.split(separator) for line in lines)
+    whole = [row for row in rest if len(row) >= width]
+    if len(first) < width or not whole:
+        return False
+    numeric = [at for at, cell in enumerate(first[:width]) if not isnan(number(cell.strip()))]
+    if not numeric:
+        return len(whole) == len(rest)
+    return any(not isnan(number(row[at].strip())) for row in whole for at in numeric)

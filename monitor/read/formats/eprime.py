@@ -58,6 +58,7 @@ def read_eprime(text: str, needs: Needs) -> Table:
             f"the E-Prime log is cut off at line {line_number}, so its last value may be too. "
             "If the run crashed, delete the lines after the last '*** LogFrame End ***'.",
             unfinished=True,
+            cause="cut-off",
         )
     table = keys.table(rows, numbers)
     if level != 1:

@@ -7,12 +7,13 @@ from typing import Any
 
 from monitor.numerals import unambiguous
 from monitor.read.columns import Needs, Table, Unreadable
-from monitor.read.keyed import Cells, Keys, storable
+from monitor.read.json_cells import MAX_DEPTH, TOO_DEEP, cell_of, flatten
+from monitor.read.keyed import Cells, Keys
 from monitor.read.missing import quoted
+from monitor.read.problems import Problem
+from monitor.read.verdicts import Verdicts
 from monitor.text import fold
 
-MAX_DEPTH = 50
-_TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} deep. Save one flat object per trial."
 _BETWEEN = re.compile(r"[\s,]*")
 _REST_OF_TOKEN = re.compile(r"[\w.+\-\\]*\s*")
 LIST_NAME = "json_list"  # a column that says which list a trial came from
@@ -20,12 +21,45 @@ LIST_NAME = "json_list"  # a column that says which list a trial came from
 
 def read_json(text: str, needs: Needs) -> Table:
     """A row for each object; nested keys are joined with dots. Rows are numbered from 1."""
-    keys = Keys(needs)
+    keys, verdicts = Keys(needs), Verdicts(needs)
+    runs, size = list[list[Cells]](), 0
     try:
-        rows = _rows(list(_values(text, needs, keys.needed)), keys, keys.needed, -1)
+        for value in _values(text, needs, keys.needed):
+            nested = isinstance(value, list) and value and isinstance(value[0], list)
+            for run in value if nested else [value]:
+                runs.append(_rows(run, keys, keys.needed, 0))
+                keys.allow(size := size + len(runs[-1]))
     except RecursionError:
-        raise Unreadable(_TOO_DEEP) from None
-    return keys.table(rows, range(1, len(rows) + 1))
+        raise Unreadable(TOO_DEEP) from None
+    if needs.id:
+        _share_ids(runs, needs.id, keys, verdicts)
+    return keys.table([row for run in runs for row in run], range(1, size + 1), verdicts)
+
+
+def _share_ids(runs: list[list[Cells]], id: str, keys: Keys, verdicts: Verdicts) -> None:
+    """Give an id that a run states once, as JATOS's often do, to its other trials.
+
+    A run with no id gets a stand-in and is suspected, so that it cannot pass for someone else's.
+    """
+    name = next((key for key in keys.is_wanted if fold(key) == fold(id)), None)
+    if name is None:
+        return
+    first = 0
+    for number, run in enumerate(runs, 1):
+        ids = {cell for row in run if (cell := row.get(name, "").strip())}
+        if len(ids) == 1:
+            for row in run:
+                row.setdefault(name, min(ids))
+        elif not ids and len(runs) > 1 and len(run) > 1:
+            text = (
+                f"is in the file's list {number}, which has no {quoted(id)}. Add the id, or decide "
+                "whether such lists are data."
+            )
+            problem = Problem("no-id", text, column=id, ruling="lists of trials with no id")
+            for position, row in enumerate(run, first):
+                row[name] = f"list {number} with no id"
+                verdicts.suspect(position, problem)
+        first += len(run)
 
 
 def _values(text: str, needs: Needs, needed: frozenset[str]) -> Iterator[Any]:
@@ -53,7 +87,7 @@ def _values(text: str, needs: Needs, needed: frozenset[str]) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             if error.msg.startswith("Unterminated") or _REST_OF_TOKEN.fullmatch(text, error.pos):
                 reason = f"the JSON is cut off at line {error.lineno}. Copy the file again."
-                raise Unreadable(reason, unfinished=True) from None
+                raise Unreadable(reason, unfinished=True, cause="cut-off") from None
             raise Unreadable(
                 f"line {error.lineno}, character {error.colno} is not valid JSON ({error.msg}). "
                 "Correct it, or export the file again."
@@ -64,7 +98,7 @@ def _values(text: str, needs: Needs, needed: frozenset[str]) -> Iterator[Any]:
 def _rows(value: Any, keys: Keys, needed: frozenset[str], depth: int) -> list[Cells]:
     """The trials in a value. An object round a list of trials lends them its other keys."""
     if depth > MAX_DEPTH:
-        raise Unreadable(_TOO_DEEP)
+        raise Unreadable(TOO_DEEP)
     if isinstance(value, list):
         rows = []
         for item in value:
@@ -75,11 +109,11 @@ def _rows(value: Any, keys: Keys, needed: frozenset[str], depth: int) -> list[Ce
         raise Unreadable("the JSON is not a list of objects. Save one object per trial.")
     own: Cells = {}
     lists: dict[str, list[Any]] = {}
-    for key, item in _flat(value, "", depth):
+    for key, item in flatten(value, "", depth):
         if isinstance(item, list) and item and isinstance(item[0], dict):
             lists[key] = [each for each in item if isinstance(each, dict)]
         elif keys.wants(key):
-            own[key] = _cell(item)
+            own[key] = cell_of(item)
     if not lists:
         return [own]
     if lacking := needed - {*map(fold, own), LIST_NAME}:
@@ -101,7 +135,7 @@ def _trials(
     most = max(1, *found.values())
     names = [name for name in rows if found[name] == most]
     if LIST_NAME in keys.needed and keys.wants(LIST_NAME):
-        return [{LIST_NAME: _cell(name)} | row for name in names for row in rows[name]]
+        return [{LIST_NAME: cell_of(name)} | row for name in names for row in rows[name]]
     if len(names) > 1:
         raise Unreadable(
             f"there are {len(names)} lists of trials, such as {quoted(names[0])} and "
@@ -109,21 +143,3 @@ def _trials(
             f"a participant, `participant: {LIST_NAME}`."
         )
     return rows[names[0]] if names else []
-
-
-def _flat(value: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
-    if depth > MAX_DEPTH:
-        raise Unreadable(_TOO_DEEP)
-    for key, item in value.items():
-        if isinstance(item, dict):
-            yield from _flat(item, f"{prefix}{key}.", depth + 1)
-        else:
-            yield prefix + key, item
-
-
-def _cell(item: Any) -> str:
-    if isinstance(item, str):
-        return storable(item)
-    if isinstance(item, list):
-        return f"[{','.join(map(_cell, item))}]"
-    return "" if item is None else json.dumps(item)

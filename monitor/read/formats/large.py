@@ -1,6 +1,6 @@
 """Large delimited files: numpy finds the irregular rows, and pandas' C parser reads the columns.
 
-The rows are judged by the same `Sieve` as those of a small file, so the table is the same.
+The rows are judged by the same pass as those of a small file, so the table is the same.
 """
 
 import codecs
@@ -17,11 +17,12 @@ from numpy.typing import NDArray
 
 from monitor.numerals import Marks
 from monitor.read.columns import Column, Needs, Table
-from monitor.read.formats.delimited import HEAD, find_layout, lines_of, records
+from monitor.read.formats.delimited import HEAD, check_header, find_layout, lines_of, records
 from monitor.read.header import keys_of
 from monitor.read.missing import MISSING
-from monitor.read.programs import is_habit, is_qualtrics
-from monitor.read.rows import Sieve
+from monitor.read.rows import judge
+from monitor.read.verdicts import Body
+from monitor.text import fold
 
 _CHUNK = 1 << 18  # stays in the processor's cache
 _BLOCK = 1 << 16  # rows parsed at a time, so that their text never piles up
@@ -58,8 +59,17 @@ class NumberColumn(Column):
         return NumberColumn(self.name, np.delete(self._numbers, rows))
 
     def rows_where(self, test: Callable[[str], bool]) -> list[int]:
-        """The positions of the empty cells, if they pass the test: it is meant for words."""
-        return np.flatnonzero(np.isnan(self._numbers)).tolist() if test("") else []
+        """No rows: the test is for words."""
+        return []
+
+    def empty(self) -> NDArray[np.bool_]:
+        """Which rows have no number."""
+        return np.isnan(self._numbers)
+
+    @property
+    def is_percent(self) -> bool:
+        """A percentage would have made this a column of text."""
+        return False
 
     @cached_property
     def _parsed(self) -> tuple[NDArray[np.float64], dict[int, str], dict[int, str]]:
@@ -69,10 +79,9 @@ class NumberColumn(Column):
 def read_large(data: bytes, encoding: str, head: str, needs: Needs) -> Table | None:
     """The table, or None if the file is too irregular for this route."""
     separator, header = find_layout(head, needs)
-    keys = keys_of(header.cells)
-    if separator not in ",\t;|" or is_habit(keys) or is_qualtrics(keys):
+    check_header(header, head, needs)
+    if separator not in ",\t;|":
         return None
-    sieve = Sieve(header, needs, separator)
     sample = list(islice(records(lines_of(head[:HEAD]), separator), header.position + 1, None))[:-1]
     try:
         if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
@@ -83,21 +92,22 @@ def read_large(data: bytes, encoding: str, head: str, needs: Needs) -> Table | N
         if outline is None or not sample or b"\0" in data or data.endswith(b"\x1a"):
             return None
         bounds, widths = (each[header.position + 1 :] for each in outline)
-        body = _Body(data, bounds, widths, separator, sieve, sample)
-        return sieve.judge(body, open_ended=not data.endswith((b"\n", b"\r")))
+        lines = _Lines(data, bounds, widths, separator, needs, sample)
+        body = Body(header, lines, needs, separator, head)
+        return judge(body, open_ended=not data.endswith((b"\n", b"\r")))
     except ValueError:  # bad bytes or quotes: the careful reader will say where
         return None
 
 
 @dataclass
-class _Body:
+class _Lines:
     """The records below the header, left as bytes until they are asked for."""
 
     data: bytes
     bounds: Positions
     widths: Positions
     separator: str
-    sieve: Sieve
+    needs: Needs
     sample: list[list[str]]
 
     def row(self, position: int) -> list[str]:
@@ -111,7 +121,9 @@ class _Body:
         return np.asarray(every[last] == ord(self.separator))
 
     def columns(self, names: dict[int, str], marks: Marks) -> dict[int, Column]:
-        numeric, mark = self._numeric(replace(marks))  # a copy, as no row has been judged yet
+        numeric, mark = self._numeric(
+            names, replace(marks)
+        )  # a copy, as no row has been judged yet
         # Text is read as fixed-width bytes, since pandas' categories would merge 007 with 7.
         types = {at: None if at in numeric else _text_type(self.sample, at) for at in names}
         parsed = self._parse(types, mark)
@@ -119,12 +131,12 @@ class _Body:
             parsed |= self._parse(dict.fromkeys(again, "O"), mark)
         return {at: _column(name, parsed[at], marks) for at, name in names.items()}
 
-    def _numeric(self, marks: Marks) -> tuple[list[int], str]:
+    def _numeric(self, names: dict[int, str], marks: Marks) -> tuple[list[int], str]:
         """The places that the plan and the first rows allow to be floats, and their mark."""
         cells = {
             at: [row[at].strip() for row in self.sample if at < len(row)]
-            for key, at in self.sieve.places.items()
-            if key in keys_of(self.sieve.needs.numeric) and at != self.sieve.id
+            for at, name in names.items()
+            if fold(name) in keys_of(self.needs.numeric) and fold(name) != fold(self.needs.id or "")
         }
         mark = "," if any("," in cell for column in cells.values() for cell in column) else "."
         return [

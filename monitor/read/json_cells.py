@@ -1,0 +1,72 @@
+"""Columns such as `response.Q0`, where the cells of `response` hold JSON text."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from monitor.numerals import Marks, unambiguous
+from monitor.read.columns import Column, Needs, Unreadable
+from monitor.text import fold
+
+MAX_DEPTH = 50
+TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} deep. Save one flat object per trial."
+
+
+def named_columns(
+    places: dict[str, int], found: dict[int, Column], needs: Needs
+) -> dict[str, Column]:
+    """Each column by folded name. One that is placed under another name is taken from its cells."""
+    columns = {key: found[at] for key, at in places.items()}
+    parsed: dict[int, list[dict[str, str] | None]] = {}
+    for name in (name for name in needs.columns if "." in name):
+        key = fold(name)
+        outer, at = columns[key], places[key]
+        if fold(outer.name) == key:
+            continue
+        if at not in parsed:
+            parsed[at] = [_members(text, f"{outer.name}.") for text in outer.values]
+        if len(outer.codes) and not any(key in members for members in parsed[at] if members):
+            raise Unreadable(
+                f"there is no column {name!r}, and no cell of {outer.name!r} holds JSON with such "
+                "a key. Correct the name in the file or the study file.",
+                cause="no-column",
+                column=name,
+            )
+        # Damaged JSON stays as it is, so that it is seen to be no number and no label.
+        texts = [
+            text if members is None else members.get(key, "")
+            for text, members in zip(outer.values, parsed[at], strict=True)
+        ]
+        columns[key] = Column.of(name, [texts[code] for code in outer.codes.tolist()], Marks("."))
+    return columns
+
+
+def _members(text: str, prefix: str) -> dict[str, str] | None:
+    """The cells that an object makes, by folded name; None if it is damaged."""
+    if not text.startswith("{"):
+        return {}
+    try:
+        value = json.loads(text, parse_float=unambiguous, parse_int=str, strict=False)
+        return {fold(key): cell_of(item) for key, item in flatten(value, prefix)}
+    except (ValueError, RecursionError):
+        return None
+
+
+def flatten(value: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """The members of an object, with the keys of nested objects joined by dots."""
+    if depth > MAX_DEPTH:
+        raise Unreadable(TOO_DEEP)
+    for key, item in value.items():
+        if isinstance(item, dict):
+            yield from flatten(item, f"{prefix}{key}.", depth + 1)
+        else:
+            yield prefix + key, item
+
+
+def cell_of(item: Any) -> str:
+    """A JSON value as the text of a cell. A list is `[a,b]`."""
+    if isinstance(item, str):  # an escape can spell half a character, which cannot be stored
+        return item if item.isascii() else item.encode(errors="replace").decode()
+    if isinstance(item, list):
+        return f"[{','.join(map(cell_of, item))}]"
+    return "" if item is None else json.dumps(item)

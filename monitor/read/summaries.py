@@ -1,0 +1,133 @@
+"""Rows that may be a mean or a total and not data. They are only ever suspected."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.read.columns import Column
+from monitor.read.header import keys_of
+from monitor.read.missing import quoted
+from monitor.read.problems import Problem
+from monitor.read.verdicts import Body
+from monitor.text import fold
+
+_WORDS = re.compile(
+    r"\b(?:means?|averages?|avg|totals?|subtotal|sum|median|count|st ?dev|std|deviation|summary|"
+    r"overall|all recordings|mittelwerte?|durchschnitt|summe|gesamt|gesamtergebnis|"
+    r"standardabweichung|moyennes?|somme|[eé]cart type|promedio|totale|totaal|gemiddelde?)\b"
+)
+# These are also initials, names and stimuli.
+_SHORT_WORDS = re.compile(r"m|mw|n|sd|se|sem|min|max|minimum|maximum|var|variance|m[eé]dia")
+_COUNTER = re.compile(r"(?:trial|item|durchgang|essai|ensayo)[ _.]?(?:#|n[or]?|num|number|index)?")
+_DIGITS = re.compile(r"\d+")
+_MOST_WORDS = 4  # more make a sentence
+_MOST_ROWS = 12  # of summaries below one run of rows
+Positions = NDArray[np.intp]
+
+
+def label_places(body: Body) -> set[int]:
+    """Where a summary's label would stand: among the ids, the trial numbers, or at the left."""
+    places = set(_counters(body.keys))
+    if not body.needs.numeric:  # the first columns of gaze samples are millions of time stamps
+        needed = keys_of(body.needs.columns)
+        places.update(at for at, key in enumerate(body.keys[:2]) if key not in needed)
+    return places if body.id is None else places | {body.id}
+
+
+@lru_cache(maxsize=64)
+def _counters(keys: tuple[str, ...]) -> list[int]:
+    return [at for at, key in enumerate(keys) if _COUNTER.fullmatch(key)][:1]
+
+
+def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
+    """Suspect the rows with a word such as Mean, and those that add up the rows above them."""
+    for at in sorted(label_places(body)):
+        column = found[at]
+        words = {text for text in column.words().values() if text and not text.isdecimal()}
+        if not words and not column.empty().any():
+            continue
+        is_id = at == body.id or (body.id is None and _stands_for_ids(body, at, column))
+        numbered = all(_DIGITS.search(word) or _summary_word(word, True) for word in words)
+        short = is_id or (numbered and any(map(_DIGITS.search, column.values)))
+        labels = {word for word in words if _summary_word(word, short)}
+        for position in column.rows_where(labels.__contains__) if labels else ():
+            _suspect(body, position, column, "may be a summary")
+        for position in _sums(body, column, found):
+            _suspect(body, position, column, "has the sum or the mean of the rows above it")
+
+
+def _stands_for_ids(body: Body, at: int, column: Column) -> bool:
+    """Whether this is the first column of a sheet with a row, but no id, for each participant."""
+    filled = np.count_nonzero(~column.empty())
+    return at == 0 and body.needs.all_columns and len(column.values) >= filled
+
+
+@lru_cache(maxsize=4096)
+def _summary_word(cell: str, short: bool) -> bool:
+    words = re.findall(r"[^\W_]+", fold(cell[:100]))
+    text = " ".join(words)
+    return len(words) <= _MOST_WORDS and bool(
+        _WORDS.search(text) or (short and _SHORT_WORDS.fullmatch(text))
+    )
+
+
+def _suspect(body: Body, position: int, column: Column, why: str) -> None:
+    label, name = column.text(position), quoted(column.name)
+    # "P1 Mean" and "P2 Mean" are one kind of row; "Sum" and "Ka Sum" are two.
+    kind = quoted(_DIGITS.sub("#", fold(label))) if label else "nothing"
+    text = (
+        f"{why}, with {quoted(label) if label else 'nothing'} in column {name}. "
+        "Remove it, or decide whether such rows are data."
+    )
+    ruling = f"rows with {kind} in column {fold(name)}"
+    body.suspect(position, Problem("summary-row", text, column=column.name, ruling=ruling))
+
+
+def _sums(body: Body, labels: Column, found: dict[int, Column]) -> Iterator[int]:
+    """The rows with no number in `labels` that sum up the numbered rows above them."""
+    has_number = [bool(_DIGITS.search(text)) for text in labels.values]
+    if all(has_number) or not any(has_number):
+        return
+    measured = {body.places[key] for key in keys_of(body.needs.values)}
+    needed = {body.places[key] for key in keys_of(body.needs.columns)}
+    if not measured:  # the value columns are known by a pattern only
+        measured = {at for at in body.places.values() if _is_measure(found[at], labels)} - needed
+    if not measured:
+        return
+    values = np.column_stack([found[at].numbers() for at in measured])
+    sorting = [found[at] for at in needed - measured if found[at] is not labels]
+    rows = np.delete(np.flatnonzero(np.ones(len(body), np.bool_)), list(body.passed))
+    rows = rows[~np.isnan(values[rows]).all(axis=1)]
+    runs = np.split(rows, np.flatnonzero(np.diff(np.array(has_number)[labels.codes[rows]])) + 1)
+    for above, below in zip(runs, runs[1:], strict=False):
+        if len(above) >= 3 and has_number[labels.codes[above[0]]]:
+            for position in below[:_MOST_ROWS].tolist():
+                groups = _groups(above, position, sorting)
+                if any(_sums_up(values[position], values[group]) for group in groups):
+                    yield position
+
+
+def _is_measure(column: Column, labels: Column) -> bool:
+    """Whether the column's last cell is a number, as a summary's would be."""
+    return column is not labels and not np.isnan(column.numbers()[~labels.empty()][-1])
+
+
+def _groups(above: Positions, position: int, sorting: list[Column]) -> Iterator[Positions]:
+    """The rows that a summary may be of: all, or those of its own participant and condition."""
+    yield above
+    for column in sorting:
+        if column.text(position):
+            above = above[column.codes[above] == column.codes[position]]
+    yield above
+
+
+def _sums_up(row: NDArray[np.float64], above: NDArray[np.float64]) -> bool:
+    """Whether each value is the sum or the mean of its column, to three digits."""
+    for value, column in zip(row, above.T, strict=True):
+        column = column[~np.isnan(column)]
+        if len(column) < 3 or not np.isclose([column.sum(), column.mean()], value, 5e-3, 0).any():
+            return False
+    return bool((np.nanmax(above, axis=0) > np.nanmin(above, axis=0)).any())
