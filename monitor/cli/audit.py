@@ -1,4 +1,4 @@
-"""`verify`, `export` and `backup`."""
+"""`verify`, `export`, `backup` and `recover`."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -11,12 +11,14 @@ from rich.console import Console
 from rich.progress import track
 
 from monitor.cli.common import StateOpt, StudyArg
-from monitor.errors import SeqmonError, UsageError
+from monitor.errors import UsageError
+from monitor.output.phrases import printable
 from monitor.plan.load import StudyFile, load_study
+from monitor.record import recovery
 from monitor.record.audit import archive
 from monitor.record.audit.verify import Audit, spans, verify_record
-from monitor.record.desk import record_dir
 from monitor.record.ledger.store import Ledger
+from monitor.record.place import Place
 
 
 def _progress(items: Sequence[Any], title: str) -> Iterable[Any]:
@@ -26,11 +28,7 @@ def _progress(items: Sequence[Any], title: str) -> Iterable[Any]:
 
 
 def _open(file: StudyFile, state: Path | None) -> closing[Ledger]:
-    ledger = Ledger(record_dir(file, state))
-    if not ledger.head:
-        ledger.close()
-        raise SeqmonError(f"The record in {ledger.directory} is empty. Run `seqmon run`.")
-    return closing(ledger)
+    return closing(Place(file, state).ledger)
 
 
 def _check_destination(output: Path, ledger: Ledger) -> None:
@@ -101,6 +99,18 @@ def export(
         print(f"It holds {private}: share it only with consent.")
     else:
         print("Ids are replaced. Before sharing, read the plans and reasons: people wrote those.")
+
+
+def recover(
+    study: StudyArg,
+    reason: Annotated[
+        str, typer.Option(metavar="TEXT", show_default=False, help="Why. Required; it is recorded.")
+    ] = "",
+    state: StateOpt = None,
+) -> None:
+    """Go on after the record was lost, or restored from a backup that lacks decisions."""
+    outcome = recovery.recover(load_study(study), state, reason)
+    print(*map(printable, outcome.lines), sep="\n")
 
 
 def backup(

@@ -22,7 +22,7 @@ from monitor.study.events import Decision, Event, Signature
 from monitor.study.events.files import FileEvent, FileRedacted
 from monitor.study.events.looks import LookTaken
 from monitor.study.events.participants import Erased, ParticipantSeen
-from monitor.study.files import command, site_label
+from monitor.study.files import site_label
 from monitor.study.state import File, Participant, StudyState, salted
 from monitor.text import encoding_of, fold
 
@@ -123,9 +123,8 @@ def _refuse_shared_id(state: StudyState, person: Participant) -> None:
         names = ", ".join(state.files[serial].name for serial in person.rows)
         raise SeqmonError(
             f"Nothing was erased: {person.id} is in different files ({names}), which may be "
-            "different participants'. First run "
-            f"{command('accept', person.id, '--file', 'PATH', '--as', 'NEW_ID')} for anyone "
-            f"else's file, or {command('exclude', '--file', 'PATH')} for a second file of theirs."
+            "different participants'. First accept anyone else's file under a new id, or set a "
+            "second file of theirs aside."
         )
 
 

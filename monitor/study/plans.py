@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 from hashlib import sha256
 
 from monitor.errors import SeqmonError
 from monitor.plan.schema import Plan
-from monitor.plan.stopping import next_look
+from monitor.plan.stopping import next_look, testing_ends
 from monitor.read.names import wanted
 from monitor.read.table import Unreadable
 from monitor.score.reading import FileReading, Reading
+from monitor.stats.script_run import Runner
 from monitor.study import files
 from monitor.study.arrivals import Stored, latest_version, read, reread, store_without
 from monitor.study.commands.base import Context
@@ -24,7 +26,7 @@ from monitor.study.events.plans import (
     PlanLocked,
     StudyResumed,
 )
-from monitor.study.looks import Cohort, counted, reached, take_looks
+from monitor.study.looks import Cohort, counted, deadline, due_job, finish_job, reached, take_looks
 from monitor.study.placement import placed
 from monitor.study.review import accept_scores, set_standing
 from monitor.study.rows import combined
@@ -58,10 +60,12 @@ def amend(draft: Draft, kind: type[PlanAmended | StudyResumed], context: Context
             "The edited plan has lost `blind: true`, so amending would show the evidence. Put it "
             "back or, if that is meant, run `seqmon unblind` first."
         )
-    last = state.looks[-1].n if state.looks else 0
     if state.looks and plan.stopping.unit != state.plan.stopping.unit:
         raise SeqmonError("stopping.unit cannot change once a look has been taken.")
-    if next_look(plan.stopping, last) is None:
+    _refuse_past_deadline(draft, plan, resuming=kind is StudyResumed)
+    last = state.last_n
+    repeat = bool(state.stopped and state.undercut) and last == plan.stopping.max_n
+    if next_look(plan.stopping, last) is None and not repeat:
         raise SeqmonError(
             f"max_n is not above the last look (n = {last}), so no look would follow. Raise "
             "max_n, or end the study with `seqmon close`."
@@ -77,6 +81,8 @@ def amend(draft: Draft, kind: type[PlanAmended | StudyResumed], context: Context
     event = kind(
         text=context.plan_text, canonical=plan.canonical(), sha256=plan.sha256, floor=floor
     )
+    if repeat and isinstance(event, StudyResumed):
+        event = replace(event, repeat_maximum=True)
     _adopt(draft, event, context.signature, lambda seq: new.get(seq) or context.stored(seq))
     if file := next((file for file in narrow if file.problem), None):
         raise SeqmonError(
@@ -92,13 +98,29 @@ def amend(draft: Draft, kind: type[PlanAmended | StudyResumed], context: Context
         )
 
 
+def _refuse_past_deadline(draft: Draft, plan: Plan, *, resuming: bool) -> None:
+    """A deadline cannot be put in the past, where it would reach back over looks."""
+    ends, day = testing_ends(plan.stopping), plan.stopping.deadline
+    if ends and ends <= draft.at and (resuming or day != draft.state.plan.stopping.deadline):
+        raise SeqmonError(
+            f"The deadline, {day}, has passed. Give a later one or remove it. To end a study "
+            "now, use `seqmon close`."
+        )
+
+
+def narrowed(state: StudyState) -> list[File]:
+    """The sheets that, since an erasure, are stored with only the columns in use."""
+    return [
+        file
+        for file in state.files.values()
+        if file.members and not file.problem and file.redacted == latest_version(file)
+    ]
+
+
 def _widen(draft: Draft, context: Context) -> list[File]:
-    """After an erasure a sheet is stored with only the columns in use. Take those of the new
-    plan from the lab's file, and return the sheets for which that cannot be done."""
+    """Store the new plan's columns of each narrowed sheet. Returns those where that fails."""
     state, plan, narrow = draft.state, context.plan, []
-    for file in state.files.values():
-        if file.problem or not file.members or file.redacted != latest_version(file):
-            continue
+    for file in narrowed(state):
         same_ids = plan.data.participant == state.plan.data.participant
         data = context.in_folder(file) if same_ids else None
         if data is not None and sha256(data).hexdigest() == file.sha256:
@@ -208,14 +230,16 @@ class _Rescorer:
                 accept_scores(draft, person, verdict, sources)
                 return
         reason = "Their rows give no score under the amended plan."
-        set_standing(draft, person, Verdict("excluded", reason), void=True)
+        set_standing(draft, person, Verdict("excluded", reason, "too_few_trials"), void=True)
 
 
 def _mark(person: Participant) -> str | None:
     return person.accepted.mark if person.accepted else None
 
 
-def original(state: StudyState, stored: Stored) -> StudyState:
+def original(
+    state: StudyState, stored: Stored, now: float, run: Runner | None = None
+) -> StudyState:
     """What the plan as first locked makes of the current participants, in their order."""
     replay = StudyState(
         study=state.study,
@@ -224,6 +248,7 @@ def original(state: StudyState, stored: Stored) -> StudyState:
         files=state.files,
         by_path=state.by_path,
         erasures=state.erasures,
+        rulings=state.rulings,
         first_site=state.first_site,
         unblinded=not state.blind,
     )
@@ -235,5 +260,11 @@ def original(state: StudyState, stored: Stored) -> StudyState:
         if _scoring(replay.plan) != _scoring(state.plan):
             person.accepted = scorer.reading(person)
             person.counts = person.accepted is not None
-    take_looks(Draft(replay, 0.0), Cohort(replay))
+    if state.deadline_passed and state.deadline_passed.day == str(replay.plan.stopping.deadline):
+        replay.deadline_passed = state.deadline_passed
+    draft, cohort = Draft(replay, now), Cohort(replay, waits=False)
+    deadline.notice(draft, watched=True)
+    take_looks(draft, cohort)
+    while run and not replay.failed_look and (job := due_job(cohort)):
+        finish_job(draft, cohort, job, [run(script) for script in job.scripts])
     return replay

@@ -24,7 +24,6 @@ class PlansState:
     plans: list[PlanVersion] = field(default_factory=list)
     locked: float | None = None
     pending_edit: str | None = None  # the hash of an edit that is not in force
-    floor: int = 0  # the lowest n of the next look
     unblinded: bool = False
 
     @property

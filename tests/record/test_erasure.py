@@ -97,14 +97,14 @@ def test_their_file_under_a_new_name_does_not_count(tmp_path):
 
 
 @pytest.mark.parametrize("second_file", ["first.csv", "second.csv"])
-@pytest.mark.parametrize("gone", ["same", "other"])
+@pytest.mark.parametrize("gone", ["twin", "other"])
 def test_of_two_children_tested_under_one_id_only_one_goes(tmp_path, gone, second_file):
-    lab, differences = Lab(tmp_path), {"same": 1, "other": 1} | {gone: 4.40625}
-    lab.write("first.csv", rows("same", differences["same"]))
+    lab, differences = Lab(tmp_path), {"twin": 1, "other": 1} | {gone: 4.40625}
+    lab.write("first.csv", rows("twin", differences["twin"]))
     lab.scan()
-    lab.write(second_file, rows("same", differences["other"]))
+    lab.write(second_file, rows("twin", differences["other"]))
     lab.scan()
-    lab.accept("same", "id reused", second_file, "other")
+    lab.accept("twin", "id reused", second_file, "other")
     lab.erase(gone, "withdrawn")
     assert_gone(lab)
     assert [p["score"] for p in lab.status()["participants"] if p["score"]] == [1]

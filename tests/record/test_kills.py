@@ -87,6 +87,7 @@ class Trial:
     def reset(self):
         self.lab.desk.ledger.close()
         shutil.rmtree(self.lab.root / "state")
+        (self.lab.root / ".toy.seqmon").unlink(missing_ok=True)
         self.hook.messages.clear()
 
     def run(self):

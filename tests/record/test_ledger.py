@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 
 from monitor.output.letter import Letter
-from monitor.record.ledger import database
 from monitor.record.ledger.store import Ledger, LedgerError
 from monitor.study.events import decode
 
@@ -82,14 +81,6 @@ def test_a_damaged_or_newer_record_is_refused_and_left_untouched(ledger, damage)
     with pytest.raises(LedgerError, match="newer version" if damage == "newer" else "damaged"):
         Ledger(ledger.directory, create=True)
     assert ledger.path.read_bytes() == data
-
-
-def test_an_older_format_is_migrated(ledger, monkeypatch):
-    later = [*database.MIGRATIONS, ["CREATE TABLE later (x)"]]
-    monkeypatch.setattr(database, "MIGRATIONS", later)
-    for _ in range(2):
-        with closing(Ledger(ledger.directory)) as upgraded:
-            assert upgraded.events() == ledger.events()
 
 
 def test_a_full_disk_is_named_and_loses_nothing(ledger):

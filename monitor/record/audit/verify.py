@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.plan.stopping import next_look, outcome
+from monitor.plan.stopping import next_look
 from monitor.record.audit.rescoring import Claim, Rescorer, Store, agree, claim_of
 from monitor.record.ledger.store import Ledger
 from monitor.study.events import Event
@@ -15,6 +15,7 @@ from monitor.study.events.looks import LookTaken, Stopped
 from monitor.study.events.participants import ScoresAccepted
 from monitor.study.events.plans import PlanAdopted
 from monitor.study.looks import Cohort
+from monitor.study.looks.taking import ending_of
 from monitor.study.state import StudyState
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
@@ -120,7 +121,8 @@ def _check_look(audit: Audit, cohort: Cohort, event: LookTaken) -> str | None:
     cohort.update()
     if state.stopped or n != next_look(state.plan.stopping, state.examined) or n > cohort.reached:
         raise Difference(event.seq, f"no look was due at n = {n}")
-    joined, left, (ln_bf10, t, _) = cohort.look(n)
+    joined, left, samples = cohort.advance(n)
+    ln_bf10, t, _ = samples.findings()
     if (joined, left) != (event.joined, event.left):
         raise Difference(event.seq, f"the look at n = {n} does not hold the first {n} in order")
     if agree([ln_bf10, t], [event.ln_bf10, event.t]):
@@ -129,7 +131,7 @@ def _check_look(audit: Audit, cohort: Cohort, event: LookTaken) -> str | None:
         audit.erased_looks.append(n)
     else:
         raise Difference(event.seq, f"the scores do not give the Bayes factor recorded at n = {n}")
-    return outcome(state.plan, n, event.ln_bf10)
+    return ending_of(state, n, event.ln_bf10, at_deadline=False)
 
 
 def _has_erased(state: StudyState, joined: list[int], left: list[int]) -> bool:

@@ -5,8 +5,9 @@ import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from monitor.errors import SeqmonError
 
@@ -36,12 +37,21 @@ MIGRATIONS: list[list[str]] = [
            queued REAL NOT NULL, delivered REAL)""",
         "CREATE INDEX outbox_event ON outbox (event, recipient)",
         "CREATE INDEX outbox_pending ON outbox (id) WHERE delivered IS NULL",
-    ]
+    ],
+    [
+        """CREATE TABLE reached (letter INTEGER NOT NULL, address TEXT NOT NULL,
+           PRIMARY KEY (letter, address)) WITHOUT ROWID""",
+    ],
 ]
 
 
 class LedgerError(SeqmonError):
     """The record is missing, damaged, too new, or cannot be written."""
+
+
+def file_uri(path: PurePath) -> str:
+    """An absolute path as SQLite wants it: a Windows server's name is part of the URI's path."""
+    return "file://" + quote(os.fsencode("/" + path.as_posix().removeprefix("/")), safe="/:")
 
 
 class Database:
@@ -50,7 +60,8 @@ class Database:
     def __init__(self, path: Path, *, scratch: bool = False) -> None:
         """With `scratch`, a nameless temporary database that stands in for `path` in messages."""
         self.path = path
-        target = "" if scratch else f"{path.absolute().as_uri()}?mode=rw"
+        self._upgrades = False
+        target = "" if scratch else f"{file_uri(path.absolute())}?mode=rw"
         try:
             self._connection = sqlite3.connect(
                 target,
@@ -92,6 +103,8 @@ class Database:
             return
         self.run("BEGIN IMMEDIATE")
         try:
+            if self._upgrades:
+                self.migrate()
             yield
             self.run("COMMIT")
         finally:
@@ -101,23 +114,25 @@ class Database:
     def migrate(self) -> None:
         """Bring the file up to the current format, all or nothing."""
         with self.transaction():
-            for script in MIGRATIONS[self.run("PRAGMA user_version")[0][0] :]:
-                for statement in script:
+            for number, script in list(enumerate(MIGRATIONS, 1))[self.format() :]:
+                for statement in (*script, f"PRAGMA user_version = {number}"):
                     self.run(statement)
-            self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
-    def recognise(self) -> None:
-        """Refuse what is not a record or is from a newer seqmon; upgrade an older one."""
-        version = self.run("PRAGMA user_version")[0][0]
-        if self.run("PRAGMA application_id")[0][0] != APPLICATION_ID or version < 1:
-            raise self.damaged("it is empty or is not a seqmon record")
-        if version > len(MIGRATIONS):
+    def format(self) -> int:
+        """The number of the file's format. Refuses that of a newer seqmon."""
+        number: int = self.run("PRAGMA user_version")[0][0]
+        if number > len(MIGRATIONS):
             raise LedgerError(
-                f"The record {self.path} has format {version}, from a newer version of seqmon; "
+                f"The record {self.path} has format {number}, from a newer version of seqmon; "
                 f"this one reads up to {len(MIGRATIONS)}. It was left untouched. Upgrade seqmon."
             )
-        if version < len(MIGRATIONS):
-            self.migrate()
+        return number
+
+    def recognise(self) -> None:
+        """Refuse what is not a record. An older one is upgraded only with the first write."""
+        if self.run("PRAGMA application_id")[0][0] != APPLICATION_ID or self.format() < 1:
+            raise self.damaged("it is empty or is not a seqmon record")
+        self._upgrades = True
 
     def copy_to(self, other: "Database") -> None:
         """Copy one consistent state, even while another process writes."""

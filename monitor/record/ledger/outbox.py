@@ -37,13 +37,30 @@ class Outbox:
         )
         return [Letter(*row) for row in rows]
 
+    def reach(self, ids: Iterable[int], address: str) -> None:
+        """Note that one of a recipient's addresses, given as a digest, has these letters."""
+        self._db.run_each("REPLACE INTO reached VALUES (?, ?)", [(id, address) for id in ids])
+
+    def reached(self) -> dict[int, set[str]]:
+        """For each letter that only some of its addresses have, those that do."""
+        found: dict[int, set[str]] = {}
+        if self._db.format() >= 2:
+            for id, address in self._db.run("SELECT letter, address FROM reached"):
+                found.setdefault(id, set()).add(address)
+        return found
+
     def delivered(self, ids: Iterable[int]) -> None:
-        """Note that letters were accepted. Only the fact is kept, not the text."""
-        self._db.run_each(
-            "UPDATE outbox SET delivered = ?, attempts = attempts + 1, error = NULL, title = '', "
-            "body = '', blind_title = NULL, blind_body = NULL WHERE id = ?",
-            [(time.time(), id) for id in ids],
-        )
+        """Note that every address has these letters. Only the fact is kept, not the text."""
+        with self._db.transaction():
+            self._db.run_each(
+                "UPDATE outbox SET delivered = ?, attempts = attempts + 1, error = NULL, "
+                "title = '', body = '', blind_title = NULL, blind_body = NULL WHERE id = ?",
+                [(time.time(), id) for id in ids],
+            )
+            self._db.run(
+                "DELETE FROM reached WHERE letter NOT IN "
+                "(SELECT id FROM outbox WHERE delivered IS NULL)"
+            )
 
     def failed(self, ids: Iterable[int], error: str) -> None:
         """Note a failed attempt. `error` must hold no secret."""

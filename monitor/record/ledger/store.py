@@ -1,6 +1,7 @@
 """A study's record."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from copy import copy
@@ -25,14 +26,13 @@ class Ledger:
     def __init__(self, directory: Path, create: bool = False) -> None:
         self.directory, self.path = directory, directory / RECORD
         try:
-            self.created = create and not self.path.exists()
-            if self.created:
+            if create and not self.path.exists():
                 directory.parent.mkdir(0o700, parents=True, exist_ok=True)
                 directory.mkdir(0o700, exist_ok=True)
                 directory.chmod(0o700)
                 with new_database(self.path) as fresh:
                     fresh.migrate()
-            self.path.stat()
+            self._identity = self.path.stat()
         except OSError as error:
             if isinstance(error, FileNotFoundError) and not create:
                 raise LedgerError(
@@ -63,6 +63,18 @@ class Ledger:
     def head(self) -> str:
         """The newest event's hash, which vouches for all before it; empty if there is none."""
         return self._last()[1]
+
+    def hash_at(self, seq: int) -> str:
+        """An event's hash; empty if there is no such event."""
+        rows = self._db.run("SELECT hash FROM events WHERE seq = ?", seq)
+        return rows[0][0] if rows else ""
+
+    def in_place(self) -> bool:
+        """Whether the file that was opened is still the one at its path."""
+        try:
+            return os.path.samestat(self._identity, self.path.stat())
+        except OSError:
+            return False
 
     def _last(self) -> tuple[int, str]:
         rows = self._db.run("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1")

@@ -4,15 +4,18 @@ So a sheet that is saved after every participant takes room in proportion to its
 the version that is wanted most is the quickest to read.
 """
 
+import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from monitor.record.ledger.database import Database
+from monitor.record.ledger.edits import rebuild, recipe
 from monitor.text import common_start
 
 _LARGE = 1 << 20
+_SCATTERED = -1  # as a row's prefix: its data are a recipe, and not one stretch that differs
 
 
 def _pack(data: bytes) -> bytes:
@@ -44,7 +47,11 @@ class Versions:
             if previous and (old := self.get(previous)) is not None:
                 prefix = common_start(old, data)
                 suffix = common_start(old[prefix:][::-1], data[prefix:][::-1])
-                self._write(previous, seq, prefix, suffix, old[prefix : len(old) - suffix])
+                stretch = old[prefix : len(old) - suffix]
+                if len(stretch) > 256 and 2 * len(edits := recipe(old, data)) < len(stretch):
+                    self._write(previous, seq, _SCATTERED, 0, edits)
+                else:
+                    self._write(previous, seq, prefix, suffix, stretch)
             self._write(seq, None, 0, 0, data)
 
     def _write(self, seq: int, base: int | None, prefix: int, suffix: int, data: bytes) -> None:
@@ -54,8 +61,11 @@ class Versions:
 
     def _edit(self, data: bytearray, seq: int, prefix: int, suffix: int, packed: bytes) -> None:
         try:
-            data[prefix : len(data) - suffix] = zlib.decompress(packed)
-        except (zlib.error, TypeError):
+            if prefix == _SCATTERED:
+                data[:] = rebuild(zlib.decompress(packed), data)
+            else:
+                data[prefix : len(data) - suffix] = zlib.decompress(packed)
+        except (zlib.error, struct.error, TypeError):
             raise self._db.damaged(f"the file stored at event {seq} cannot be unpacked") from None
 
     def get(self, seq: int) -> bytes | None:

@@ -8,7 +8,7 @@ from monitor.study.commands.base import Command, Context, parameter
 from monitor.study.draft import Draft
 from monitor.study.events import Event
 from monitor.study.events.folders import StudyPlaced
-from monitor.study.events.plans import PlanAmended, StudyResumed
+from monitor.study.events.plans import PlanAmended, RecordRecovered, RecoveryEnded, StudyResumed
 from monitor.study.state import StudyState
 
 
@@ -38,8 +38,23 @@ class Amend(Command):
 
     name = "amend"
 
+    sha256: str | None = parameter(
+        "--sha256",
+        "HASH",
+        "Refuse unless the edited plan has this hash, as `check` shows it.",
+        None,
+    )
+
+    def _refuse_other_edit(self, context: Context) -> None:
+        if self.sha256 and not context.plan.sha256.startswith(self.sha256):
+            raise SeqmonError(
+                "Nothing was changed: the study file has been edited since you saw it. Look at the "
+                "differences again."
+            )
+
     def run(self, draft: Draft, context: Context) -> None:
         state = draft.state
+        self._refuse_other_edit(context)
         confirmed = _confirm_folders(draft, context)
         edited = context.plan.sha256 != state.plans[-1].sha256
         if confirmed and not edited:
@@ -64,18 +79,49 @@ class Amend(Command):
 
 @dataclass(frozen=True, kw_only=True)
 class Resume(Amend):
-    """Go on after a stop under the study file's new rule. The first stop stands."""
+    """Go on after a stop under the study file's rule, or after `recover`. The stop stands."""
 
     name = "resume"
 
     def run(self, draft: Draft, context: Context) -> None:
         state = draft.state
+        self._refuse_other_edit(context)
+        if state.recovering:
+            draft.add(RecoveryEnded(), context.signature)
+            return
         if not state.stopped:
             raise SeqmonError("The study has not stopped. To change its plan, use `seqmon amend`.")
-        if context.plan.sha256 == state.plans[-1].sha256 and state.stops[-1].look:
+        rule_is_met = state.stops[-1].outcome != "closed" and not state.undercut
+        if rule_is_met and context.plan.sha256 == state.plans[-1].sha256:
             raise SeqmonError(_UNEDITED)
         _confirm_folders(draft, context)
         plans.amend(draft, StudyResumed, context)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recover(Command):
+    """Record what a restored or a new record lacks."""
+
+    name = "recover"
+
+    lost: tuple[str, ...]
+    afresh: bool
+
+    def run(self, draft: Draft, context: Context) -> None:
+        follow_study_file(draft, context)
+        event = RecordRecovered(afresh=self.afresh, count=len(self.lost), lost=self.lost)
+        draft.add(event, context.signature)
+
+    def report(self, state: StudyState, events: list[Event]) -> list[str]:
+        done = "A new record was started." if self.afresh else "This is now the study's record."
+        if not self.lost:
+            return [f"{done} No decision or stop is known to be lost."]
+        return [
+            f"{done} It lacks these:",
+            *(f"  {sentence}" for sentence in self.lost),
+            "Let `seqmon run` read the folder, and make those decisions again. No look is taken "
+            "until you then run `seqmon resume STUDY --reason TEXT`.",
+        ]
 
 
 _UNEDITED = "The study file has the plan that is in force. Edit it first."

@@ -1,9 +1,10 @@
 """Events in the life of the plan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from monitor.plan.schema import Plan
-from monitor.study.events.base import Decision, Event, recorded
+from monitor.study.events.base import Decision, Event, erasable, recorded
 from monitor.study.plans_state import PlanVersion
 from monitor.study.state import StudyState
 
@@ -19,7 +20,11 @@ class PlanAdopted(Decision):
     def fold(self, state: StudyState) -> None:
         plan = Plan.from_canonical(self.canonical)
         state.plans.append(PlanVersion(self.seq, self.at, self.kind, plan, self.text, self.sha256))
-        state.pending_edit = None
+        state.pending_edit = state.failed_look = None
+        if state.deadline_passed and state.deadline_passed.day != str(plan.stopping.deadline):
+            for serial in state.late:
+                state.participants[serial].overrun = False
+            state.deadline_passed, state.late = None, set()
         state.corrections += 1
         state.to_review.update(state.participants)
 
@@ -53,11 +58,13 @@ class StudyResumed(PlanAdopted):
 
     kind = "study_resumed"
     floor: int  # the lowest n of the next look
+    repeat_maximum: bool = False  # the look at max_n, which a correction undercut, is taken anew
 
     def fold(self, state: StudyState) -> None:
         super().fold(state)
         state.floor = self.floor
         state.stopped = state.stop_corrected = False
+        state.repeat_maximum, state.announced_maximum = self.repeat_maximum, None
         for person in state.order:
             person.overrun = False
 
@@ -92,3 +99,26 @@ class Unblinded(Decision):
 
     def fold(self, state: StudyState) -> None:
         state.unblinded = True
+
+
+@recorded
+class RecordRecovered(Decision):
+    """A person chose to go on with a record that had lost decisions, or `afresh` with none."""
+
+    kind = "record_recovered"
+    afresh: bool
+    count: int  # of the decisions and stops that were lost
+    lost: Sequence[str] = erasable(())  # a sentence for each
+
+    def fold(self, state: StudyState) -> None:
+        state.recovering = state.recovering or self.count > 0
+
+
+@recorded
+class RecoveryEnded(Decision):
+    """A person said that the lost decisions have been made again, so that looks can go on."""
+
+    kind = "recovery_ended"
+
+    def fold(self, state: StudyState) -> None:
+        state.recovering = False

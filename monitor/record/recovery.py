@@ -1,0 +1,58 @@
+"""Go on with a record that has lost part of its history, or with none."""
+
+import os
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from monitor.errors import SeqmonError
+from monitor.plan.load import StudyFile
+from monitor.record.desk import Desk, sign
+from monitor.record.ledger.store import RECORD
+from monitor.record.marker import Markers, Milestone, WrongRecord, lost
+from monitor.record.place import Place, record_dir
+from monitor.study.commands.base import Outcome
+from monitor.study.commands.plans import Recover
+from monitor.study.state import StudyState
+
+_WORDS = {
+    "stopped": "the study stopped",
+    "plan_locked": "the plan was registered",
+    "plan_amended": "the plan was amended",
+    "study_resumed": "the study was resumed",
+    "unblinded": "the study was unblinded",
+    "file_set_aside": "a file was set aside or taken up again",
+    "excluded": "{} was excluded",
+    "included": "{} was included again",
+    "accepted": "{} was accepted",
+    "erased": "{} was erased",
+}
+
+
+def recover(file: StudyFile, state_dir: Path | None, reason: str, by: str | None = None) -> Outcome:
+    """Make the record that is there, or a new one, the study's own, and record what it lacks."""
+    sign(by, reason)  # refused before anything is created
+    markers = Markers(file, record_dir(file, state_dir))
+    found = markers.read()
+    try:
+        Place(file, state_dir, create=bool(found)).ledger.close()
+    except WrongRecord:
+        marker = found.get(markers.beside_study)
+        place = marker and markers.other_place(marker)
+        if place and os.path.isfile(place / RECORD):
+            raise
+    else:
+        raise SeqmonError("Nothing is missing from the record, so there is nothing to recover.")
+    desk = Desk(file, state_dir, create=True, recovering=True)
+    with closing(desk.ledger):
+        missing = sorted({each for marker in found.values() for each in lost(marker, desk.ledger)})
+        sentences = tuple(_sentence(milestone, desk.state) for milestone in missing)
+        return desk.execute(Recover(reason=reason, lost=sentences, afresh=not desk.state.seq), by)
+
+
+def _sentence(milestone: Milestone, state: StudyState) -> str:
+    person = state.participants.get(milestone.participant or 0)
+    who = person.id if person else "a participant whom this record does not have yet"
+    usual = "a decision was made about {}" if milestone.participant else "a decision was made"
+    when = datetime.fromtimestamp(milestone.at).strftime("%Y-%m-%d at %H:%M")
+    return f"On {when} {_WORDS.get(milestone.kind, usual).format(who)}."
