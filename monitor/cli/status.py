@@ -12,7 +12,7 @@ from monitor.cli.common import StateOpt, StudiesArg, open_desk, study_paths
 from monitor.daemon.presence import daemon_status
 from monitor.errors import SeqmonError
 from monitor.output.terminal import render
-from monitor.output.view import Viewer, as_json
+from monitor.output.view import StudyView, Viewer, as_json
 from monitor.output.view.forecast import forecast_view
 
 
@@ -35,10 +35,16 @@ def status(
     raise typer.Exit(exit_status)
 
 
+def _colour(view: StudyView) -> str:
+    if view.in_force or view.testing_over:
+        return "red"
+    return "yellow" if view.wait or view.faults else "blue"
+
+
 def _show(path: Path, state: Path | None, *, for_programs: bool, everyone: bool) -> None:
     desk = open_desk(path, state)
     with closing(desk.ledger):
-        viewer = Viewer(desk.file, desk.state)
+        viewer = Viewer(desk.file, desk.state, state_dir=state)
         view = viewer.study(desk.undelivered)
     forecast, daemon = forecast_view(viewer), daemon_status(desk.directory)
     if for_programs:
@@ -48,5 +54,5 @@ def _show(path: Path, state: Path | None, *, for_programs: bool, everyone: bool)
     width = shutil.get_terminal_size((100, 24)).columns
     lines = render(view, forecast=forecast, daemon=daemon, width=width, everyone=everyone)
     typer.secho(lines[0], bold=True)
-    typer.secho(lines[1], bold=True, fg="red" if view.in_force else "blue")
+    typer.secho(lines[1], bold=True, fg=_colour(view))
     typer.echo("\n".join(lines[2:]))

@@ -15,6 +15,7 @@ class Chart(NamedTuple):
     last: int
     low: float
     high: float
+    analysis: str | None  # its name, if the plan has several
 
     def across(self, n: int) -> float:
         """0 at the left edge, 1 at the right."""
@@ -25,8 +26,9 @@ class Chart(NamedTuple):
         return (self.high - min(max(ln_bf10, self.low), self.high)) / ((self.high - self.low) or 1)
 
 
-def chart_of(view: StudyView, analysis: str | None = None) -> Chart | None:
-    """Of the named analysis, else the first deciding one. None while there is no evidence."""
+def chart_of(view: StudyView) -> Chart | None:
+    """Of the analysis that stopped the study, else the first deciding one; None without evidence."""
+    analysis = view.in_force.analysis if view.in_force else None
     found = [(look.n, look.ln_bf10_of(analysis)) for look in view.looks]
     points = [(n, ln_bf10) for n, ln_bf10 in found if ln_bf10 is not None]
     if not points:
@@ -40,4 +42,7 @@ def chart_of(view: StudyView, analysis: str | None = None) -> Chart | None:
     first, last = min(n for n, _ in points), max(n for n, _ in points)
     if not view.in_force:
         last = max(last, min(plan.max_n or 0, 3 * last))
-    return Chart(points, bounds, first, last, max(min(values), -reach), min(max(values), reach))
+    if len(view.current.analyses) > 1:
+        analysis = analysis or plan.deciding[0]
+    low, high = max(min(values), -reach), min(max(values), reach)
+    return Chart(points, bounds, first, last, low, high, analysis)

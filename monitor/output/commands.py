@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Iterable
 from pathlib import Path
 
 from monitor.plan.load import StudyFile
@@ -23,18 +22,14 @@ def quoted(word: str) -> str:
     return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
 
 
-def command_line(
-    file: StudyFile, name: str, words: Iterable[str] = (), state_dir: Path | None = None
-) -> str:
-    """A whole command on this study. `state_dir` is the --state that finds its record, if any."""
+def arguments(file: StudyFile, state_dir: Path | None) -> str:
+    """How a command names this study. `state_dir` is the --state that finds its record, if any."""
     where = ["--state", str(state_dir)] if state_dir else []
-    return " ".join(map(quoted, ["seqmon", name, file.path.name, *where, *words]))
+    return " ".join(map(quoted, [str(file.path), *where]))
 
 
 def advice(file: StudyFile, text: str, state_dir: Path | None = None) -> str:
     """`text` with each `seqmon NAME STUDY` that it suggests made to fit this study."""
     if " STUDY" not in text:
         return text
-    return re.sub(
-        r"`seqmon (\w+) STUDY\b", lambda m: "`" + command_line(file, m[1], (), state_dir), text
-    )
+    return re.sub(r"(`seqmon \w+) STUDY\b", lambda m: f"{m[1]} {arguments(file, state_dir)}", text)

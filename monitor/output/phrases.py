@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
 
-from monitor.output.view.values import OriginalView, Shortage, StopView, StudyView
+from monitor.output.view.values import OriginalView, Recheck, Shortage, StopView, Stratum, StudyView
 from monitor.stats.labels import format_bf, label
 
 # Control characters, lone surrogates, and marks that reverse the direction of writing.
@@ -27,6 +27,12 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def some(names: Sequence[str], most: int = 6) -> str:
+    """A list of ids or files that stays short."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(clip(name, 40) for name in names[:most]) + more
+
+
 def size(n: int, unit: str) -> str:
     """A sample size in the plan's unit."""
     return f"n = {n}{' per group' if unit == 'per-group' else ''}"
@@ -35,6 +41,12 @@ def size(n: int, unit: str) -> str:
 def moment(at: float) -> str:
     """A time as the lab's clock shows it."""
     return datetime.fromtimestamp(at).astimezone().strftime("%Y-%m-%d %H:%M %Z")
+
+
+def day(at: float | str) -> str:
+    """The date of a time, or of a day written as 2027-06-30, as in 30 June 2027."""
+    when = date.fromisoformat(at) if isinstance(at, str) else date.fromtimestamp(at)
+    return f"{when.day} {when:%B %Y}"
 
 
 def ago(seconds: float) -> str:
@@ -76,6 +88,7 @@ def finding(stop: StopView) -> str:
         "h1": f"{ground} for H1, an {effect}",
         "h0": f"{ground} for H0, no {effect}",
         "max_n": "maximum sample size reached",
+        "deadline": "deadline reached",
         "closed": "closed by the researchers",
         None: "data collection has ended",
     }[stop.outcome]
@@ -90,6 +103,8 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
     if stop.outcome == "closed":
         why = clip(stop.reason or "no reason on record", 200).rstrip(".")
         return f"{what} was closed {where}, before its rule was met: {why}."
+    if stop.outcome == "deadline" and stop.ln_bf10 is None:
+        return f"{what} ended at its deadline {where}, with no Bayes factor."
     result = evidence(stop.ln_bf10, scheme)
     result += f" in {clip(stop.analysis, 60)}" if stop.analysis else ""
     if (ln_prior_odds := stop.ln_prior_odds) and stop.ln_bf10 is not None:
@@ -97,33 +112,76 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
         result += (
             f"; with prior odds of {mark(ln_prior_odds)}, the posterior odds of H1 are {after}"
         )
-    if stop.outcome == "max_n":
-        return f"{what} reached its maximum {where} without meeting its evidence rule: {result}."
-    return f"{what} stopped {where} with {finding(stop)}. {result}."
+    if stop.outcome in ("max_n", "deadline"):
+        end = "maximum" if stop.outcome == "max_n" else "deadline"
+        return f"{what} reached its {end} {where} without meeting its evidence rule: {result}."
+    last = ", at its deadline," if stop.at_deadline else ""
+    return f"{what} stopped{last} {where} with {finding(stop)}: {result}."
+
+
+def recheck(found: Recheck, scheme: str) -> str:
+    """What a correction has made of a stop, in a sentence."""
+    result = evidence(found.ln_bf10, scheme)
+    result += f" in {clip(found.analysis, 60)}" if found.analysis else ""
+    verdict = "which would not have ended the study"
+    if found.outcome:
+        verdict = f"which is beyond the boundary for {found.outcome.upper()}"
+    return (
+        f"After later corrections or exclusions, the stop's {plural(found.n, 'participant')} "
+        f"gave {result}, {verdict}."
+    )
+
+
+def verdict(view: StudyView) -> tuple[str, str]:
+    """Whether to test, in capitals, and the rest of the headline."""
+    if stop := view.in_force:
+        of = f" ({printable(stop.analysis)})" if stop.analysis else ""
+        return "STOP", f" at {size(stop.n, view.unit)}: {finding(stop)}{of}"
+    if view.testing_over:
+        why = "deadline has passed" if view.testing_over == "deadline" else "maximum is reached"
+        return "STOP TESTING", f": the {why}, and the last look is still to come"
+    so_far = size(view.reached, view.unit)
+    if view.wait:
+        return "LOOK WAITING", f": {so_far}, and the look at {view.wait.n} cannot be taken yet"
+    coming = f", next look at {view.next_look}" if view.next_look else ""
+    return "KEEP TESTING", f": {so_far}{coming}"
+
+
+def _place(where: Shortage | Stratum) -> str:
+    parts = ("group", where.group), ("cell", where.cell)
+    return ", ".join(f"{kind} {name}" for kind, name in parts if name)
 
 
 def booking(to_book: Iterable[Shortage]) -> str:
-    """Whom the next look lacks, the scarcest first."""
+    """Whom the next look lacks besides those who are booked, the scarcest first."""
     parts = []
-    for need in sorted(to_book, key=lambda need: -need.missing):
-        where = [f"{key} {at}" for key, at in (("group", need.group), ("cell", need.cell)) if at]
-        parts.append(f"{need.missing} in {', '.join(where)}" if where else f"{need.missing} more")
+    for need in sorted(to_book, key=lambda need: -need.unbooked):
+        if place := _place(need):
+            text = f"{need.unbooked or 'none'} in {place}"
+        else:
+            text = f"{need.unbooked} more" if need.unbooked else "nobody"
+        parts.append(f"{text} ({need.booked} booked or waiting)" if need.booked else text)
     return "; ".join(parts)
+
+
+def balance(view: StudyView) -> str:
+    """How those who count fall into groups and cells; empty if the plan has neither."""
+    parts = [f"{stratum.n or 'nobody'} in {_place(stratum)}" for stratum in view.strata]
+    return f"{view.current.n} in all: {'; '.join(parts)}" if parts else ""
 
 
 def warnings(view: StudyView) -> list[str]:
     """What is amiss with the study as a whole."""
     found = [fault.reason or fault.name for fault in view.faults]
-    if view.folder_doubted:
-        found.append(
-            "The folder holds none of the known files, so new ones wait for `seqmon amend`."
-        )
     if view.plan.edited:
-        found.append("The plan was edited. The locked plan applies until `seqmon amend`.")
+        found.append("The study file was edited. The locked plan applies until it is amended.")
+    if view.computing and view.computing.failure:
+        failure = view.computing.failure
+        found.append(f"The look at n = {view.computing.n} failed and is tried again. {failure}")
     if view.looks and (error := view.looks[-1].error):
         found.append(f"The last look gave no result. {error}")
-    if view.undercut:
-        found.append("After a correction, the stop's data no longer give its outcome. It stands.")
+    if view.recheck and view.in_force:
+        found.append(f"{recheck(view.recheck, view.labels)} The stop stands.")
     if view.undelivered:
         found.append(f"{plural(view.undelivered, 'message')} not yet delivered.")
     return found

@@ -2,15 +2,17 @@
 
 import textwrap
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from monitor.output import phrases as words
 from monitor.output.chart import chart_of
+from monitor.output.concerns import concern_lines
 from monitor.output.table import text_table
-from monitor.output.view.values import AnalysisEvidence, Evidence, StudyView
+from monitor.output.view.values import AnalysisEvidence, Concern, Evidence, StudyView
 from monitor.planning.forecast import Forecast
 
-_ROWS, _LISTED = 11, 12
+_ROWS = 11
 
 
 class Daemon(Protocol):
@@ -36,22 +38,51 @@ def render(
     """The lines of `seqmon status`. The second is the decision. `everyone` adds the full table."""
     width = max(width, 40)
     name = view.study if view.title == view.study else f"{view.title} ({view.study})"
-    lines = [words.printable(name), _headline(view)]
+    lines = [words.printable(name), "".join(words.verdict(view))]
+    if view.wait:
+        lines += [*_wrapped("  ! ", view.wait.text, width), ""]
+        lines += [*_concerns(view, view.wait.concerns, width, everyone), ""]
     for heading, text in _facts(view, forecast, daemon):
         lines += _wrapped(f"  {heading:<13}", text, width)
     if chart := trajectory(view, width):
         lines += ["", *chart]
-    problems = [("!", text) for text in words.warnings(view)]
-    items = view.attention
-    shown = items if everyone else items[:_LISTED]
-    problems += [(item.status, f"{item.name}: {item.reason}") for item in shown]
-    if len(shown) < len(items):
-        problems.append(("", f"{len(items) - len(shown)} more; --all lists them."))
-    if problems:
-        lines.append("")
-    for mark, text in problems:
-        lines += _wrapped(f"  {mark:<8}", text, width)
+    if problems := list(_problems(view, width, everyone)):
+        lines += ["", *problems]
     return lines + (["", *_table(view)] if everyone else [])
+
+
+def _problems(view: StudyView, width: int, everyone: bool) -> Iterator[str]:
+    for text in words.warnings(view):
+        yield from _wrapped(f"  {'!':<9}", text, width)
+    if view.plan.edited:
+        verb = "resume" if view.in_force else "amend"
+        yield f"{'':<11}To apply the edit: seqmon {verb} {view.arguments} --reason TEXT"
+    said = view.wait.concerns if view.wait else ()
+    keys = {(concern.participant, concern.name) for concern in said}
+    rest = [c for c in (*view.attention, *view.routine) if (c.participant, c.name) not in keys]
+    yield from _concerns(view, [c for c in rest if c.cause != "booked"], width, everyone)
+    if booked := [concern.name for concern in rest if concern.cause == "booked"]:
+        yield from _wrapped(f"  {'booked':<9}", words.some(booked), width)
+    by_rule: dict[str, list[str]] = {}
+    for person in view.participants:
+        if person.excluded_by_rule:
+            why = person.reason if person.cause == "requirement" else "too few usable trials"
+            by_rule.setdefault(why or "", []).append(person.id)
+    for why, ids in by_rule.items():
+        yield from _wrapped(f"  {'excluded':<9}", f"{words.some(ids)}: {why}", width)
+    for text in view.notices:
+        yield from _wrapped(f"  {'note':<9}", text, width)
+
+
+def _concerns(
+    view: StudyView, concerns: Sequence[Concern], width: int, everyone: bool
+) -> Iterator[str]:
+    for line in concern_lines(concerns, view.arguments, alike=None if everyone else 3):
+        if line.command:  # never wrapped, so that it can be copied
+            yield words.printable(f"{'':<11}{line.text}: {line.command}")
+        else:
+            text = f"{line.name}: {line.text}" if line.name else line.text
+            yield from _wrapped(f"  {line.status:<9}", text, width)
 
 
 def _wrapped(start: str, text: str, width: int) -> list[str]:
@@ -65,14 +96,6 @@ def _wrapped(start: str, text: str, width: int) -> list[str]:
     )
 
 
-def _headline(view: StudyView) -> str:
-    if stop := view.in_force:
-        of = f" ({words.printable(stop.analysis)})" if stop.analysis else ""
-        return f"STOP at {words.size(stop.n, view.unit)}: {words.finding(stop)}{of}"
-    coming = f", next look at {view.next_look}" if view.next_look else ""
-    return f"KEEP TESTING: {words.size(view.reached, view.unit)}{coming}"
-
-
 def _facts(
     view: StudyView, forecast: Forecast | None, daemon: Daemon | None
 ) -> list[tuple[str, str]]:
@@ -81,6 +104,15 @@ def _facts(
     facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view.stops]
     if view.in_force and view.in_force.backlog:
         facts.append(("", "It fell inside a backlog, taken in order of file name and row."))
+    if view.computing and daemon and not daemon.running:
+        run = f"`seqmon run {view.arguments} --allow-scripts`"
+        facts.append(("Look", f"the look at n = {view.computing.n} is due; {run} computes it"))
+    elif view.computing:
+        facts.append(("Look", f"the look at n = {view.computing.n} is being computed"))
+    if plan.deadline and not view.in_force:
+        facts.append(("Deadline", f"the last day of testing is {words.day(plan.deadline)}"))
+    if view.strata:
+        facts.append(("Counted", words.balance(view)))
     if view.to_book:
         facts.append(("Book next", words.booking(view.to_book)))
     if view.blind:
@@ -88,6 +120,8 @@ def _facts(
     elif view.looks and not view.in_force:
         look = view.looks[-1]
         facts += _evidence("Last look", words.size(look.n, unit), look, scheme)
+    if view.looks and view.looks[-1].outliers:
+        facts.append(("Outliers", f"left out of that look: {words.some(view.looks[-1].outliers)}"))
     if any(each.ln_bf10 is not None for each in current.analyses):
         overrun = ", with the overrun" if view.counts["overrun"] else ""
         facts += _evidence("Current data", f"{current.n} in total{overrun}", current, scheme)
@@ -101,7 +135,7 @@ def _facts(
     facts.append(("Plan", f"{maximum}; {locked}; version {plan.version}, {plan.sha256[:12]}"))
     if daemon:
         scan = daemon.last_scan and f"; last scan {words.ago(view.at - daemon.last_scan)}"
-        running = "running" if daemon.running else "not running (start it with `seqmon run`)"
+        running = "running" if daemon.running else f"not running (`seqmon run {view.arguments}`)"
         facts.append(("Daemon", running + (scan or "")))
     return facts
 
@@ -131,9 +165,7 @@ def _forecast(ahead: Forecast) -> str:
 
 def trajectory(view: StudyView, width: int = 80) -> list[str]:
     """BF10 at each look on a log scale, in ASCII. Empty while there is no evidence to show."""
-    stop, analyses = view.in_force, view.current.analyses
-    name = stop.analysis if stop else None
-    chart = chart_of(view, name)
+    stop, chart = view.in_force, chart_of(view)
     if chart is None:
         return []
     points, bounds, first, last = chart[:4]
@@ -153,10 +185,9 @@ def trajectory(view: StudyView, width: int = 80) -> list[str]:
         for side, inwards in (("H1", 1), ("H0", -1)):  # only a look that crossed sits on the line
             if right.get(row) == side and (bounds[side] - value) * inwards >= 0:
                 row = min(max(row + inwards, 0), _ROWS - 1)
-        stopped = stop and stop.outcome != "closed" and n == stop.n
+        stopped = stop and stop.ln_bf10 is not None and n == stop.n
         grid[row][round(chart.across(n) * (columns - 1))] = "X" if stopped else "o"
-    if not name and len(analyses) > 1:
-        name = "the first deciding analysis"
+    name = chart.analysis
     lines = [f"{'BF10':>10}" + (f" of {words.printable(name)}" if name else "")]
     lines += [
         f"{left.get(i, ''):>10} |{''.join(row)} {right.get(i, '')}".rstrip()
@@ -173,7 +204,7 @@ def _table(view: StudyView) -> list[str]:
             words.printable(person.id),
             person.status,
             "" if person.score is None else f"{person.score:.4g}",
-            words.printable(person.reason or ""),
+            words.printable(person.reason or ("outlier" if person.outlier else "")),
         )
         for person in view.participants
     ]

@@ -2,18 +2,21 @@
 
 from typing import NamedTuple
 
-from monitor.output.phrases import clip, plural, size
+from monitor.output.commands import quoted
+from monitor.output.phrases import clip, day, recheck, size
 from monitor.output.view import Viewer
+from monitor.output.view.values import Concern
 from monitor.plan.changes import changes
 from monitor.plan.schema import Plan
-from monitor.stats.labels import format_bf
 from monitor.study.events import Decision, Event
 from monitor.study.events.files import FileRenamed, FileStanding
 from monitor.study.events.folders import Fault, FolderDoubted
-from monitor.study.events.looks import LookTaken, StopUndercut, StopUpheld
+from monitor.study.events.looks import DeadlineNear, LookFailed, LookTaken, StopUndercut, StopUpheld
 from monitor.study.events.participants import Standing
 from monitor.study.events.plans import PlanAmended, PlanEditSeen, StudyResumed, Unblinded
-from monitor.study.files import DOUBT, command
+from monitor.study.events.records import RecordRecovered
+from monitor.study.events.rulings import Notice
+from monitor.study.questions import Question, file_question, question_of, study_questions
 from monitor.study.state import StudyState
 
 
@@ -22,6 +25,7 @@ class Alert(NamedTuple):
 
     topic: str
     text: str
+    concern: Concern | None = None  # the open question that it raises
 
 
 def standing_line(state: StudyState, event: Standing | FileStanding) -> str:
@@ -36,15 +40,11 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
     state = viewer.state
     match event:
         case Standing(alert=True) | FileStanding(alert=True):
-            return Alert("held", standing_line(state, event))
+            return _standing(viewer, event)
         case FileRenamed() if event.path:
-            members = list(state.files[event.file].members.values())
-            who = state.participants[members[0]].id if len(members) == 1 else "ID"
-            return Alert(
-                "held",
-                f"{event.was} was renamed to {event.path}, which changes nothing. To leave "
-                f"a participant out, run {command('exclude', who)}.",
-            )
+            return Alert("held", _renamed(state, event))
+        case Notice() if event.reason:
+            return Alert("held", event.reason)
         case PlanEditSeen(sha256=None):
             return Alert("plan", "The study file again agrees with the locked plan.")
         case PlanEditSeen():
@@ -63,10 +63,21 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
             return Alert("resume", text)
         case Unblinded():
             return Alert("plan", f"The study was unblinded{viewer.remark(_signed(event)) or '.'}")
-        case StopUndercut() | StopUpheld():
+        case StopUndercut() | StopUpheld(again=True):
             return Alert("correction", _correction(viewer, event))
         case FolderDoubted(doubted=True):
-            return Alert("fault", DOUBT)
+            question = next(study_questions(state), None)
+            return question and Alert("fault", question.text, viewer.concern(question))
+        case RecordRecovered():
+            text = f"The record was recovered{viewer.remark(_signed(event)) or '.'}"
+            return Alert("fault", " ".join([text, *event.lost]))
+        case DeadlineNear():
+            return Alert(
+                "deadline", f"The last day of testing is {day(event.day)}. Book nobody after it."
+            )
+        case LookFailed():
+            where = size(event.n, viewer.unit)
+            return Alert("fault", f"The look at {where} failed and is tried again. {event.reason}")
         case Fault():
             return Alert("fault", f"Working again: {event.name}." if event.ended else event.reason)
         case LookTaken() if event.error:
@@ -76,18 +87,36 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
     return None
 
 
+def _standing(viewer: Viewer, event: Standing | FileStanding) -> Alert:
+    state = viewer.state
+    question: Question | None
+    if isinstance(event, Standing):
+        question = question_of(state, state.participants[event.participant])
+    else:
+        question = file_question(state, state.files[event.file])
+    return Alert("held", standing_line(state, event), question and viewer.concern(question))
+
+
+def _renamed(state: StudyState, event: FileRenamed) -> str:
+    """Labs rename a file to leave someone out, which does not work."""
+    text = f"{event.was} was renamed to {event.path}, which changes nothing."
+    people = [state.participants[serial] for serial in state.files[event.file].members.values()]
+    if len(people) != 1 or not people[0].draws_on(event.file):
+        return text
+    command = f"`seqmon exclude STUDY {quoted(people[0].id)} --reason TEXT`"
+    return f"{text} If it was to leave {people[0].id} out, run {command}."
+
+
 def _correction(viewer: Viewer, event: StopUndercut | StopUpheld) -> str:
     found = viewer.recheck(event)
     if found is None:
         return "A correction was recorded. The study remains stopped."
     if isinstance(event, StopUpheld):
         return "After a further correction, the stop's data meet the rule again."
-    result = "no Bayes factor" if found.ln_bf10 is None else f"BF10 = {format_bf(found.ln_bf10)}"
-    return (
-        f"After a correction, the stop's {plural(found.n, 'remaining participant')} give "
-        f"{result} and no longer meet the rule. The stop stands, and the report shows both. "
-        "To go on under a new rule, run `seqmon resume STUDY --reason TEXT`."
-    )
+    text = f"{recheck(found, viewer.file.labels)} The stop stands, and the report shows both."
+    if found.outcome:
+        return text
+    return f"{text} To go on testing, run `seqmon resume STUDY --reason TEXT`."
 
 
 def _signed(event: Decision) -> str:

@@ -14,7 +14,7 @@ from monitor.study.events.looks import Stopped
 from monitor.study.state import StudyState
 
 _TITLE, _BODY = 150, 800  # with the title, under the 1,000 characters at which Teams cuts
-_ALWAYS = {"resume"}  # whoever was told to stop must hear that testing goes on
+_ALWAYS = {"stop", "resume", "deadline"}  # whoever books participants must hear whether to
 # Where a chat service would see a mention or a link in an id or a file name.
 _ACTIVE = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)|<(?=[!@#/a-zA-Z])|\](?=\()")
 
@@ -72,11 +72,12 @@ def _inert(text: str) -> str:
 
 def _render(viewer: Viewer, news: News, head: str) -> tuple[str, str]:
     footer = f"\n\nEvent {clip(viewer.file.study, 60)}#{news.event}. Record head {head}"
-    room, lines = _BODY - len(footer) - 50, list[str]()
+    more = _inert(viewer.advice("There is more: see `seqmon status STUDY`."))
+    room, lines = max(_BODY - len(footer) - len(more), _BODY // 2), list[str]()
     for line in news.lines:
         line = _inert(viewer.advice(line))
         if lines and len(line) > room:
-            lines.append(f"{len(news.lines) - len(lines)} more: see `seqmon status`.")
+            lines.append(more)
             break
         lines.append(clip(line, room))
         room -= len(line) + 1

@@ -9,7 +9,14 @@ from monitor.plan.load import StudyFile
 from monitor.stats.labels import format_bf
 from monitor.study.events import Event
 from monitor.study.events.files import FileStanding
-from monitor.study.events.looks import LookTaken, Overrun, Stopped
+from monitor.study.events.looks import (
+    DeadlinePassed,
+    LookTaken,
+    LookWaits,
+    MaximumReached,
+    Overrun,
+    Stopped,
+)
 from monitor.study.events.participants import ScoresAccepted, Standing
 from monitor.study.events.plans import PlanLocked
 from monitor.study.state import StudyState
@@ -27,7 +34,8 @@ def log_lines(
 def _line(viewer: Viewer, event: Event) -> str | None:
     state = viewer.state
     if alert := alert_of(viewer, event):
-        return alert.text
+        ways = alert.concern.ways if alert.concern else ()
+        return " ".join([alert.text, *(f"{way.label}: `{way.line}`." for way in ways)])
     match event:
         case LookTaken():
             ln_bf10 = viewer.evidence(state.plan, event.n, event.ln_bf10).ln_bf10
@@ -36,6 +44,12 @@ def _line(viewer: Viewer, event: Event) -> str | None:
         case Stopped():
             stop = viewer.stop(next(stop for stop in state.stops if stop.seq == event.seq))
             return f"STOP at {size(stop.n, viewer.unit)}: {finding(stop)}"
+        case LookWaits() if wait := viewer.wait():
+            return wait.text
+        case DeadlinePassed():
+            return f"The deadline, {event.day}, has passed: testing is over"
+        case MaximumReached():
+            return f"The maximum, {size(event.n, viewer.unit)}, is reached: testing is over"
         case ScoresAccepted():
             person = state.participants[event.participant]
             return f"{person.id} {'counts' if person.first_seq == event.seq else 'updated'}"

@@ -1,25 +1,37 @@
 """A transaction's news for one reader: at most one item a topic, so a backlog is not a flood."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
 from monitor.output import phrases as words
-from monitor.output.messages.alerts import alert_of
+from monitor.output.concerns import concern_lines
+from monitor.output.messages.alerts import Alert, alert_of
 from monitor.output.phrases import clip, plural, size
 from monitor.output.view import Viewer
+from monitor.output.view.values import Concern
 from monitor.plan.load import StudyFile
-from monitor.plan.stopping import next_look
+from monitor.plan.stopping import at_maximum, next_look, testing_ends
 from monitor.study.events import Event
-from monitor.study.events.looks import LookTaken, Overrun, Stopped
-from monitor.study.events.plans import StudyResumed
+from monitor.study.events.looks import (
+    DeadlinePassed,
+    LookTaken,
+    LookWaits,
+    MaximumReached,
+    Overrun,
+    Stopped,
+)
+from monitor.study.events.participants import Standing
+from monitor.study.events.plans import PlanAmended, StudyResumed
 from monitor.study.looks import reached
+from monitor.study.questions import open_questions
 from monitor.study.state import StudyState
 
 _SUBJECTS = {
     "plan": "news about the plan",
     "resume": "continue, as an extension",
     "correction": "a correction after the stop",
+    "deadline": "the deadline is near",
     "fault": "news about the monitoring",
 }
 
@@ -41,9 +53,14 @@ def notice(study: str, subject: str) -> str:
 def digest(file: StudyFile, state: StudyState) -> tuple[str, str]:
     """The title and body of the regular sign of life. It holds no evidence."""
     view = Viewer(file, state, blind=True).study()
-    held = sum(entry.status == "held" for entry in view.files)
     counts = ", ".join(f"{n} {status}" for status, n in view.counts.items() if status != "overrun")
-    subject, body = "running; keep testing", f"Participants: {counts}. Files held: {held}."
+    subject, body = "running; keep testing", f"Participants: {counts}."
+    if view.attention:
+        body += f" To settle: {words.some([concern.name for concern in view.attention])}."
+    if view.testing_over:
+        subject = "running; testing is over"
+    if view.wait:
+        subject, body = "running, but a look is waiting", f"{view.wait.text} {body}"
     if view.faults:
         subject = "running, with faults"
         body += f" Faults: {', '.join(fault.name for fault in view.faults)}. See `seqmon status`."
@@ -58,37 +75,106 @@ def stop_news(viewer: Viewer) -> News:
     lines = [
         f"Stop testing: {clip(file.title or file.study, 80)}.",
         words.decision(stop, viewer.unit, file.labels),
-        f"Next: book no more participants{write_up}.",
+        *_still_open(state),
     ]
     if late := sum(person.overrun and person.counts for person in state.order):
         lines.append(f"Overrun: {plural(late, 'later participant')}, kept and reported apart.")
-    people = state.participants.values()
-    left = sum(p.status in ("held", "waiting") and bool(p.rows) and not p.counts for p in people)
-    if left and stop.outcome:
-        lines.append(f"Not counted, being held or unfinished: {plural(left, 'participant')}.")
+    lines.append(f"Next: book no more participants{write_up}.")
     if stop.backlog and stop.outcome:
         lines.append("The stop fell inside a backlog, taken in order of file name and row.")
     title = f"STOP {clip(file.study, 60)}: {words.finding(stop)} ({size(stop.n, viewer.unit)})"
     return News(state.stops[-1].seq, "stop", title, lines)
 
 
+def _still_open(state: StudyState) -> Iterator[str]:
+    """Whoever and whatever is still held, waiting, missing or booked, by name."""
+    names: dict[str, list[str]] = {"held": [], "missing": [], "waiting": [], "booked": []}
+    for question in open_questions(state):
+        names["booked" if question.cause == "booked" else question.status].append(question.subject)
+    for status, subjects in names.items():
+        if subjects:
+            yield f"Still {status}: {words.some(subjects, 5)}."
+
+
 def transaction_news(viewer: Viewer, events: list[Event]) -> Iterator[News]:
     """Everything but a stop. For every reader, the same topics come in the same order."""
     kinds, stopped = set(map(type, events)), viewer.state.stopped
-    if LookTaken in kinds and not stopped:
-        yield _look(viewer)
-    if Overrun in kinds and Stopped not in kinds:
+    if not stopped:
+        yield from _whether_to_test(viewer, events)
+    if stopped and Overrun in kinds and Stopped not in kinds:
         yield _overrun(viewer, [event for event in events if isinstance(event, Overrun)])
-    topics: dict[str, list[tuple[int, str]]] = {}
+    topics: dict[str, list[Alert]] = {}
+    latest: dict[str, int] = {}
     for event in events:
         if isinstance(event, StudyResumed) and stopped:
             continue  # the extension ended at its first look
         if alert := alert_of(viewer, event):
-            topics.setdefault(alert.topic, []).append((event.seq, alert.text))
+            topics.setdefault(alert.topic, []).append(alert)
+            latest[alert.topic] = event.seq
+    waits = [event for event in events if isinstance(event, LookWaits)]
+    if waits and (wait := viewer.wait()):
+        subject = f"the look at {size(wait.n, viewer.unit)} is WAITING for you"
+        lines = [wait.text, *_lines(viewer, topics.pop("held", []), wait.concerns)]
+        yield News(waits[-1].seq, "held", notice(viewer.file.study, subject), lines)
     for topic, alerts in topics.items():
         subject = _SUBJECTS.get(topic) or f"{plural(len(alerts), 'item')} to check"
-        title = notice(viewer.file.study, subject)
-        yield News(alerts[-1][0], topic, title, [text for _, text in alerts])
+        yield News(latest[topic], topic, notice(viewer.file.study, subject), _lines(viewer, alerts))
+
+
+def _lines(viewer: Viewer, alerts: list[Alert], first: Sequence[Concern] = ()) -> list[str]:
+    """The alerts in words, with each cause and the ways to settle it said once."""
+    concerns = [*first, *(alert.concern for alert in alerts if alert.concern)]
+    distinct = {(concern.participant, concern.name): concern for concern in concerns}
+    lines = []
+    for line in concern_lines(list(distinct.values()), viewer.arguments, alike=1):
+        if line.command:
+            lines.append(f"- {line.text}: `{line.command}`")
+        else:
+            lines.append(f"{line.name} ({line.status}): {line.text}" if line.name else line.text)
+    plain = [alert.text for alert in alerts if not alert.concern]
+    return [*lines, *plain] if first else [*plain, *lines]
+
+
+def _whether_to_test(viewer: Viewer, events: list[Event]) -> Iterator[News]:
+    """For a study that has not stopped: that testing is over, is on again, or simply goes on."""
+    state, study = viewer.state, viewer.file.study
+    ends = [event for event in events if isinstance(event, DeadlinePassed | MaximumReached)]
+    if ends:
+        end = ends[-1]
+        why = "the deadline has passed"
+        if isinstance(end, MaximumReached):
+            why = f"the maximum is reached ({size(end.n, viewer.unit)})"
+        lines = [
+            f"Stop testing: {why}. Book no more participants.",
+            "The last look has not been taken yet. Its result will follow.",
+            *_still_open(state),
+        ]
+        yield News(end.seq, "stop", f"STOP {clip(study, 60)}: {why}", lines)
+    elif state.deadline_passed:
+        return
+    elif (again := _reopening(state, events)) and not at_maximum(
+        state.plan.stopping, reached(state)
+    ):
+        text = f"Continue testing after all. The study is at {size(reached(state), viewer.unit)}."
+        yield News(again.seq, "resume", notice(study, "continue testing"), [text])
+    elif any(isinstance(event, LookTaken) for event in events):
+        yield _look(viewer)
+
+
+def _reopening(state: StudyState, events: list[Event]) -> Event | None:
+    """An event that may have undone an end of testing that everyone was told of."""
+    for event in events:
+        if isinstance(event, PlanAmended):
+            before = state.plans[-2].plan.stopping
+            expired = (testing_ends(before) or event.at) < event.at
+            if expired or (before.max_n and state.announced_maximum == before.max_n):
+                return event
+        elif isinstance(event, Standing) and not event.counts:
+            maximum = state.plan.stopping.max_n
+            counted_before = state.participants[event.participant].rank is not None
+            if counted_before and maximum and state.announced_maximum == maximum:
+                return event
+    return None
 
 
 def _look(viewer: Viewer) -> News:

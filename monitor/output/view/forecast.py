@@ -8,7 +8,7 @@ from monitor.study.looks import counted, observations
 def forecast_view(viewer: Viewer) -> Forecast | None:
     """None after the stop, and while blind: a forecast gives the evidence away."""
     state, plan = viewer.state, viewer.state.plan
-    if viewer.hidden or state.stopped or not state.order:
+    if viewer.hidden or state.stopped or state.deadline_passed or not state.order:
         return None
     people = [observations(plan, index, counted(state)) for index in range(len(plan.analyses))]
     return forecast(plan, people, state.examined)

@@ -12,7 +12,7 @@ from monitor.score.reading import Reading
 from monitor.study.events import Decision, Event
 from monitor.study.events.files import FileSetAside
 from monitor.study.events.folders import StudyPlaced
-from monitor.study.events.looks import Stopped
+from monitor.study.events.looks import Stopped, StopUndercut, StopUpheld
 from monitor.study.events.participants import (
     Accepted,
     ParticipantEvent,
@@ -22,6 +22,7 @@ from monitor.study.events.participants import (
     Standing,
 )
 from monitor.study.events.plans import PlanAdopted, PlanDrafted
+from monitor.study.events.rulings import Ruled
 from monitor.study.state import Participant, StudyState
 
 # What each kind of entry is called. A kind that is not listed is called by its own name.
@@ -30,7 +31,7 @@ _NAMES = {
     "plan_amended": "Amended the plan",
     "study_resumed": "Resumed as an extension",
     "study_placed": "Confirmed the folder",
-    "stopped": "Stopped by the rule",
+    "stopped": "Stopped the study",
     "closed": "Closed the study",
     "unblinded": "Unblinded the study",
     "rows_renamed": "Gave a new id to rows of",
@@ -40,6 +41,8 @@ _NAMES = {
     "corrected": "Corrected the data of",
     "change_refused": "Kept the earlier data of",
     "ruled": "Ruled on doubtful rows",
+    "stop_undercut": "As corrected, the stop's data no longer give its outcome",
+    "stop_upheld": "As corrected, the stop's data give its outcome again",
     "record_recovered": "Recovered the record",
     "roster_excluded": "On the roster, excluded",
     "roster_included": "On the roster, undid the exclusion of",
@@ -113,6 +116,8 @@ class History:
             event.apply(self.state)
             if isinstance(event, Decision):
                 self._decision(event)
+            elif isinstance(event, StopUndercut) or (isinstance(event, StopUpheld) and event.again):
+                self.entries.append(self._entry(event, event.kind))
             elif person and before:
                 self._consequence(event, person, before)
             if person:
@@ -139,7 +144,7 @@ class History:
         state = self.state
         if isinstance(event, PlanDrafted) or (isinstance(event, StudyPlaced) and not event.by):
             return
-        person = state.participants.get(getattr(event, "participant", 0))
+        person = state.participants.get(getattr(event, "participant", None) or 0)
         file = state.files.get(getattr(event, "file", 0))
         entry = self._entry(event, event.kind, person)
         entry = replace(entry, by=event.by, reason=event.reason, file=file.name if file else None)
@@ -149,6 +154,9 @@ class History:
             case RowsRenamed() if person:
                 new_id = Change("id", person.id, state.participants[event.to].id)
                 entry = replace(entry, changes=(new_id,))
+            case Ruled():
+                verdict = {True: "data", False: "not data", None: "not ruled on"}[event.data]
+                entry = replace(entry, changes=(Change(event.ruling or "rows", None, verdict),))
             case FileSetAside(aside=False):
                 entry = replace(entry, kind="file_taken_back")
             case PlanAdopted():
@@ -177,7 +185,7 @@ class History:
                     entry = self._entry(event, "regrouped", person)
                     self.entries.append(replace(entry, changes=moved))
             case Standing() if before.counts:
-                if not (person.exclusion or before.roster_exclusion):
+                if not (person.exclusion or before.roster_exclusion or person.erased):
                     entry = self._entry(event, "rule_excluded", person)
                     self.entries.append(replace(entry, reason=event.reason))
 

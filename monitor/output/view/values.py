@@ -3,8 +3,10 @@
 The fields are also the keys of `status --json`, so renaming one breaks a promise to users.
 """
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
+
+from monitor.study.commands.base import Command
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,7 @@ class LookView(Evidence):
     at: float
     plan: int
     extension: int
+    outliers: tuple[str, ...]  # the members whom a deciding analysis left out
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,17 @@ class StopView:
     ln_prior_odds: float = 0.0
     analysis: str | None = None
     direction: str | None = None
+    at_deadline: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Recheck:
+    """What the latest stop's `n` remaining members give after a correction, if not its outcome."""
+
+    n: int
+    ln_bf10: float | None
+    analysis: str | None
+    outcome: str | None  # None if testing would have gone on
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +82,21 @@ class Shortage:
     group: str | None
     cell: str | None
     missing: int
+    booked: int  # how many for it are booked, or were tested and wait to count
+
+    @property
+    def unbooked(self) -> int:
+        """How many are still to be booked."""
+        return max(0, self.missing - self.booked)
+
+
+@dataclass(frozen=True, slots=True)
+class Stratum:
+    """How many participants count in one group and counterbalancing cell."""
+
+    group: str | None
+    cell: str | None
+    n: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +113,8 @@ class PlanView:
     ln_prior_odds: float
     locked: float | None
     edited: bool
+    deadline: str | None  # the last day of testing, as in 2027-06-30
+    deciding: tuple[str, ...]  # the names of the analyses that can stop the study
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +128,13 @@ class ParticipantView:
     counts: bool
     group: str | None
     cell: str | None
+    cause: str | None  # of the standing; see monitor.study.causes
+    outlier: bool  # in the latest look
+
+    @property
+    def excluded_by_rule(self) -> bool:
+        """Whether the plan's rules excluded them for their data, with no word from a person."""
+        return self.status == "excluded" and self.cause in ("requirement", "too_few_trials")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,12 +156,45 @@ class FaultView:
 
 
 @dataclass(frozen=True, slots=True)
+class WayView:
+    """One way to settle a concern: in words, as a line to type, and as the command itself."""
+
+    label: str
+    line: str
+    asks: tuple[str, ...]  # the command's fields that a person must fill in, besides the reason
+    command: Command = field(metadata={"json": False})
+
+
+@dataclass(frozen=True, slots=True)
 class Concern:
-    """A file or a participant that someone should look at."""
+    """A participant, a file or the study itself, held or waiting for something."""
 
     name: str
-    status: str  # held, check, missing or waiting
-    reason: str | None
+    status: str  # held, missing or waiting
+    reason: str
+    cause: str | None
+    ways: tuple[WayView, ...]
+    blocks_looks: bool
+    participant: int | None = field(metadata={"json": False})  # serial numbers in the state
+    file: int | None = field(metadata={"json": False})
+
+
+@dataclass(frozen=True, slots=True)
+class WaitView:
+    """Why the look at `n`, which is due, has not been taken, and what has to be settled."""
+
+    n: int
+    cause: str
+    text: str
+    concerns: tuple[Concern, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Computing:
+    """The look at `n` is due from a script. `failure` is why the last attempt gave nothing."""
+
+    n: int
+    failure: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,10 +220,19 @@ class StudyView:
     participants: tuple[ParticipantView, ...]
     files: tuple[FileView, ...]
     faults: tuple[FaultView, ...]
-    attention: tuple[Concern, ...]  # the most pressing first
+    attention: tuple[Concern, ...]  # what needs a person, the most pressing first
+    routine: tuple[Concern, ...]  # what ends in the ordinary course of testing
+    notices: tuple[str, ...]  # worth knowing, though they hold nobody
+    wait: WaitView | None
+    computing: Computing | None
+    testing_over: str | None  # "deadline" or "max_n", while only the last look is outstanding
+    strata: tuple[Stratum, ...]  # empty if the plan has neither groups nor cells
     folder_doubted: bool
     undercut: bool
+    recheck: Recheck | None
     undelivered: int
+    arguments: str  # how a command names this study
+    seq: int
     head: str
     at: float
 
@@ -173,5 +253,6 @@ def as_json(value: object) -> Any:
     if isinstance(value, tuple | list):
         return [as_json(item) for item in value]
     if is_dataclass(value):
-        return {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
+        names = (each.name for each in fields(value) if each.metadata.get("json", True))
+        return {name: as_json(getattr(value, name)) for name in names}
     return value

@@ -5,12 +5,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
-from monitor.output.commands import advice
+from monitor.output.commands import advice, arguments, quoted
+from monitor.output.view.booking import shortages, strata
 from monitor.output.view.history import Entry
 from monitor.output.view.values import (
     AnalysisEvidence,
+    Computing,
     Concern,
     Evidence,
     FaultView,
@@ -19,19 +22,23 @@ from monitor.output.view.values import (
     OriginalView,
     ParticipantView,
     PlanView,
-    Shortage,
+    Recheck,
     StopView,
     StudyView,
+    WaitView,
+    WayView,
 )
 from monitor.plan.load import StudyFile
 from monitor.plan.schema import Plan
-from monitor.plan.stopping import ln_bounds, next_look
+from monitor.plan.stopping import at_maximum, ln_bounds, next_look, outcome
+from monitor.study.commands.stops import Resume
 from monitor.study.events.looks import StopUndercut, StopUpheld
-from monitor.study.looks import Cohort, counted, evidence_of
+from monitor.study.looks import Cohort, counted, evidence_of, wait_of
+from monitor.study.questions import Question, Way, file_question, open_questions, question_of
 from monitor.study.state import Look, Participant, Stop, StudyState
 
 _STATUSES = ("included", "overrun", "waiting", "held", "excluded")
-_URGENCY = ("held", "check", "missing", "waiting")
+_RECHECKS = (StopUndercut.kind, StopUpheld.kind)
 _NO_RESULT = "The Bayes factor could not be computed."
 
 
@@ -58,14 +65,21 @@ class Viewer:
         """What n counts: "per-group" or "total"."""
         return self.state.plan.stopping.unit or "total"
 
+    @cached_property
+    def arguments(self) -> str:
+        """How a command names this study."""
+        return arguments(self.file, self.state_dir)
+
     def study(self, undelivered: int = 0, now: float | None = None) -> StudyView:
         """The whole study. This visits every participant, unlike the methods for one part."""
         state, cohort = self.state, Cohort(self.state)
         cohort.update()
         coming = None if state.stopped else next_look(state.plan.stopping, state.examined)
         unranked = (p for p in state.participants.values() if p.rank is None and not p.phantom)
-        people = tuple(map(self._participant, [*state.order, *unranked]))
-        counts, files = Counter(person.status for person in people), self._files()
+        outliers = self.outliers(state.looks[-1]) if state.looks else set()
+        people = tuple(self._participant(p, outliers) for p in [*state.order, *unranked])
+        counts, questions = Counter(person.status for person in people), open_questions(state)
+        wait, recheck = self.wait(), state.undercut and self.recheck(state.undercut)
         stops = tuple(map(self.stop, state.stops))
         return StudyView(
             study=self.file.study,
@@ -81,16 +95,25 @@ class Viewer:
             unit=self.unit,
             reached=cohort.reached,
             next_look=coming,
-            to_book=tuple(Shortage(*need) for need in cohort.shortage(coming)) if coming else (),
+            to_book=shortages(cohort, coming) if coming and not state.deadline_passed else (),
             plan=self._plan(),
             counts={status: counts[status] for status in _STATUSES},
             participants=people,
-            files=files,
+            files=self._files(),
             faults=tuple(FaultView(*fault) for fault in state.faults.items()),
-            attention=_attention(files, people),
+            attention=tuple(self.concern(q) for q in questions if q.needs_decision),
+            routine=tuple(self.concern(q) for q in questions if not q.needs_decision),
+            notices=tuple(notice.reason for notice in state.notices.values() if notice.reason),
+            wait=wait,
+            computing=None if wait else self._computing(cohort),
+            testing_over=self._testing_over(cohort),
+            strata=strata(state),
             folder_doubted=state.doubted,
-            undercut=bool(state.undercut and not self.hidden),
+            undercut=bool(recheck),
+            recheck=recheck,
             undelivered=undelivered,
+            arguments=self.arguments,
+            seq=state.seq,
             head=state.head,
             at=time.time() if now is None else now,
         )
@@ -125,20 +148,26 @@ class Viewer:
         """A look as it was taken."""
         plan = self.state.plans[look.plan].plan
         seen = self.evidence(plan, look.n, look.ln_bf10, look.t, look.error)
-        placing = look.at, look.plan + 1, look.extension
+        outliers = tuple(self.state.participants[p].id for p in sorted(self.outliers(look)))
+        placing = look.at, look.plan + 1, look.extension, outliers
         return LookView(seen.n, seen.t, seen.ln_bf10, seen.error, seen.analyses, *placing)
+
+    def outliers(self, look: Look) -> set[int]:
+        """Whom a look's deciding analyses left out. That tells of their scores, so may be hidden."""
+        if self.hidden or not look.outliers:
+            return set()
+        deciding = self.state.plans[look.plan].plan.deciding
+        return {serial for index in deciding for serial in look.outliers[index]}
 
     def stop(self, stop: Stop) -> StopView:
         """A declared stop."""
         placing = stop.n, stop.at, self.state.stops.index(stop), stop.backlog
         if self.hidden:
-            return StopView(*placing)
+            return StopView(*placing, at_deadline=stop.at_deadline)
         if not stop.look:
-            return StopView(*placing, stop.outcome, stop.reason)
+            return StopView(*placing, stop.outcome, stop.reason, at_deadline=stop.at_deadline)
         plan, found = self.state.plans[stop.look.plan].plan, stop.look.ln_bf10
-        low, high = ln_bounds(plan.stopping)
-        crossed = (i for i in plan.deciding if (x := found[i]) is not None and not low <= x <= high)
-        index = plan.deciding[0] if stop.outcome == "max_n" else next(crossed, plan.deciding[0])
+        index = _deciding_analysis(plan, found, stop.outcome)
         return StopView(
             *placing,
             outcome=stop.outcome,
@@ -147,17 +176,74 @@ class Viewer:
             ln_prior_odds=math.log(plan.stopping.prior_odds),
             analysis=plan.analyses[index].name if len(plan.analyses) > 1 else None,
             direction=plan.analyses[index].direction,
+            at_deadline=stop.at_deadline,
         )
 
-    def recheck(self, event: StopUndercut | StopUpheld) -> Evidence | None:
+    def recheck(self, event: StopUndercut | StopUpheld) -> Recheck | None:
         """What the stop's members give after a correction. Even its kind tells, so may be None."""
-        return None if self.hidden else self.evidence(self.state.plan, event.n, event.ln_bf10)
+        stop = self.state.stops[-1]
+        if self.hidden or not stop.look:
+            return None
+        plan = self.state.plans[stop.look.plan].plan
+        ending: str | None = outcome(plan, 0, event.ln_bf10)
+        index = _deciding_analysis(plan, stop.look.ln_bf10, stop.outcome)
+        if ending:
+            index = _deciding_analysis(plan, event.ln_bf10, ending)
+        name = plan.analyses[index].name if len(plan.analyses) > 1 else None
+        return Recheck(event.n, event.ln_bf10[index], name, ending)
+
+    def concern(self, question: Question) -> Concern:
+        """An open question, with the commands that would settle it."""
+        return Concern(
+            name=question.subject,
+            status=question.status,
+            reason=self.advice(question.text),
+            cause=question.cause,
+            ways=tuple(map(self._way, question.ways)),
+            blocks_looks=question.blocks_looks,
+            participant=question.participant,
+            file=question.file,
+        )
+
+    def _way(self, way: Way) -> WayView:
+        words = map(quoted, [*way.command.words(), "--reason", "TEXT"])
+        line = " ".join(["seqmon", way.command.name, self.arguments, *words])
+        return WayView(way.label, line, way.asks, way.command)
+
+    def wait(self) -> WaitView | None:
+        """Why a look that is due has not been taken."""
+        state, wait = self.state, wait_of(self.state)
+        if wait is None:
+            return None
+        serials = {file.serial for file in wait.files}
+        serials.update(serial for person in wait.people for serial in person.rows)
+        questions = [file_question(state, state.files[serial]) for serial in sorted(serials)]
+        questions += [question_of(state, person) for person in wait.people]
+        if wait.cause == "recovery":
+            way = Way("The lost decisions have been made again", Resume())
+            questions.append(Question(None, state.study, "held", "Looks are paused.", (way,)))
+        concerns = tuple(map(self.concern, filter(None, questions)))
+        return WaitView(wait.n, wait.cause, wait.text, concerns)
+
+    def _computing(self, cohort: Cohort) -> Computing | None:
+        state = self.state
+        due = None if state.stopped else cohort.due()
+        if due is None or not any(analysis.slow for analysis in state.plan.analyses):
+            return None
+        return Computing(due.n, state.failed_look.reason if state.failed_look else None)
+
+    def _testing_over(self, cohort: Cohort) -> str | None:
+        if self.state.stopped:
+            return None
+        if self.state.deadline_passed:
+            return "deadline"
+        return "max_n" if at_maximum(self.state.plan.stopping, cohort.reached) else None
 
     def history(self, entries: Iterable[Entry]) -> list[Entry]:
         """The study's history. While evidence is hidden, so is what a score was or became."""
         if not self.hidden:
             return list(entries)
-        return [self._without_evidence(entry) for entry in entries]
+        return [self._without_evidence(entry) for entry in entries if entry.kind not in _RECHECKS]
 
     def _without_evidence(self, entry: Entry) -> Entry:
         changes = [c._replace(before=None, after=None) if c.is_score else c for c in entry.changes]
@@ -197,9 +283,11 @@ class Viewer:
             ln_prior_odds=math.log(rule.prior_odds),
             locked=state.locked,
             edited=bool(state.pending_edit),
+            deadline=rule.deadline.isoformat() if rule.deadline else None,
+            deciding=tuple(state.plan.analyses[index].name for index in state.plan.deciding),
         )
 
-    def _participant(self, person: Participant) -> ParticipantView:
+    def _participant(self, person: Participant, outliers: set[int]) -> ParticipantView:
         score, first = None, self.state.plan.deciding[0]
         if person.accepted and person.counts and not self.hidden:
             score = person.accepted.scores[first] if first < len(person.accepted.scores) else None
@@ -211,6 +299,8 @@ class Viewer:
             counts=person.counts,
             group=person.group,
             cell=person.cell,
+            cause=person.cause,
+            outlier=person.serial in outliers,
         )
 
     def _files(self) -> tuple[FileView, ...]:
@@ -224,16 +314,8 @@ class Viewer:
         return tuple(listed)
 
 
-def _attention(files: Sequence[FileView], people: Sequence[ParticipantView]) -> tuple[Concern, ...]:
-    """Whatever is held, missing or waiting, each said once."""
-    concerns = [
-        Concern(file.path, file.status, file.reason)
-        for file in files
-        if file.own_reason and file.status != "duplicate"
-    ]
-    for person in people:
-        if person.status in ("held", "waiting"):
-            concerns.append(Concern(person.id, person.status, person.reason))
-        elif person.reason and person.status != "excluded":
-            concerns.append(Concern(person.id, "check", person.reason))
-    return tuple(sorted(concerns, key=lambda concern: _URGENCY.index(concern.status)))
+def _deciding_analysis(plan: Plan, ln_bf10: Sequence[float | None], ending: str | None) -> int:
+    """The analysis that crossed a boundary; without a decision, the first that could have."""
+    low, high = ln_bounds(plan.stopping)
+    crossed = (i for i in plan.deciding if (x := ln_bf10[i]) is not None and not low <= x <= high)
+    return next(crossed, plan.deciding[0]) if ending in ("h1", "h0") else plan.deciding[0]
