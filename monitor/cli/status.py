@@ -44,7 +44,7 @@ def _colour(view: StudyView) -> str:
 def _show(path: Path, state: Path | None, *, for_programs: bool, everyone: bool) -> None:
     desk = open_desk(path, state)
     with closing(desk.ledger):
-        viewer = Viewer(desk.file, desk.state, state_dir=state)
+        viewer = Viewer(desk.file, desk.state, state_dir=desk.state_option)
         view = viewer.study(desk.undelivered)
     forecast, daemon = forecast_view(viewer), daemon_status(desk.directory)
     if for_programs:

@@ -27,7 +27,7 @@ class Chart(NamedTuple):
 
 
 def chart_of(view: StudyView) -> Chart | None:
-    """Of the analysis that stopped the study, else the first deciding one; None without evidence."""
+    """Of the analysis that stopped the study, else the first deciding one, if any is shown."""
     analysis = view.in_force.analysis if view.in_force else None
     found = [(look.n, look.ln_bf10_of(analysis)) for look in view.looks]
     points = [(n, ln_bf10) for n, ln_bf10 in found if ln_bf10 is not None]

@@ -123,7 +123,7 @@ def recheck(found: Recheck, scheme: str) -> str:
     """What a correction has made of a stop, in a sentence."""
     result = evidence(found.ln_bf10, scheme)
     result += f" in {clip(found.analysis, 60)}" if found.analysis else ""
-    verdict = "which would not have ended the study"
+    verdict = "which does not meet the evidence rule"
     if found.outcome:
         verdict = f"which is beyond the boundary for {found.outcome.upper()}"
     return (

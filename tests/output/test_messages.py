@@ -73,12 +73,12 @@ def test_a_flood_of_held_files_is_one_short_letter_with_no_mentions(tmp_path):
     lab = Lab(tmp_path)
     for number in range(40):
         lab.write(f"@everyone [{number}](x).csv", f"q{number},new,oops\nq{number},old,1\n")
-    lab.write("x.csv", "@channel\x1b[2J,new,oops\n")
+    lab.write("0.csv", "@channel\u202e,new,oops\n")
     lab.scan()
     (letter,) = lab.letters
-    assert len(letter.title + letter.body) < 1000 and "more: see" in letter.body
-    assert not re.search(r"@everyone|@channel|\]\(|\x1b", letter.body)
-    assert "\x1b" not in "".join(render(view(lab), everyone=True))
+    assert len(letter.title + letter.body) < 1000 and "Also held: q" in letter.body
+    assert not re.search(r"@everyone|@channel|\]\(|\u202e", letter.body)
+    assert "\u202e" not in "".join(render(view(lab), everyone=True))
 
 
 @pytest.mark.parametrize("batch", [1, 4])
@@ -106,7 +106,7 @@ def test_status_draws_the_looks_between_the_boundaries_and_says_what_waits(tmp_p
     assert lines[1] == "KEEP TESTING: n = 6, next look at 7"
     top, bottom = (next(i for i, x in enumerate(lines) if f"- {h}" in x) for h in ("H1", "H0"))
     assert "".join(lines[top + 1 : bottom]).count("o") == 3
-    assert "seqmon accept" in " ".join(" ".join(lines).split())
+    assert "waiting late:" in " ".join(" ".join(lines).split())
 
 
 def test_a_stop_says_how_many_are_held_and_so_not_counted(tmp_path):
@@ -114,7 +114,7 @@ def test_a_stop_says_how_many_are_held_and_so_not_counted(tmp_path):
     lab.write("typo.csv", "typo,new,1O\ntypo,old,10\n")
     lab.add(2.0, 2.2, 1.9, 2.1)
     stop = next(letter for letter in lab.letters if letter.topic == "stop")
-    assert "held or unfinished: 1 participant." in stop.body
+    assert "Still held: typo." in stop.body
 
 
 def test_an_edit_and_its_amendment_say_what_changed(tmp_path):

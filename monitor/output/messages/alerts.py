@@ -13,8 +13,13 @@ from monitor.study.events.files import FileRenamed, FileStanding
 from monitor.study.events.folders import Fault, FolderDoubted
 from monitor.study.events.looks import DeadlineNear, LookFailed, LookTaken, StopUndercut, StopUpheld
 from monitor.study.events.participants import Standing
-from monitor.study.events.plans import PlanAmended, PlanEditSeen, StudyResumed, Unblinded
-from monitor.study.events.records import RecordRecovered
+from monitor.study.events.plans import (
+    PlanAmended,
+    PlanEditSeen,
+    RecordRecovered,
+    StudyResumed,
+    Unblinded,
+)
 from monitor.study.events.rulings import Notice
 from monitor.study.questions import Question, file_question, question_of, study_questions
 from monitor.study.state import StudyState
@@ -69,8 +74,8 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
             question = next(study_questions(state), None)
             return question and Alert("fault", question.text, viewer.concern(question))
         case RecordRecovered():
-            text = f"The record was recovered{viewer.remark(_signed(event)) or '.'}"
-            return Alert("fault", " ".join([text, *event.lost]))
+            details = viewer.remark(". ".join([_signed(event).rstrip("."), *event.lost]))
+            return Alert("record", f"The record was recovered{details or '.'}")
         case DeadlineNear():
             return Alert(
                 "deadline", f"The last day of testing is {day(event.day)}. Book nobody after it."

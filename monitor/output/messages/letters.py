@@ -14,7 +14,7 @@ from monitor.study.events.looks import Stopped
 from monitor.study.state import StudyState
 
 _TITLE, _BODY = 150, 800  # with the title, under the 1,000 characters at which Teams cuts
-_ALWAYS = {"stop", "resume", "deadline"}  # whoever books participants must hear whether to
+_ALWAYS = {"stop", "resume", "deadline", "record"}  # what decides whether to go on booking
 # Where a chat service would see a mention or a link in an id or a file name.
 _ACTIVE = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)|<(?=[!@#/a-zA-Z])|\](?=\()")
 

@@ -32,6 +32,7 @@ _SUBJECTS = {
     "resume": "continue, as an extension",
     "correction": "a correction after the stop",
     "deadline": "the deadline is near",
+    "record": "the record was recovered",
     "fault": "news about the monitoring",
 }
 

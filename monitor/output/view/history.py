@@ -21,7 +21,7 @@ from monitor.study.events.participants import (
     ScoresAccepted,
     Standing,
 )
-from monitor.study.events.plans import PlanAdopted, PlanDrafted
+from monitor.study.events.plans import PlanAdopted, PlanDrafted, RecordRecovered
 from monitor.study.events.rulings import Ruled
 from monitor.study.state import Participant, StudyState
 
@@ -44,6 +44,7 @@ _NAMES = {
     "stop_undercut": "As corrected, the stop's data no longer give its outcome",
     "stop_upheld": "As corrected, the stop's data give its outcome again",
     "record_recovered": "Recovered the record",
+    "recovery_ended": "Let looks go on after the recovery",
     "roster_excluded": "On the roster, excluded",
     "roster_included": "On the roster, undid the exclusion of",
     "regrouped": "Changed the group or cell of",
@@ -77,7 +78,7 @@ class Entry:
     participant: str | None = None
     file: str | None = None
     changes: tuple[Change, ...] = ()
-    edits: tuple[str, ...] = ()  # of the plan, as in "stopping.max_n: 40 to 48"
+    edits: tuple[str, ...] = ()  # of the plan, as in "stopping.max_n: 40 to 48"; or what was lost
 
     @property
     def what(self) -> str:
@@ -157,6 +158,8 @@ class History:
             case Ruled():
                 verdict = {True: "data", False: "not data", None: "not ruled on"}[event.data]
                 entry = replace(entry, changes=(Change(event.ruling or "rows", None, verdict),))
+            case RecordRecovered():
+                entry = replace(entry, edits=tuple(event.lost))
             case FileSetAside(aside=False):
                 entry = replace(entry, kind="file_taken_back")
             case PlanAdopted():

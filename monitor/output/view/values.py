@@ -72,7 +72,7 @@ class Recheck:
     n: int
     ln_bf10: float | None
     analysis: str | None
-    outcome: str | None  # None if testing would have gone on
+    outcome: str | None  # h1 or h0, if it is beyond a boundary
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,7 +31,7 @@ from monitor.output.view.values import (
 from monitor.plan.load import StudyFile
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import at_maximum, ln_bounds, next_look, outcome
-from monitor.study.commands.stops import Resume
+from monitor.study.commands.plans import Resume
 from monitor.study.events.looks import StopUndercut, StopUpheld
 from monitor.study.looks import Cohort, counted, evidence_of, wait_of
 from monitor.study.questions import Question, Way, file_question, open_questions, question_of
@@ -153,7 +153,7 @@ class Viewer:
         return LookView(seen.n, seen.t, seen.ln_bf10, seen.error, seen.analyses, *placing)
 
     def outliers(self, look: Look) -> set[int]:
-        """Whom a look's deciding analyses left out. That tells of their scores, so may be hidden."""
+        """Whom a look's deciding analyses left out. That tells of scores, so may be hidden."""
         if self.hidden or not look.outliers:
             return set()
         deciding = self.state.plans[look.plan].plan.deciding
