@@ -1,6 +1,6 @@
 """seqmon: sequential Bayes factors. The names here are the public API (see docs/python.md).
 
-Each is imported when it is first used, so that commands which need no numerics start quickly.
+Each is imported when it is first used, so that no command loads pandas needlessly.
 """
 
 from importlib import import_module
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from monitor.planning.simulate import Result, design_of, replay, simulate
     from monitor.planning.truth import Truth
     from monitor.stats.api import ln_bf10_binomial, ln_bf10_correlation, ln_bf10_mean, ln_bf10_t
+    from monitor.stats.frames import ln_bf10_anova
     from monitor.stats.labels import format_bf, label
     from monitor.stats.model import Model, Summary, Tally
     from monitor.stats.posterior import Posterior, posterior
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
         CsibraFixed,
         CsibraVariable,
         EvidenceError,
+        Jzs,
         Normal,
         Point,
         Prior,
@@ -36,22 +38,23 @@ if TYPE_CHECKING:
 
 # fmt: off
 __all__ = [
-    "Beta", "Cauchy", "CsibraFixed", "CsibraVariable", "EvidenceError", "Experiment", "Model",
-    "Normal", "Plan", "Point", "Posterior", "Prior", "Result", "Robustness", "SeqmonError",
+    "Beta", "Cauchy", "CsibraFixed", "CsibraVariable", "EvidenceError", "Experiment", "Jzs",
+    "Model", "Normal", "Plan", "Point", "Posterior", "Prior", "Result", "Robustness", "SeqmonError",
     "StretchedBeta", "StudentT", "Summary", "Tally", "Truth", "Uniform", "UsageError", "design_of",
-    "fit_priors", "format_bf", "label", "ln_bf10_binomial", "ln_bf10_correlation", "ln_bf10_mean",
-    "ln_bf10_t", "load_study", "lowest_boundary", "make_prior", "posterior", "replay", "robustness",
-    "simulate", "smallest_max_n",
+    "fit_priors", "format_bf", "label", "ln_bf10_anova", "ln_bf10_binomial", "ln_bf10_correlation",
+    "ln_bf10_mean", "ln_bf10_t", "load_study", "lowest_boundary", "make_prior", "posterior",
+    "replay", "robustness", "simulate", "smallest_max_n",
 ]
 # fmt: on
 
 _HOMES = {
     "errors": "SeqmonError UsageError",
     "stats.api": "ln_bf10_binomial ln_bf10_correlation ln_bf10_mean ln_bf10_t",
+    "stats.frames": "ln_bf10_anova",
     "stats.labels": "format_bf label",
     "stats.model": "Model Summary Tally",
     "stats.posterior": "Posterior posterior",
-    "stats.priors": "Beta Cauchy CsibraFixed CsibraVariable EvidenceError Normal Point "
+    "stats.priors": "Beta Cauchy CsibraFixed CsibraVariable EvidenceError Jzs Normal Point "
     "Prior StretchedBeta StudentT Uniform make_prior",
     "stats.robustness": "Robustness robustness",
     "planning.earlier": "Experiment fit_priors",

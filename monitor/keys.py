@@ -53,6 +53,11 @@ def listed(words: Iterable[str], joint: str = "and") -> str:
     return f"{', '.join(most)} {joint} {last}" if most else last
 
 
+def quoted(words: Iterable[str], joint: str = "and") -> str:
+    """A user's own words, listed in the quotes that mark them as such: “a” and “b”."""
+    return listed((f"“{word}”" for word in words), joint)
+
+
 def repeated(labels: Iterable[str]) -> str | None:
     """The first label that occurs twice."""
     seen: set[str | float] = set()

@@ -67,7 +67,19 @@ class Scatter:
     y: Column
 
 
-Drawing = Strips | Bars | Scatter
+@dataclass(frozen=True)
+class Interaction:
+    """Cell means with their standard errors, across the levels of one factor."""
+
+    caption: str
+    y_label: str
+    x_name: str
+    x_levels: tuple[str, ...]
+    lines: dict[str, list[Column]]  # each combination of the other factors, with a cell at each x
+    line_name: str = ""  # those factors
+
+
+Drawing = Strips | Bars | Scatter | Interaction
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,3 +48,9 @@ def format_number(value: float | None, spread: float | None = None) -> str:
     decimals = 0 if size >= 100 else max(2, 1 - math.floor(math.log10(size)))
     plain = decimals <= 8 and abs(value) < 1e12
     return (f"{value + 0.0:.{decimals}f}" if plain else f"{value:.3g}").replace("-", "−")
+
+
+def format_interval(mean: float, hdi: tuple[float, float]) -> str:
+    """An estimate with its 95% HDI, to the decimals that the interval's width calls for."""
+    centre, low, high = (format_number(value, (hdi[1] - hdi[0]) / 2) for value in (mean, *hdi))
+    return f"{centre}, 95% HDI [{low}, {high}]"

@@ -77,9 +77,19 @@ def posterior(model: Model, summary: Summary, mass: float = 0.95) -> Posterior:
         if not math.isfinite(mean):
             raise EvidenceError("The posterior is too narrow, or too far out, to compute.")
         curve = value[::2].copy(), below, ln_density[::2] - ln_slope[::2]
-        median, hdi = _quantile(0.5, *curve), _shortest(*curve, mass)
+        draw = partial(_drawing, model, both, ln_density, below)
+        return from_distribution(name, mean, curve, draw, mass)
 
-    return Posterior(mean, median, hdi, name, partial(_drawing, model, both, ln_density, below))
+
+def from_distribution(
+    parameter: str,
+    mean: float,
+    curve: tuple[Floats, Floats, Floats],
+    draw: Callable[[], _Curves],
+    mass: float = 0.95,
+) -> Posterior:
+    """A posterior from `curve`: rising values, the mass below each, and the ln density there."""
+    return Posterior(mean, _quantile(0.5, *curve), _shortest(*curve, mass), parameter, draw)
 
 
 def prior_curve(model: Model) -> tuple[Floats, Floats]:

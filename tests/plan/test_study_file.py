@@ -26,7 +26,7 @@ def test_all_faults_come_at_once_with_line_key_and_fix():
         "s.yaml line 2, foldr: unknown key. Did you mean `folder`?",
         "s.yaml line 6, data.valeu: unknown key. Did you mean `value`?",
         "s.yaml line 9, analysis.test: must be 'paired', 'one-sample', 'two-sample', 'binomial', "
-        "'correlation' or 'script', not 'pared'.",
+        "'correlation', 'anova' or 'script', not 'pared'.",
         "s.yaml line 17, stopping.max_n: 10 is below min_n (20). Raise max_n or lower min_n.",
     ]
 

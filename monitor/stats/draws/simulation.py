@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.errors import UsageError
 from monitor.stats.model import Model
 from monitor.stats.observations import LnBounds, People
 from monitor.stats.quadrature import Floats
@@ -27,6 +28,8 @@ class Population:
 
     effect: Floats
     sd: Floats | float = 1.0
+    means: tuple[tuple[str, float], ...] = ()  # by cell, for a simulation with `mean_names`
+    correlation: float = 0.0  # between a participant's cells
 
 
 class Sample(ABC):
@@ -98,6 +101,7 @@ class Simulation(ABC):
     needs_sd = False  # whether outcomes depend on the scores' SD as well as on the effect
     usual_sds: Sequence[float] = ()  # if so, some that are worth trying
     assumed_sds: Sequence[float] = ()  # and those that H0, then H1, expects
+    mean_names: tuple[str, ...] = ()  # the cells whose true means a user may give
     closed_form = False  # whether a Bayes factor costs no more than a critical value
 
     @abstractmethod
@@ -113,6 +117,15 @@ class Simulation(ABC):
     @abstractmethod
     def ln_bf10(self, summary: Any) -> Floats:
         """ln BF10 of each study in a sample's summary; NaN where there is none."""
+
+    def check(self, means: tuple[tuple[str, float], ...], correlation: float) -> None:
+        """Raise UsageError unless a population can have these cell means and this correlation."""
+        if means:
+            raise UsageError("--means is for `test: anova`. Here, give --effect.")
+
+    def has_effect(self, means: tuple[tuple[str, float], ...]) -> bool:
+        """Whether H1 is true of these cell means."""
+        return False
 
     def grouped(self, sizes: Integers) -> Integers:
         """A study's `sizes[look, group]`, pooled if this analysis ignores the groups."""

@@ -1,5 +1,6 @@
 """The kinds of test. To add one, subclass `Kind` in a new file and list it in KINDS."""
 
+from monitor.stats.models.anova import Anova
 from monitor.stats.models.binomial import Binomial
 from monitor.stats.models.correlation import Correlation
 from monitor.stats.models.kind import Kind
@@ -12,5 +13,6 @@ KINDS: dict[str, type[Kind]] = {
     "two-sample": TwoSample,
     "binomial": Binomial,
     "correlation": Correlation,
+    "anova": Anova,
     "script": Script,
 }

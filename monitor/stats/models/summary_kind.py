@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from monitor.keys import Number, Problem, Texts, Word, key, repeated
 from monitor.stats.drawings import Column, Effect
-from monitor.stats.labels import format_bf, format_number
+from monitor.stats.labels import format_bf, format_interval
 from monitor.stats.model import Model, Tally
 from monitor.stats.models.kind import Kind, Sample, ScoreScale
 from monitor.stats.observations import NO_BOUNDS, Evidence, LnBounds, Observation, People
@@ -188,9 +188,7 @@ class SummaryKind(Kind):
         return f"{parameter} was {values}"
 
     def _estimate(self, found: Posterior) -> str:
-        half_width = (found.hdi[1] - found.hdi[0]) / 2
-        mean, low, high = (format_number(value, half_width) for value in (found.mean, *found.hdi))
-        estimate = self.estimate_in_words(found.parameter, f"{mean}, 95% HDI [{low}, {high}]")
+        estimate = self.estimate_in_words(found.parameter, format_interval(found.mean, found.hdi))
         # A reader would take an interval that cannot cross the null for evidence against it.
         cut = ", which allows only the predicted direction" if self.model.side else ""
         return f"Under H1{cut}, the posterior mean of the {estimate}."

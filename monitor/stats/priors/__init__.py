@@ -7,12 +7,13 @@ from monitor.stats.priors.bells import Cauchy, Normal, StudentT
 from monitor.stats.priors.betas import Beta, StretchedBeta
 from monitor.stats.priors.csibra import CsibraFixed, CsibraVariable
 from monitor.stats.priors.effect import EffectPrior, Point, Uniform
+from monitor.stats.priors.jzs import Jzs
 from monitor.stats.priors.prior import Direction, Prior
 from monitor.stats.summary import EvidenceError
 
 __all__ = [
     "FAMILIES", "Beta", "Cauchy", "CsibraFixed", "CsibraVariable", "Direction", "EffectPrior",
-    "EvidenceError", "Normal", "Point", "Prior", "StretchedBeta", "StudentT", "Uniform",
+    "EvidenceError", "Jzs", "Normal", "Point", "Prior", "StretchedBeta", "StudentT", "Uniform",
     "make_prior", "parse_prior",
 ]  # fmt: skip
 
@@ -26,6 +27,7 @@ FAMILIES: dict[str, type[Prior]] = {
     "csibra-variable": CsibraVariable,
     "beta": Beta,
     "stretched-beta": StretchedBeta,
+    "jzs": Jzs,
 }
 
 

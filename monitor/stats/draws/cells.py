@@ -1,0 +1,246 @@
+"""Simulated studies of a linear model, as sums of products."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from monitor.errors import UsageError
+from monitor.keys import listed, nearest, repeated
+from monitor.stats.draws.simulation import Integers, Population, Sample, Simulation
+from monitor.stats.linear.comparison import Comparison
+from monitor.stats.linear.results import by_group
+from monitor.stats.linear.strata import Coder
+from monitor.stats.linear.terms import Term, Terms
+from monitor.stats.observations import NO_BOUNDS, LnBounds, People
+from monitor.stats.quadrature import Floats
+from monitor.stats.summary import EvidenceError
+from monitor.text import fold
+
+_BATCH = 128  # studies whose arrays stay in the processor's cache
+_FEWEST_TO_RESAMPLE = 4  # in each group
+
+
+class Studies(NamedTuple):
+    """The sums of products of many studies, with the models that they are for."""
+
+    comparison: Comparison
+    coder: Coder
+    products: Floats
+
+
+class CellSimulation(Simulation):
+    """Normal scores with one SD and one correlation between cells, and standard normal covariates.
+
+    With the user's own means, the effect multiplies the part of them that the tested terms make,
+    so that 0 is the truth under H0 with all other effects as they are.
+    """
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._real, design = comparison, comparison.design
+        fixed = tuple(factor for factor in design.between if factor.levels)
+        random = {factor.name for factor in design.between if not factor.levels}
+
+        def simulated(terms: Terms) -> Terms:
+            return tuple(term for term in terms if not random.intersection(term))
+
+        self.design = design = replace(design, between=fixed)
+        self.comparison = replace(
+            comparison, design=design, h1=simulated(comparison.h1), h0=simulated(comparison.h0)
+        )
+        self.coder = Coder(design, self.comparison.terms, [factor.levels for factor in fixed])
+        self.levels = list(product(*(range(len(factor.levels)) for factor in fixed)))
+        self.groups, self.cells = len(self.levels), len(design.cells)
+        self.shape = (self.cells,) if self.cells > 1 else ()
+        names = map("_".join, product(*design.fixed.values())) if design.fixed else ()
+        self.mean_names = (*names, *design.covariates)
+        self._cell_count = len(self.mean_names) - len(design.covariates)
+
+        self._first = self.comparison.tested[0]
+        shown = " × ".join(self._first)
+        self.meaning = f"the gap that {shown} makes between the highest and lowest mean, in SDs"
+        if self._first[0] in design.covariates:
+            self.meaning = f"the slope of {shown}, in SDs for one SD of it"
+        self.assumption = "Scores were drawn from normal distributions with one SD."
+        if random:
+            self.assumption += f" Differences by {listed(sorted(random))} were left out."
+        self.speed = 120_000 / _cost(comparison)
+
+    @classmethod
+    def offered(cls, comparison: Comparison) -> Self | None:
+        """The simulation, or None if a random term is what the models differ in."""
+        differing = set(comparison.h1) ^ set(comparison.h0)
+        return None if "random" in map(comparison.design.role, differing) else cls(comparison)
+
+    def check(self, means: tuple[tuple[str, float], ...], correlation: float) -> None:
+        known = {fold(name): name for name in self.mean_names}
+        for name, _ in means:
+            if fold(name) not in known:
+                meant = nearest(name, known)
+                fix = f"Did you mean {known[meant]}?" if meant else ""
+                fix = fix or f"There are: {', '.join(self.mean_names[:24])}."
+                raise UsageError(f"--means names {name!r}, which is not a cell. {fix}")
+        if twice := repeated(name for name, _ in means):
+            raise UsageError(f"--means names {twice!r} twice. Give each cell one mean.")
+        if self.cells > 1 and not -1 / (self.cells - 1) < correlation < 1:
+            raise UsageError(
+                f"--correlation is {correlation:g}. Between {self.cells} cells it must be above "
+                f"{-1 / (self.cells - 1):.2g} and below 1."
+            )
+
+    def has_effect(self, means: tuple[tuple[str, float], ...]) -> bool:
+        given = self._given(means)
+        return bool(abs(self._tested_part(given)).max() > 1e-9 * abs(given).max())
+
+    def _given(self, means: tuple[tuple[str, float], ...]) -> Floats:
+        """A value for each of `mean_names`."""
+        values = {fold(name): value for name, value in means}
+        return np.array([values.get(fold(name), 0.0) for name in self.mean_names])
+
+    def _tested_part(self, means: Floats) -> Floats:
+        """What the tested terms contribute to these means and slopes."""
+        part, count = np.zeros_like(means), self._cell_count
+        for term in self.comparison.tested:
+            if term[0] in self.design.covariates:
+                place = count + self.design.covariates.index(term[0])
+                part[place] = means[place]
+                continue
+            own = means[:count].reshape([len(levels) for levels in self.design.fixed.values()])
+            for axis, name in enumerate(self.design.fixed):
+                average = own.mean(axis=axis, keepdims=True)
+                own = own - average if name in term else np.broadcast_to(average, own.shape)
+            part[:count] += own.ravel()
+        return part
+
+    def _usual_pattern(self, term: Term) -> Floats:
+        """Means that differ by 1 at most, evenly along each of the term's factors."""
+        pattern = np.zeros(len(self.mean_names))
+        if term[0] in self.design.covariates:
+            pattern[self._cell_count + self.design.covariates.index(term[0])] = 1
+        else:
+            sides = [
+                np.linspace(1, -1, len(levels)) if name in term else np.ones(len(levels))
+                for name, levels in self.design.fixed.items()
+            ]
+            pattern[: self._cell_count] = reduce(np.kron, sides) / 2
+        return pattern
+
+    def sample(self, population: Population) -> Sample:
+        rest, tested = np.zeros(len(self.mean_names)), self._usual_pattern(self._first)
+        if population.means:
+            given = self._given(population.means) / population.sd
+            given[: self._cell_count] -= given[: self._cell_count].sum() / (self._cell_count or 1)
+            tested = self._tested_part(given)
+            rest = given - tested
+        truths = rest[:, None] + tested[:, None] * population.effect
+        means = np.zeros((self.cells * self.groups, population.effect.size))
+        means[: self._cell_count] = truths[: self._cell_count]
+        by_group = means.reshape(self.cells, self.groups, -1)
+        return _Drawn(self, by_group, truths[self._cell_count :], population.correlation)
+
+    def continued(
+        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
+    ) -> Sample:
+        return _Resampled(self._real, people, futures, rng)
+
+    def ln_bf10(self, summary: Studies, levels: LnBounds = NO_BOUNDS) -> Floats:
+        comparison, coder, products = summary
+        batches = (products[start : start + _BATCH] for start in range(0, len(products), _BATCH))
+        return np.concatenate([comparison.rough_ln_bf10s(coder, part, levels) for part in batches])
+
+    def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[Studies], Floats]:
+        return partial(self.ln_bf10, levels=NO_BOUNDS if rough else levels)
+
+    def usual_effects(self) -> list[float]:
+        return [0.1, 0.3, 0.5] if self._first[0] in self.design.covariates else [0.2, 0.5, 0.8]
+
+
+def _cost(comparison: Comparison) -> float:
+    """The work of one Bayes factor, in strata of one term."""
+    design = comparison.design
+    columns = math.prod(len(factor.levels) or 10 for factor in design.between)
+    blocks = len({design.between_part(term) for term in comparison.terms}) + bool(design.covariates)
+    return float(2 * 2 ** len(design.within) * 2 ** min(blocks - 1, 3) * (1 + columns**2 / 50))
+
+
+class _Products(Sample):
+    """Each study's sums of products."""
+
+    def __init__(self, studies: Studies, sizes: list[int]) -> None:
+        self._studies, self.sizes = studies, sizes
+
+    def keep(self, studies: Integers) -> None:
+        super().keep(studies)
+        self._studies = self._studies._replace(products=self._studies.products[studies])
+
+    def count(self, rows: Floats, group: int) -> None:
+        """Add one participant's row to each study."""
+        self.sizes[group] += 1
+        self._studies.products[...] += rows[:, :, None] * rows[:, None]
+
+    def summary(self) -> Studies:
+        return self._studies
+
+
+class _Drawn(_Products):
+    """Participants from a population, in units of its SD."""
+
+    def __init__(
+        self, simulation: CellSimulation, means: Floats, slopes: Floats, correlation: float
+    ) -> None:
+        coder = simulation.coder
+        products = np.zeros((means.shape[-1], coder.width, coder.width))
+        super().__init__(Studies(simulation.comparison, coder, products), [0] * simulation.groups)
+        self._levels, self._means, self._slopes = simulation.levels, means, slopes
+        self._correlation = correlation
+
+    def observe(self, noise: Floats, rng: np.random.Generator, group: int) -> Floats:
+        """[cell, then covariate; study]. `noise` is the participant's own level."""
+        cells, correlation = len(self._means), self._correlation
+        own = rng.standard_normal((cells, noise.size))
+        scores = self._means[:, group] + math.sqrt(1 - correlation) * (own - own.mean(axis=0))
+        scores += math.sqrt((1 + (cells - 1) * correlation) / cells) * noise
+        covariates = rng.standard_normal(self._slopes.shape)
+        return np.vstack([scores + (self._slopes * covariates).sum(axis=0), covariates])
+
+    def add(self, values: Floats, group: int) -> None:
+        values, cells = np.atleast_2d(values).T, len(self._means)
+        if values.shape[1] != cells + len(self._slopes):
+            raise UsageError("Your own scores cannot be replayed in a model with covariates.")
+        levels = np.tile(np.array(self._levels[group], np.intp), (len(values), 1))
+        self.count(self._studies.coder.rows(levels, values[:, cells:], values[:, :cells]), group)
+
+
+class _Resampled(_Products):
+    """Newcomers repeat real participants, with chances that differ from future to future.
+
+    This is the Bayesian bootstrap: it allows for doubt about the population.
+    """
+
+    def __init__(
+        self, comparison: Comparison, people: People, futures: int, rng: np.random.Generator
+    ) -> None:
+        sums = comparison.sums(people)
+        comparison.check(sums)
+        groups = by_group(comparison.design, people).values()
+        if min(map(len, groups)) < _FEWEST_TO_RESAMPLE:
+            raise EvidenceError("There are too few participants to resample.")
+        studies = Studies(comparison, sums.coder, np.repeat(sums.products, futures, axis=0))
+        super().__init__(studies, [len(members) for members in groups])
+        self._rows = [sums.rows(members, people) for members in groups]
+        self._below = [rng.dirichlet(np.ones(size), futures).cumsum(axis=1) for size in self.sizes]
+
+    def keep(self, studies: Integers) -> None:
+        super().keep(studies)
+        self._below = [below[studies] for below in self._below]
+
+    def observe(self, noise: Floats, rng: np.random.Generator, group: int) -> Floats:
+        picks = (self._below[group] > rng.random((noise.size, 1))).argmax(axis=1)
+        return np.asarray(self._rows[group][picks])
+
+    def add(self, values: Floats, group: int) -> None:
+        self.count(values, group)

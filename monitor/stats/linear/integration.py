@@ -1,0 +1,237 @@
+"""A linear model's marginal likelihood, for one study or for many at once.
+
+Given the error's precision τ, it is a product over strata. In each, the coefficients and the
+participants' variance are integrated exactly. What is left is one h for each block: its g over
+the stratum's variance ratio v. The ln h are integrated on a shifted lattice, stretched to fit
+their posterior, and ln τ by the trapezoid rule. There are no random numbers, so the result is
+always the same; the shifts disagree by about its error.
+"""
+
+import copy
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import zeta
+
+from monitor.stats.linear.strata import Stratum
+from monitor.stats.linear.variance import Variance, variance_table
+from monitor.stats.quadrature import Floats, Rows
+
+# Korobov lattices with this multiplier have a worst-case error (P2) within three times that of
+# the best that a search found, from 16 to 8,192 points and in up to 7 dimensions.
+_MULTIPLIER = 4405
+_SHIFTS = 4
+_LEFT_TAIL, _RIGHT_TAIL = 0.5, 0.95  # of the proposal, in posterior SDs; the right is the longer
+_RIDGE = 1e-11  # keeps sums of collinear columns positive definite
+
+
+class Spread(NamedTuple):
+    """Roughly where a posterior lies: [study, dimension]."""
+
+    mean: Floats
+    sd: Floats
+
+    def refitted(self, values: Floats, shares: Floats) -> "Spread":
+        """The moments of [study, node, dimension]. Few nodes may not narrow it all at once."""
+        mean = np.einsum("sn,snd->sd", shares, values)
+        sd = np.sqrt(np.einsum("sn,snd->sd", shares, (values - mean[:, None]) ** 2))
+        return Spread(mean, np.maximum(sd, self.sd / 2))
+
+
+class Nodes(NamedTuple):
+    """One stratum at its lattice points: [study, node]."""
+
+    ln_h: Floats
+    ln_weights: Floats
+    residual: Floats  # the sum of squares, which τ multiplies
+    penalty: Floats  # Σ scale² / h, from the priors
+
+    def squares(self, precision: Floats) -> Floats:
+        """[study, τ, node]: what Φ takes."""
+        return precision[:, :, None] * self.residual[:, None] + self.penalty[:, None]
+
+
+class Integral:
+    """One model's integral. Each `step` computes it afresh, with what the last one learnt."""
+
+    def __init__(self, strata: Sequence[Stratum]) -> None:
+        self.strata = strata
+        self._df = sum(stratum.df for stratum in strata)
+        fits = [least_squares(stratum) for stratum in strata]
+        self._ln_tau = _guess_precision(strata, fits)
+        precision = np.exp(self._ln_tau.mean[:, 0])
+        self._ln_h = [_guess_h(s, fit, precision) for s, fit in zip(strata, fits, strict=True)]
+
+    def of(self, studies: Rows) -> "Integral":
+        """This integral in some of the studies, with what has been learnt of them."""
+        part = copy.copy(self)
+        part.strata = [stratum.of(studies) for stratum in self.strata]
+        part._ln_tau, *part._ln_h = (
+            Spread(each.mean[studies], each.sd[studies]) for each in (self._ln_tau, *self._ln_h)
+        )
+        return part
+
+    def step(self, level: int) -> Floats:
+        """ln of the marginal likelihood, up to a constant. Each level doubles the nodes."""
+        steps, ln_widths = _precision_grid(level)
+        ln_tau = self._ln_tau.mean + self._ln_tau.sd * steps
+        self.precision = np.exp(ln_tau)
+        ln_terms = self._df / 2 * ln_tau + ln_widths + np.log(self._ln_tau.sd)
+        self.nodes, self.given_precision = [], []
+        for stratum, spread in zip(self.strata, self._ln_h, strict=True):
+            nodes = _nodes(stratum, spread, level)
+            squares, table = nodes.squares(self.precision), variance_of(stratum)
+            terms = table.ln_integral(squares) if table else -0.5 * squares
+            terms += nodes.ln_weights[:, None]
+            shares, ln_total = _normalised(terms)
+            ln_terms += ln_total
+            self.nodes.append(nodes)
+            self.given_precision.append(shares)
+        self.precision_shares, ln_total = _normalised(ln_terms)
+
+        self._ln_tau = self._ln_tau.refitted(ln_tau[:, :, None], self.precision_shares)
+        # Every other node is a rule too, and the error of the whole is at most the square of its.
+        shares = self.precision_shares
+        gap = shares[:, ::2].sum(axis=1) - shares[:, 1::2].sum(axis=1)
+        self.variance = (gap**2 + 2 * (shares[:, 0] + shares[:, -1])) ** 2
+        for index, (nodes, given) in enumerate(zip(self.nodes, self.given_precision, strict=True)):
+            if nodes.ln_h.size:
+                own = np.einsum("st,stn->sn", shares, given)
+                self._ln_h[index] = self._ln_h[index].refitted(nodes.ln_h, own)
+                by_shift = own.reshape(len(own), _SHIFTS, -1).sum(axis=2) - 1 / _SHIFTS
+                self.variance += (by_shift**2).sum(axis=1) * _SHIFTS / (_SHIFTS - 1)
+        return ln_total
+
+
+def variance_of(stratum: Stratum) -> Variance | None:
+    """The stratum's Φ, if participants vary in it. Each h's prior adds a degree of freedom."""
+    if stratum.participant_scale is None:
+        return None
+    df = stratum.df + len(stratum.blocks)
+    return variance_table(df, stratum.repeats, stratum.participant_scale)
+
+
+def penalised(stratum: Stratum, ln_h: Floats) -> Floats:
+    """[study, node, column, column]: the coefficients' posterior precision, over the stratum's."""
+    size = stratum.xx.shape[1]
+    found = np.repeat(stratum.xx[:, None], ln_h.shape[1], axis=1)
+    diagonal = found.reshape(*ln_h.shape[:2], -1)[..., :: size + 1]
+    diagonal *= 1 + _RIDGE
+    diagonal += np.exp(-ln_h) @ stratum.membership
+    return found
+
+
+class Fit(NamedTuple):
+    """A stratum by least squares."""
+
+    coefficients: Floats
+    residual: Floats
+    df: int
+
+
+def least_squares(stratum: Stratum) -> Fit:
+    """The smallest coefficients that fit best, what they leave, and its degrees of freedom."""
+    if not stratum.blocks:
+        return Fit(stratum.xy, stratum.yy, stratum.df)
+    values, vectors = np.linalg.eigh(stratum.xx)
+    real = values > 1e-9 * np.maximum(values[:, -1:], 1)
+    coefficients = vectors @ (vectors.mT @ stratum.xy / np.where(real, values, np.inf)[:, :, None])
+    residual = stratum.yy - (coefficients * stratum.xy).sum(axis=(1, 2))
+    df = stratum.df - int(real[0].sum()) * stratum.xy.shape[2]
+    return Fit(coefficients, np.maximum(residual, 0), df)
+
+
+def _guess_precision(strata: Sequence[Stratum], fits: Sequence[Fit]) -> Spread:
+    """Pools the strata that hold only error with any that vary no more than those do."""
+    residual, df = np.array([fit.residual for fit in fits]), np.array([[fit.df] for fit in fits])
+    plain = np.array([[stratum.participant_scale is None] for stratum in strata]) & (df > 0)
+    own = np.where(df > 0, residual / np.maximum(df, 1), np.inf)
+    if not plain.any():  # only the priors tell error from the participants' own variance
+        return Spread(0.7 - np.log(own.min(axis=0))[:, None], np.ones((own.shape[1], 1)))
+    pooled = np.broadcast_to(plain, own.shape)
+    for _ in range(3):
+        variance = (residual * pooled).sum(axis=0) / (df * pooled).sum(axis=0)
+        pooled = plain | (own < variance)
+    sd = math.sqrt(2 / df[plain].sum())
+    return Spread(-np.log(variance)[:, None], np.full((len(variance), 1), min(sd, 1)))
+
+
+def _guess_h(stratum: Stratum, fit: Fit, precision: Floats) -> Spread:
+    """The posterior of each ln h if the coefficients were known to be as fitted."""
+    ratio = np.ones_like(precision)
+    if stratum.participant_scale is not None:
+        ratio = np.maximum(fit.residual * precision / max(fit.df, 1), 1)
+    squares = (fit.coefficients**2).sum(axis=2) @ stratum.membership.T * precision[:, None]
+    scales = np.array([block.scale for block in stratum.blocks])
+    counts = 1 + stratum.membership.sum(axis=1) * stratum.xy.shape[2]
+    mean = np.log((scales**2 + squares) / ratio[:, None] / counts) + 1 / counts
+    return Spread(mean, np.broadcast_to(np.sqrt(zeta(2, counts / 2)), mean.shape))
+
+
+def _nodes(stratum: Stratum, spread: Spread, level: int) -> Nodes:
+    studies, dimensions = spread.mean.shape
+    if not dimensions:
+        zeros = np.zeros((studies, 1))
+        return Nodes(np.zeros((studies, 1, 0)), zeros, stratum.yy[:, None], zeros)
+    steps, ln_widths = _lattice(dimensions, 4 << (level + min(dimensions - 1, 3)))
+    ln_h = spread.mean[:, None] + spread.sd[:, None] * steps
+    ln_determinant, explained = _solved(stratum, ln_h)
+    contrasts, scales = stratum.xy.shape[2], np.array([block.scale for block in stratum.blocks])
+    powers = (1 + contrasts * stratum.membership.sum(axis=1)) / 2
+    constant = np.log(spread.sd * scales / math.sqrt(2 * math.pi)).sum(axis=1, keepdims=True)
+    ln_weights = ln_widths + constant - ln_h @ powers - contrasts / 2 * ln_determinant
+    residual = np.maximum(stratum.yy[:, None] - explained, 0)
+    return Nodes(ln_h, ln_weights, residual, np.exp(-ln_h) @ scales**2)
+
+
+def _solved(stratum: Stratum, ln_h: Floats) -> tuple[Floats, Floats]:
+    """ln |M| and the trace of B′M⁻¹B at each node, where M is `penalised` and B is X′Y."""
+    size = stratum.xx.shape[1]
+    if size == 1:
+        only = stratum.xx[:, 0] + np.exp(-ln_h[:, :, 0])
+        return np.log(only), (stratum.xy**2).sum(axis=2) / only
+    # In the Cholesky factor of [[M, B], [B′, anything large]], the lower left block is (L⁻¹B)′.
+    width = size + stratum.xy.shape[2]
+    ln_determinant, explained = np.empty((2, *ln_h.shape[:2]))
+    batch = max(1, 2_000_000 // (len(ln_h) * width**2))
+    for start in range(0, ln_h.shape[1], batch):
+        part = np.s_[:, start : start + batch]
+        whole = np.zeros((*ln_h[part].shape[:2], width, width))
+        whole[..., :size, :size] = penalised(stratum, ln_h[part])
+        whole[..., size:, :size] = stratum.xy.mT[:, None]
+        whole[..., size:, size:] = np.eye(width - size) * (2 * stratum.yy[:, None, None, None] + 1)
+        lower = np.linalg.cholesky(whole)
+        ln_determinant[part] = 2 * np.log(lower.diagonal(0, 2, 3)[..., :size]).sum(axis=2)
+        explained[part] = (lower[..., size:, :size] ** 2).sum(axis=(2, 3))
+    return ln_determinant, explained
+
+
+def _normalised(ln_terms: Floats) -> tuple[Floats, Floats]:
+    """The shares along the last axis, and ln of their sum. Overwrites `ln_terms`."""
+    top = ln_terms.max(axis=-1, keepdims=True)
+    ln_terms -= top
+    shares = np.exp(np.maximum(ln_terms, -60, out=ln_terms), out=ln_terms)
+    total = shares.sum(axis=-1, keepdims=True)
+    shares /= total
+    return shares, (top + np.log(total))[..., 0]
+
+
+@lru_cache(maxsize=64)
+def _lattice(dimensions: int, size: int) -> tuple[Floats, Floats]:
+    """[node, dimension] in SDs from the mean, and ln of the volume that each node stands for."""
+    generator = [pow(_MULTIPLIER, power, size) for power in range(dimensions)]
+    shifts = np.sqrt(np.arange(_SHIFTS * dimensions) + math.pi).reshape(_SHIFTS, 1, -1) * 1000
+    u = ((np.outer(np.arange(size), generator) / size + shifts) % 1).reshape(-1, dimensions)
+    steps = _LEFT_TAIL * (np.log(u) + 1) - _RIGHT_TAIL * (np.log1p(-u) + 1)
+    return steps, np.log(_LEFT_TAIL / u + _RIGHT_TAIL / (1 - u)).sum(axis=1) - math.log(len(u))
+
+
+@lru_cache(maxsize=16)
+def _precision_grid(level: int) -> tuple[Floats, Floats]:
+    """Nodes in SDs from the mean, further apart in the tails, and ln of their widths."""
+    step, count = 0.9 / (1 + level / 8), 6 + level
+    z = step * np.arange(-count, count + 1)
+    return 3 * np.sinh(z / 3), np.log(step * np.cosh(z / 3))
