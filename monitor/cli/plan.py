@@ -42,10 +42,18 @@ EffectOpt = Annotated[
 EffectSdOpt = Annotated[float, Option(metavar="S", help="Uncertainty of the effect.")]
 SdOpt = Annotated[
     list[float] | None,
-    Option(metavar="S...", help="SD of the scores, for priors in raw or log units."),
+    Option(metavar="S...", help="SD of the scores, for --means and priors in raw or log units."),
 ]
 CorrelationOpt = Annotated[
-    float, Option(metavar="R", help="Between the scores of several deciding analyses.")
+    float, Option(metavar="R", help="Between a participant's cells, or several analyses' scores.")
+]
+MeansOpt = Annotated[
+    str | None,
+    Option(
+        metavar="CELL=MEAN,...",
+        help="For anova, with --sd: true cell means, such as con_low=500,inc_low=540. Cells not "
+        "named are 0.",
+    ),
 ]
 RunsOpt = Annotated[
     int | None,
@@ -91,6 +99,22 @@ def parse_effect(text: str) -> Effect:
     return parts if len(parts) > 1 else parts[0]
 
 
+def parse_means(text: str) -> dict[str, float]:
+    """The value of --means."""
+    means: dict[str, float] = {}
+    for part in text.split(","):
+        name, _, mean = (piece.strip() for piece in part.rpartition("="))
+        if not name or not _numbers(mean):
+            raise UsageError(
+                f"--means has {part.strip()!r}. Write cell=mean with a decimal point, and commas "
+                "between them, as in --means con_low=0.5,inc_low=0.2."
+            )
+        if name in means:
+            raise UsageError(f"--means names {name!r} twice. Give each cell one mean.")
+        means[name] = float(mean)
+    return means
+
+
 @contextmanager
 def counting(total: int | None) -> Iterator[Callable[[int], None]]:
     """A count on standard error, once the work has taken two seconds."""
@@ -118,6 +142,7 @@ def plan(
     effect_sd: EffectSdOpt = 0.0,
     sd: SdOpt = None,
     correlation: CorrelationOpt = 0.0,
+    means: MeansOpt = None,
     runs: RunsOpt = None,
     seed: SeedOpt = 1,
     cap: Annotated[
@@ -154,10 +179,13 @@ def plan(
     file = load_study(study)
     design = design_of(file.plan, cap=cap)
     effects = [parse_effect(text) for text in effect or ()]
-    truths = scenarios(design, effects, sd or (), effect_sd=effect_sd, correlation=correlation)
+    cells = None if means is None else parse_means(means)
+    truths = scenarios(
+        design, effects, sd or (), effect_sd=effect_sd, correlation=correlation, means=cells
+    )
     if plot and len(truths) > _MOST_PLOTTED:
         raise UsageError(f"--plot has room for {_MOST_PLOTTED} rows. Give fewer effects or SDs.")
-    if search and (not effects or all(truth.null for truth in truths)):
+    if search and (not (effects or cells) or all(truth.null for truth in truths)):
         raise UsageError("A search needs an effect to detect. Give one, as in --effect 0.5.")
     power = 0.8 if power is None else power
     find = smallest_max_n if search == Setting.MAX_N else lowest_boundary

@@ -9,7 +9,7 @@ from monitor.planning.advice import reach_warnings
 from monitor.planning.design import OUTCOMES, Design
 from monitor.planning.overview import DesignAnalysis, Scenario
 from monitor.planning.search import Finding
-from monitor.planning.simulate import Result, percent
+from monitor.planning.simulate import percent
 from monitor.planning.truth import Truth
 
 _QUANTILES = {"median_n": 0.5, "n_80": 0.8, "n_95": 0.95}
@@ -39,6 +39,8 @@ def _figures(scenario: Scenario) -> dict[str, object]:
         "effect": truth.effect,
         "effect_sd": truth.effect_sd,
         "sd": truth.sd,
+        "means": dict(truth.means) or None,
+        "false_positives": scenario.false_positives,
         **{outcome: result.share(outcome) for outcome in OUTCOMES},
         "misleading": result.misleading,
         "mean_n": result.mean_n,
@@ -55,6 +57,8 @@ def _figures(scenario: Scenario) -> dict[str, object]:
 def _truth_cells(truth: Truth) -> list[str]:
     if not truth.sd:
         return [truth.label]
+    if truth.means:
+        return [truth.label, f"{truth.sd:g}", "as given" if truth.effect == 1 else "scaled"]
     means = (f"{effect * truth.sd:.4g}" for effect in truth.effects(1))
     return [truth.label, f"{truth.sd:g}", ",".join(means)]
 
@@ -81,7 +85,7 @@ def render(analysis: DesignAnalysis) -> str:
     rows = [_truth_cells(each.result.truth) + _ending_cells(each) for each in analysis.scenarios]
     # The shares come padded, so that their digits line up with a star or without.
     right = [column for column, name in enumerate(header) if name not in endings]
-    lines = [*text_table(header, rows, right=right), "", *_notes(design, results, analysis.alpha)]
+    lines = [*text_table(header, rows, right=right), "", *_notes(analysis)]
     if analysis.dropout:
         header = [*head, "On average", "80% of studies", "95% of studies"]
         rows = [[*_truth_cells(s.result.truth), *map(str, s.recruit)] for s in analysis.scenarios]
@@ -90,14 +94,24 @@ def render(analysis: DesignAnalysis) -> str:
     return "\n".join(lines)
 
 
-def _notes(design: Design, results: Sequence[Result], alpha: float) -> list[str]:
+def _notes(analysis: DesignAnalysis) -> list[str]:
+    design, results, alpha = analysis.design, analysis.results, analysis.alpha
     first, truth = design.simulations[0], results[0].truth
+    meaning = f"{first.meaning}{'; Mean is effect × SD' if truth.sd else ''}"
+    if truth.means:
+        meaning = "the multiple of the tested effect in your means"
     lines = [
         "* Misleading evidence: a stop for the wrong hypothesis.",
-        f"Effect is {first.meaning}{'; Mean is effect × SD' if truth.sd else ''}. "
-        f"n is {'per group' if design.per_group else 'in total'}.",
+        f"Effect is {meaning}. n is {'per group' if design.per_group else 'in total'}.",
         "80%, 95%: the n by which that share of studies has ended.",
     ]
+    if truth.means:
+        rate = percent(analysis.scenarios[0].false_positives)
+        lines.append(f"With the tested effect taken out of your means, {rate} stop for H1.")
+    if first.mean_names:
+        lines.append(f"{first.assumption} Cells for --means: {', '.join(first.mean_names)}.")
+    if first.mean_names and first.shape:
+        lines.append(f"A participant's cells correlate at {truth.correlation:g} (--correlation).")
     if first.classical_test:
         lines += [
             f"Fixed n: what a {first.classical_test} needs for the same power (+: at least), "
@@ -116,7 +130,7 @@ def _notes(design: Design, results: Sequence[Result], alpha: float) -> list[str]
         lines.append(
             f"Studies still undecided at the cap, n = {last}, count as ending there (--cap)."
         )
-    if len(names := [analysis.name for analysis in design.analyses]) > 1:
+    if len(names := [each.name for each in design.analyses]) > 1:
         lines.append(
             f"Scores of {' and '.join(names)} correlate at {truth.correlation:g} "
             f"(--correlation). Fixed n is for {names[0]} alone."

@@ -1,5 +1,6 @@
 """A plan in plain sentences, for `check`, reports and preregistrations."""
 
+from monitor.keys import quoted
 from monitor.plan.schema import Plan, Stopping
 
 
@@ -14,11 +15,11 @@ def describe(plan: Plan) -> str:
             text += f" For this analysis: {plan.measure(index).describe(analysis)}"
         if len(plan.analyses) > 1:
             role = "deciding" if index in plan.deciding else "reported only"
-            text = f"{analysis.name} ({role}): {text}"
+            text = f"“{analysis.name}” ({role}): {text}"
         lines.append(text)
     lines.append(describe_stopping(plan))
     if plan.blind:
-        lines.append("No evidence is shown until the study stops.")
+        lines.append("No evidence is shown until the study is stopped.")
     return "\n".join(lines)
 
 
@@ -52,24 +53,24 @@ def describe_stopping(plan: Plan) -> str:
         each = unit if stopping.unit == "per-group" else ""
         sentences = [f"{first}, then after every {every}{each}."]
     if stopping.cells:
-        sentences.append(f"Each look uses equal numbers from {', '.join(stopping.cells)}.")
+        sentences.append(f"Each look has equal numbers from {quoted(stopping.cells)}.")
     if crossings := _crossings(stopping):
-        sentences.append(f"The study stops {' and '.join(crossings)}.")
+        sentences.append(f"The study is stopped {' and '.join(crossings)}.")
     if crossings and len(plan.deciding) > 1:
         names = [plan.analyses[index].name for index in plan.deciding]
         sentences.append(
-            f"It is enough that one of {', '.join(names)} is beyond a boundary."
+            f"It is enough that one of {quoted(names)} is beyond a boundary."
             if stopping.decide and stopping.decide.any
-            else f"Each of {', '.join(names)} must be beyond a boundary at the same look; "
-            f"{names[0]} gives the outcome."
+            else f"Each of {quoted(names)} must be beyond a boundary at the same look; "
+            f"the outcome is that of “{names[0]}”."
         )
     if stopping.max_n is None:
         sentences.append("There is no maximum sample size.")
     else:
-        sentences.append(f"Testing ends at n = {stopping.max_n}{unit} at the latest.")
+        sentences.append(f"Testing is ended at n = {stopping.max_n}{unit} at the latest.")
     if day := stopping.deadline:
         sentences.append(
-            f"The last day of testing is {day.day} {day:%B %Y}: if the study has not stopped by "
+            f"The last day of testing is {day.day} {day:%B %Y}: if the study is still running "
             f"then, a last look is taken at those tested so far, provided that n is at least "
             f"{stopping.min_n}{unit}."
         )

@@ -26,6 +26,14 @@ _MAX_FAULTS = 30
 _S = TypeVar("_S", bound=BaseModel)
 
 
+class FaultyStudyFile(UsageError):
+    """A study file with faults. `faults` has each key, or "" if none is known, with its text."""
+
+    def __init__(self, message: str, faults: tuple[tuple[str, str], ...]) -> None:
+        super().__init__(message)
+        self.faults = faults
+
+
 @dataclass(frozen=True)
 class Site:
     """A watched folder. `site` is empty when a study has just the one."""
@@ -107,7 +115,8 @@ def parse_study(text: str, path: Path) -> StudyFile:
         document = Document(text)
     except NotYaml as error:
         name = error_messages.key_of_line([*text.splitlines(), ""][error.line - 1])
-        raise UsageError(f"{path} line {error.line}{name and f', {name}'}: {error}") from None
+        place = f"{path} line {error.line}" + (f", {name}" if name else "")
+        raise FaultyStudyFile(f"{place}: {error}", (("", str(error)),)) from None
     values, found = document.values, list(document.problems)
     settings = _validated(
         Settings, {k: v for k, v in values.items() if k not in PLAN_KEYS}, found, path
@@ -118,7 +127,7 @@ def parse_study(text: str, path: Path) -> StudyFile:
     if plan and settings:
         found += _site_problems(plan, settings, path)
     if found or not (plan and settings):
-        raise UsageError(_report(path, document, found))
+        raise _report(path, document, found)
     usual_settle = 86400.0 if plan.data.trials else 600.0
     return StudyFile(
         path=path,
@@ -192,9 +201,9 @@ def _site_problems(plan: Plan, settings: Settings, path: Path) -> list[Problem]:
     return found
 
 
-def _report(path: Path, document: Document, found: list[Problem]) -> str:
+def _report(path: Path, document: Document, found: list[Problem]) -> FaultyStudyFile:
     """One line for each faulty key, in the order of the file."""
-    written, faults = document.lines, dict[str, tuple[int, str]]()
+    written, faults = document.lines, dict[str, tuple[int, str, str]]()
     misspelt = {nearest(str(where[0]), PLAN_KEYS) for where in written if len(where) == 1}
     for where, text in found:
         if where and where not in written and where[0] in misspelt and where[:1] not in written:
@@ -207,9 +216,10 @@ def _report(path: Path, document: Document, found: list[Problem]) -> str:
         known = [place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in written]
         line, name = written[known[0]] if known else 0, error_messages.key_path(place, written)
         start = f"{path} line {line}" if line else str(path)
-        faults.setdefault(name, (line, f"{start}, {name}: {text}"))
-    lines = [text for _, text in sorted(faults.values())]
+        faults.setdefault(name, (line, f"{start}, {name}: {text}", text))
+    lines = [whole for _, whole, _ in sorted(faults.values())]
     rest = len(lines) - _MAX_FAULTS
     if rest > 0:
         lines[_MAX_FAULTS:] = [f"... and {rest} more."]
-    return "\n".join(lines)
+    by_key = tuple((name, text) for name, (_, _, text) in faults.items())
+    return FaultyStudyFile("\n".join(lines), by_key)

@@ -14,6 +14,7 @@ from monitor.numerals import label_key
 from monitor.plan.analysis import Analysis, AnyAnalysis, Stopping
 from monitor.score.schema import Data
 from monitor.stats.models.kind import ScoreScale
+from monitor.stats.observations import Layout
 from monitor.text import fold
 
 __all__ = ["Analysis", "Data", "Plan", "Stopping"]
@@ -41,7 +42,7 @@ class Plan(Section):
     def from_canonical(cls, text: str) -> Self:
         """The inverse of `canonical`. A stricter rule of today must not lock an old plan out."""
         plan: Self = restore(cls, json.loads(text))
-        return plan
+        return plan.model_copy(update={"analyses": _laid_out(plan.analyses, plan.data)})
 
     @cached_property
     def sha256(self) -> str:
@@ -59,7 +60,7 @@ class Plan(Section):
 
     @cached_property
     def groups(self) -> tuple[str, ...]:
-        """The groups of the deciding two-sample test, if there is one."""
+        """The groups that the deciding tests compare, if any."""
         return next(filter(None, (self.analyses[i].between for i in self.deciding)), ())
 
     @cached_property
@@ -77,16 +78,14 @@ class Plan(Section):
             raise ValueError(f"two analyses are called {twice!r}. Give each its own `name`.")
         if "data" not in info.data:
             return analyses
-        pairs = [(analysis, info.data["data"].replaced(analysis.data)) for analysis in analyses]
+        data = info.data["data"]
+        pairs = [(each, data.replaced(each.data)) for each in _laid_out(analyses, data)]
         refuse(
             ((index, *where), text)
-            for index, (analysis, data) in enumerate(pairs)
-            for where, text in (
-                *data.problems_for(analysis),
-                *analysis.scale_problems(_scale(data)),
-            )
+            for index, pair in enumerate(pairs)
+            for where, text in _misfits(*pair)
         )
-        return tuple(analysis.on_score_scale(_scale(data)) for analysis, data in pairs)
+        return tuple(analysis.on_score_scale(_scale(own)) for analysis, own in pairs)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -103,11 +102,11 @@ class Plan(Section):
                 return
         deciding = [self.analyses[index] for index in self.deciding]
         if len({frozenset(map(label_key, a.between)) for a in deciding if a.between}) > 1:
-            yield ("decide",), "the deciding analyses must compare the same two groups."
+            yield ("decide",), "the deciding analyses must compare the same groups."
         if self.groups and not stopping.unit:
             yield ("unit",), "is missing. Say whether n is `per-group` or `total`."
         if not self.groups and stopping.unit == "per-group":
-            yield ("unit",), "is `per-group`, but no deciding test is two-sample. Remove it."
+            yield ("unit",), "is `per-group`, but no deciding test compares groups. Remove it."
         least = max(_least_n(analysis, stopping) for analysis in deciding)
         if stopping.min_n < least:
             yield ("min_n",), f"{stopping.min_n} is too few for this test. Use {least} or more."
@@ -118,6 +117,18 @@ def _ordered(value: object, name: str = "") -> object:
     if isinstance(value, dict):
         return {k: _ordered(value[k], k) for k in (value if name == "areas" else sorted(value))}
     return [_ordered(item) for item in value] if isinstance(value, list) else value
+
+
+def _laid_out(analyses: tuple[Analysis, ...], data: Data) -> tuple[Analysis, ...]:
+    return tuple(
+        each.laid_out(getattr(data.replaced(each.data), "layout", Layout())) for each in analyses
+    )
+
+
+def _misfits(analysis: Analysis, data: Data) -> list[Problem]:
+    """Faults between an analysis and its `data`."""
+    found = list(analysis.layout_problems())
+    return found or [*data.problems_for(analysis), *analysis.scale_problems(_scale(data))]
 
 
 def _least_n(analysis: Analysis, stopping: Stopping) -> int:

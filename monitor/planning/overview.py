@@ -1,6 +1,6 @@
 """A whole design analysis from one call: `analyse_design`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from monitor.errors import UsageError
@@ -55,16 +55,23 @@ def scenarios(
     *,
     effect_sd: float = 0.0,
     correlation: float = 0.0,
+    means: Mapping[str, float] | None = None,
 ) -> list[Truth]:
     """Each effect at each SD, with usual values for what is not given.
 
     `effect_sd` spreads the non-zero effects, so that 0 beside them stays the null; an effect
-    of 0 alone is spread too.
+    of 0 alone is spread too. With an ANOVA's `means`, the usual effect is 1: the means as given.
     """
-    effects = effects or usual_effects(design.simulations)
+    effects = effects or ([1.0] if means else usual_effects(design.simulations))
     usual = (each.usual_sds for each in design.simulations if each.needs_sd)
     truths = [
-        Truth(effect, 0 if len(effects) > 1 and Truth(effect).null else effect_sd, sd, correlation)
+        Truth(
+            effect,
+            0 if len(effects) > 1 and Truth(effect).null else effect_sd,
+            sd,
+            correlation,
+            means or (),
+        )
         for sd in sds or next(usual, ()) or (None,)
         for effect in effects
     ]

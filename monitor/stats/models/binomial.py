@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from monitor.keys import quoted
 from monitor.stats.drawings import Bars, Effect
 from monitor.stats.draws.successes import SuccessSimulation
 from monitor.stats.models.summary_kind import SummaryKind
@@ -32,14 +33,14 @@ class Binomial(SummaryKind):
         return SuccessSimulation(self)
 
     def title(self) -> str:
-        choosing = f" of choosing {' over '.join(self.contrast)}" if self.contrast else ""
+        choosing = f" of choosing {quoted(self.contrast, 'over')}" if self.contrast else ""
         return f"binomial test{choosing}{self.against_in_words()}"
 
     def statistics(self, people: People) -> str:
         count = _successes(people)
         what = "success" if count == 1 else "successes"
         if self.contrast:
-            what = f"{'choice' if count == 1 else 'choices'} of {self.contrast[0]}"
+            what = f"{'choice' if count == 1 else 'choices'} of “{self.contrast[0]}”"
         return f"{count:,} {what} ({count / len(people):.0%})"
 
     def drawing(self, people: People, measure: str) -> Bars:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from monitor.keys import quoted
 from monitor.stats.drawings import Column, Effect, Scatter
 from monitor.stats.draws.pairs import PairSimulation
 from monitor.stats.labels import format_number
@@ -39,7 +40,7 @@ class Correlation(SummaryKind):
         return PairSimulation(self)
 
     def title(self) -> str:
-        return f"test of the correlation between {' and '.join(self.contrast)}"
+        return f"test of the correlation between {quoted(self.contrast)}"
 
     def descriptives(self, people: People) -> list[Column]:
         return self.conditions(people)

@@ -157,17 +157,17 @@ class Script(Kind):
         return Evidence(_number(answer, "ln_bf10"))
 
     def describe(self) -> str:
-        given = listed([*_OWN_COLUMNS, *self.columns])
+        given = listed(["its participant", "its value", *(f"“{name}”" for name in self.columns)])
         text = (
-            f"At each look the script {self.script.name} (SHA-256 {self.script.sha256}) is given "
-            f"every usable trial, with the columns {given}, and returns "
+            f"At each look the script “{self.script.name}” (SHA-256 {self.script.sha256}) is given "
+            f"every usable trial, with {given}. Its answer is "
         )
         if not self._model:
             return text + "the Bayes factor."
         side = f"one-sided ({self.direction})" if self._model.side else "two-sided"
         return (
             f"{text}an estimate and its standard error. The test is {side}. "
-            f"The prior under H1 is {self._model.prior.describe()}."
+            f"The prior under H1 is {self._model.prior.prose()}."
         )
 
     @property

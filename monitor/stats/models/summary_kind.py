@@ -130,7 +130,7 @@ class SummaryKind(Kind):
         side = f"one-sided ({self.direction})" if self.model.side else "two-sided"
         return (
             f"The test is a {side} Bayesian {self.title()}. "
-            f"The prior under H1 is {self.prior.describe()}."
+            f"The prior under H1 is {self.prior.prose()}."
         )
 
     def against_in_words(self) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from monitor.keys import Problem, Texts, key, repeated
+from monitor.keys import Problem, Texts, key, quoted, repeated
 from monitor.stats.drawings import Column, Effect, Strips
 from monitor.stats.draws.means import MeanSimulation
 from monitor.stats.labels import format_number
@@ -34,7 +34,7 @@ class _MeanTest(SummaryKind):
     def title(self) -> str:
         title = f"{self.test_name} {'test' if self.prior.log10_times else 't test'}"
         if self.within:
-            title += f" of {' minus '.join(self.within)}"
+            title += f" of {quoted(self.within, 'minus')}"
         return title + self._compared_with()
 
     def _compared_with(self) -> str:
@@ -61,12 +61,12 @@ class _MeanTest(SummaryKind):
         if not (t := self.model.t(self.summary(people))):
             return ""
         pair, null = self.between or self.within, self.model.null
-        what = f"mean of {self._difference}" if self.within else "mean"
+        what = f"mean of {quoted(self.within, 'minus')}" if self.within else "mean"
         if null or not pair:
             return f"In the sample, the {what} was {'above' if t > 0 else 'below'} {null:.4g}."
         first, second = pair if t > 0 else reversed(pair)
         what = what if self.between else "mean"
-        return f"In the sample, the {what} was higher for {first} than for {second}."
+        return f"In the sample, the {what} was higher for “{first}” than for “{second}”."
 
     def drawing(self, people: People, measure: str) -> Strips:
         if self.within:
@@ -147,7 +147,7 @@ class TwoSample(_MeanTest):
         tally.add(person.value, group=self.needs.between[0].levels.index(person.levels[0]))
 
     def _compared_with(self) -> str:
-        return f", group {' minus group '.join(self.between)}"
+        return f", group {quoted(self.between, 'minus group')}"
 
     def _by_group(self, people: People) -> dict[str, People]:
         return {g: [person for person in people if person.levels[0] == g] for g in self.between}

@@ -23,7 +23,8 @@ _DEFAULT = Reference(
     "Rouder et al., 2009",
     "Rouder, J. N., Speckman, P. L., Sun, D., Morey, R. D., & Iverson, G. (2009). Bayesian "
     "*t* tests for accepting and rejecting the null hypothesis. *Psychonomic Bulletin & "
-    "Review, 16*(2), 225–237.",
+    "Review, 16*(2), 225–237. "
+    "https://doi.org/10.3758/PBR.16.2.225",
 )
 
 
@@ -50,6 +51,14 @@ class Bell(EffectPrior):
     def _details(self) -> str:
         location = f"location {self.location:g}, " if self.location else ""
         return f"{location}scale {self.scale:.4g}"
+
+    @property
+    def _scale(self) -> str:
+        """As it was typed, or to three digits if it was named."""
+        return f"{self.scale:.3g}" if self.scale in NAMED_SCALES.values() else f"{self.scale:g}"
+
+    def _centred(self) -> str:
+        return f"centred on {self.location:g} with"
 
     @property
     def centre(self) -> float:
@@ -125,6 +134,9 @@ class Normal(Bell):
     def describe(self) -> str:
         return self.in_words("normal", self._details())
 
+    def prose(self) -> str:
+        return self.on_effect(f"a normal distribution {self._centred()} SD {self._scale}")
+
     def reaches(self, alternative: Direction) -> bool:
         side = 1 if alternative == "greater" else -1
         return side * self.location >= -38 * self.scale  # beyond it, the mass underflows
@@ -198,6 +210,9 @@ class Cauchy(_HeavyTailed):
     def describe(self) -> str:
         return self.in_words("Cauchy", self._details())
 
+    def prose(self) -> str:
+        return self.on_effect(f"a Cauchy distribution {self._centred()} scale {self._scale}")
+
     @property
     def reference(self) -> Reference:
         return _DEFAULT if self.standardised and not self.location else super().reference
@@ -217,3 +232,9 @@ class StudentT(_HeavyTailed):
 
     def describe(self) -> str:
         return self.in_words("t", f"{self._details()}, df {self.df:g}")
+
+    def prose(self) -> str:
+        degrees = f"{self.df:g} {'degree' if self.df == 1 else 'degrees'} of freedom"
+        return self.on_effect(
+            f"a t distribution {self._centred()} scale {self._scale} and {degrees}"
+        )

@@ -24,7 +24,8 @@ _LY = Reference(
     "Ly et al., 2016",
     "Ly, A., Verhagen, J., & Wagenmakers, E.-J. (2016). Harold Jeffreys's default Bayes "
     "factor hypothesis tests: Explanation, extension, and application in psychology. "
-    "*Journal of Mathematical Psychology, 72*, 19–32.",
+    "*Journal of Mathematical Psychology, 72*, 19–32. "
+    "https://doi.org/10.1016/j.jmp.2015.06.004",
 )
 
 
@@ -44,6 +45,11 @@ class Beta(Prior):
 
     def describe(self) -> str:
         return f"beta (a {self.a:g}, b {self.b:g})"
+
+    def prose(self) -> str:
+        if self.a == self.b == 1:
+            return "a uniform distribution of the proportion"
+        return f"a beta distribution of the proportion, with shapes {self.a:g} and {self.b:g}"
 
     @property
     def reference(self) -> Reference:
@@ -99,6 +105,10 @@ class StretchedBeta(Prior):
 
     def describe(self) -> str:
         return f"stretched beta (kappa {self.kappa:.4g})"
+
+    def prose(self) -> str:
+        uniform = ", which is uniform" if self.kappa == 1 else ""
+        return f"a stretched beta distribution of width {self.kappa:.4g}{uniform}"
 
     @property
     def reference(self) -> Reference:

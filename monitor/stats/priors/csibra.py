@@ -62,6 +62,12 @@ class CsibraFixed(_LookingTimes):
     def describe(self) -> str:
         return f"Csibra et al.'s fixed effect (mean {self.mean:g}, SD {self.sd:g})"
 
+    def prose(self) -> str:
+        return (
+            f"a fixed effect of {self.mean:g} on base-10 log looking times, with a known SD of "
+            f"{self.sd:g}"
+        )
+
     @property
     def width(self) -> tuple[str, float]:
         return "effect", abs(self.mean)
@@ -102,6 +108,14 @@ class CsibraVariable(_LookingTimes):
         return (
             f"Csibra et al.'s variable effect (effect SD {self.effect_sd:g}, SD {self.sd_h1:g} "
             f"under H1 and {self.sd_h0:g} under H0{', full form' if self.full else ''})"
+        )
+
+    def prose(self) -> str:
+        full = ", against which the sample variance is weighed too" if self.full else ""
+        return (
+            f"a normal distribution of effects on base-10 log looking times, centred on 0 with SD "
+            f"{self.effect_sd:g}, with known SDs of {self.sd_h1:g} under H1 and {self.sd_h0:g} "
+            f"under H0{full}"
         )
 
     def symmetric(self, null: float) -> bool:

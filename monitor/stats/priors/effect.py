@@ -14,12 +14,14 @@ from monitor.stats.summary import EvidenceError, Summary
 _INFORMED = Reference(
     "Gronau et al., 2020",
     "Gronau, Q. F., Ly, A., & Wagenmakers, E.-J. (2020). Informed Bayesian *t*-tests. "
-    "*The American Statistician, 74*(2), 137–143.",
+    "*The American Statistician, 74*(2), 137–143. "
+    "https://doi.org/10.1080/00031305.2018.1562983",
 )
 _RAW = Reference(
     "Dienes, 2014",
     "Dienes, Z. (2014). Using Bayes to get the most out of non-significant results. "
-    "*Frontiers in Psychology, 5*, Article 781.",
+    "*Frontiers in Psychology, 5*, Article 781. "
+    "https://doi.org/10.3389/fpsyg.2014.00781",
 )
 
 
@@ -54,6 +56,12 @@ class EffectPrior(Prior):
         """The family's name and parameters, with any raw units."""
         raw = f" in raw units, {self.likelihood} likelihood" if self.units == "raw" else ""
         return f"{name} ({details}){raw}"
+
+    def on_effect(self, distribution: str) -> str:
+        """A distribution in prose, with what it is a distribution of."""
+        if self.standardised:
+            return f"{distribution}, on the standardised effect size"
+        return f"{distribution}, in raw units, with a {self.likelihood} likelihood"
 
     @property
     def reference(self) -> Reference:
@@ -104,6 +112,9 @@ class Uniform(EffectPrior):
     def describe(self) -> str:
         return self.in_words("uniform", f"{self.lower:g} to {self.upper:g}")
 
+    def prose(self) -> str:
+        return self.on_effect(f"a uniform distribution from {self.lower:g} to {self.upper:g}")
+
     def symmetric(self, null: float) -> bool:
         return self.lower == -self.upper
 
@@ -150,6 +161,9 @@ class Point(EffectPrior):
 
     def describe(self) -> str:
         return self.in_words("point", f"at {self.location:g}")
+
+    def prose(self) -> str:
+        return self.on_effect(f"the single value {self.location:g}")
 
     @property
     def centre(self) -> float:

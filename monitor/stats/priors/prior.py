@@ -73,8 +73,12 @@ class Prior:
     # Its words
 
     def describe(self) -> str:
-        """The prior in words, such as "Cauchy (scale 0.707)"."""
+        """The prior in brief, such as "Cauchy (scale 0.707)"."""
         raise NotImplementedError
+
+    def prose(self) -> str:
+        """The prior for a paper, to follow "The prior under H1 is"."""
+        return self.describe()
 
     @property
     def reference(self) -> Reference | None:
