@@ -14,8 +14,8 @@ from pathlib import Path
 from monitor.daemon import worker as workers
 from monitor.daemon.delivery.loopback import Webhook
 from monitor.daemon.folders import folder as folders
+from monitor.daemon.log import flush
 from monitor.daemon.study_file import Options
-from monitor.record.desk import Desk
 
 STUDY = """\
 study: {name}
@@ -109,15 +109,15 @@ def by_hand(path):
     """A study's worker, whose cycles the caller runs."""
     options = Options()
     worker = workers.Worker(options.load(path), options)
-    desk = Desk(worker.file, None, create=True)
     with open(os.devnull, "w") as quiet, redirect_stdout(quiet):
-        yield lambda: worker.guarded_cycle(desk)
-    desk.ledger.close()
+        yield worker.cycle
+        flush()
+    worker.close_record()
 
 
 def one_more(root):
     """Both cycles that a file takes: the one that sees it and the one that counts it."""
-    workers.STILL, costs = 0.02, []
+    usual, folders.STILL, costs = folders.STILL, 0.02, []
     for n in (20, 2000):
         with by_hand(study(root, f"more{n}", n)) as cycle:
             cycle()
@@ -131,7 +131,7 @@ def one_more(root):
                     cycle()
                     times[-1] += time.perf_counter() - began
         costs.append(1000 * statistics.median(times))
-    workers.STILL = folders.STILL
+    folders.STILL = usual
     against = f"at n = 20: {costs[0]:.1f} ms", f"{costs[1] / costs[0]:.1f}× the cost"
     row("One more participant at n = 2,000", f"{costs[1]:.1f} ms", *against)
 

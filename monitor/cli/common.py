@@ -1,5 +1,7 @@
 """Arguments and look-ups that several commands share."""
 
+import os
+from glob import glob
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +19,9 @@ HttpOpt = Annotated[
     str | None,
     typer.Option(metavar="[HOST:]PORT", help="Serve the lab page, by default on 127.0.0.1."),
 ]
+AllowScriptsOpt = Annotated[
+    bool, typer.Option("--allow-scripts", help="Let the plan's own R or Python script run.")
+]
 StateOpt = Annotated[
     Path | None,
     typer.Option(
@@ -30,19 +35,31 @@ StateOpt = Annotated[
 load = load_study
 
 
-def study_paths(paths: list[Path]) -> list[Path]:
-    """The study files that `paths` name, each once."""
-    found: dict[Path, Path] = {}
+def studies_in(folder: Path) -> list[Path]:
+    """The study files in a folder, without editors' hidden copies."""
+    return sorted(
+        child
+        for child in folder.iterdir()
+        if child.suffix.lower() in (".yaml", ".yml") and child.name[0] not in ".~#"
+    )
+
+
+def with_wildcards(paths: list[Path]) -> list[Path]:
+    """`paths` with ~ and * worked out, which the shells of Windows leave to the program."""
+    found: list[Path] = []
     for path in paths:
-        named = [path]
-        if path.is_dir():
-            named = sorted(
-                child
-                for child in path.iterdir()
-                if child.suffix.lower() in (".yaml", ".yml") and child.name[0] not in ".~#"
-            )
-            if not named:
-                raise UsageError(f"There are no study files (*.yaml) in {path}.")
+        matches = [] if path.exists() else sorted(glob(os.path.expanduser(path)))
+        found += map(Path, matches) if matches else [path]
+    return found
+
+
+def study_paths(paths: list[Path], *, needed: bool = True) -> list[Path]:
+    """The study files that `paths` name, each once. If `needed`, a folder must hold some."""
+    found: dict[Path, Path] = {}
+    for path in with_wildcards(paths):
+        named = studies_in(path) if path.is_dir() else [path]
+        if needed and not named:
+            raise UsageError(f"There are no study files (*.yaml) in {path}.")
         found.update((child.resolve(), child) for child in named)
     return list(found.values())
 

@@ -2,7 +2,6 @@
 
 import math
 import random
-import shlex
 import shutil
 import sys
 import tempfile
@@ -17,9 +16,11 @@ import typer
 
 from monitor.cli.common import HttpOpt
 from monitor.daemon.delivery.loopback import Webhook
+from monitor.daemon.log import flush
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon, ending_on_signals
 from monitor.errors import SeqmonError, UsageError
+from monitor.output.commands import quoted
 from monitor.record.desk import REPORT
 from monitor.web.page import serve
 
@@ -144,12 +145,13 @@ def demo(
 
 
 def _conclude(hook: Webhook, study: Path, report: Path) -> None:
+    flush()
     title, body = hook.messages[0]
     print(f"\nThe receiver at 127.0.0.1:{hook.port} got this message:\n")
     print("\n".join(f"  | {line}" for line in (title, "", *body.splitlines())))
     print("\nThose data were simulated. Try next:")
-    seqmon = "seqmon" if shutil.which("seqmon") else f"{shlex.quote(sys.executable)} -m monitor"
-    print(f"  {seqmon} status {shlex.quote(study.as_posix())}")
+    seqmon = "seqmon" if shutil.which("seqmon") else f"{quoted(sys.executable)} -m monitor"
+    print(f"  {seqmon} status {quoted(study.as_posix())}")
     print(f"  {seqmon} demo --http 8765    # the same, with the lab page")
     print(f"  {seqmon} init --help         # write a study file for your own data")
     if report.exists():

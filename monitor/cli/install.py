@@ -3,15 +3,23 @@
 import getpass
 import os
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from monitor.cli.common import StateOpt, StudiesArg, study_paths
-from monitor.daemon import services
+from monitor.cli.common import (
+    AllowScriptsOpt,
+    HttpOpt,
+    StateOpt,
+    StudiesArg,
+    studies_in,
+    study_paths,
+    with_wildcards,
+)
+from monitor.daemon import service as services
 from monitor.daemon.doctor import examine
+from monitor.daemon.service import Kind
 from monitor.errors import SeqmonError, UsageError
 from monitor.plan.load import load_study
 from monitor.record.desk import record_dir
@@ -38,17 +46,13 @@ def doctor(
     raise typer.Exit(status)
 
 
-class Kind(StrEnum):
-    """What will start the daemon."""
-
-    system = "system"
-    user = "user"
-    launchd = "launchd"
-    windows = "windows"
-
-
 def service(
-    studies: StudiesArg,
+    studies: Annotated[
+        list[Path] | None, typer.Argument(metavar="STUDY...", help="Study files, or folders.")
+    ] = None,
+    install: Annotated[bool, typer.Option("--install", help="Install and start it.")] = False,
+    uninstall: Annotated[bool, typer.Option("--uninstall", help="Stop and remove it.")] = False,
+    app: Annotated[bool, typer.Option("--app", help="Run `app` on a folder, not `run`.")] = False,
     kind: Annotated[
         Kind | None,
         typer.Option(help="A systemd unit (system, user), a launchd agent or a Windows task."),
@@ -56,34 +60,44 @@ def service(
     account: Annotated[
         str | None, typer.Option(help="Who a system unit runs as. Default: you.")
     ] = None,
-    http: Annotated[
-        str | None, typer.Option(metavar="[HOST:]PORT", help="Also serve the lab page.")
-    ] = None,
+    http: HttpOpt = None,
+    allow_scripts: AllowScriptsOpt = False,
     state: StateOpt = None,
 ) -> None:
-    """Print a service definition, with this installation's paths, that keeps seqmon running."""
-    kind = kind or {"darwin": Kind.launchd, "win32": Kind.windows}.get(sys.platform, Kind.user)
+    """Keep seqmon running in the background. Without --install, print the definition."""
+    kind = kind or services.usual_kind()
     if account and kind != Kind.system:
         raise UsageError("--account is for a system unit. Add --kind system.")
-    files = [load_study(path) for path in study_paths(studies)]
+    if install and uninstall:
+        raise UsageError("Give --install or --uninstall, not both.")
+    if uninstall:
+        print(services.uninstall(kind))
+        return
+    if not studies or (app and (len(studies) > 1 or not studies[0].is_dir())):
+        raise UsageError("Name the studies: `seqmon service FOLDER`. --app takes one folder.")
+    files = [load_study(p) for p in (studies_in(studies[0]) if app else study_paths(studies))]
+    named = [os.path.abspath(path) for path in with_wildcards(studies)]
+    arguments = ["app", *named, "--no-browser"] if app else ["run", *named]
     homes = sorted({record_dir(file, state).parent for file in files})
-    # -P keeps a folder named `monitor` in the working directory from being imported.
-    command = [sys.executable, "-P", "-m", "monitor", "run", *map(os.path.abspath, studies)]
-    if state or not any(file.state for file in files):
+    if state or (files and not any(file.state for file in files)):
         # The service has not this shell's environment, and the two must agree on the record.
-        command += ["--state", str(homes[0])]
+        arguments += ["--state", os.path.abspath(homes[0] if homes else state or "")]
     elif not all(file.state for file in files):
         raise UsageError("Only some of these studies set `state`. Set it in all, or give --state.")
     if http:
-        command += ["--http", http]
-    if kind == Kind.launchd:
-        print(services.launchd_agent(command, Path.home()), end="")
-    elif kind == Kind.windows:
-        print(services.scheduled_task(command), end="")
+        arguments += ["--http", http]
+    if allow_scripts:
+        arguments.append("--allow-scripts")
+    who = (account or getpass.getuser()) if kind == Kind.system else None
+    writable = [home for home in homes if home != Path("/var/lib/seqmon")]
+    missing = [home for home in writable if who and not home.exists()]
+    advice = [f"Create {home}, owned by {who}, before starting it." for home in missing]
+    if app:
+        writable += studies
+    if not install:
+        print(services.definition(arguments, kind, who, writable), end="")
+        print(*advice, sep="\n", end="\n" if advice else "", file=sys.stderr)
+    elif advice:
+        raise UsageError("\n".join(advice))
     else:
-        who = (account or getpass.getuser()) if kind == Kind.system else None
-        extra = [home for home in homes if home != Path("/var/lib/seqmon")]
-        print(services.systemd_unit(command, who, [*extra]), end="")
-        for home in extra if who else []:
-            if not home.exists():
-                print(f"Create {home}, owned by {who}, before starting it.", file=sys.stderr)
+        print(services.install(arguments, kind, who, writable))

@@ -4,10 +4,12 @@ import io
 import os
 import sys
 from importlib import import_module, metadata
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from monitor.daemon import log
 from monitor.errors import SeqmonError
 
 # By heading in --help, in the order in which a study needs them: each command and its module.
@@ -30,6 +32,7 @@ _COMMANDS = {
         "verify": "audit",
         "export": "audit",
         "backup": "audit",
+        "recover": "audit",
     },
 }
 
@@ -75,19 +78,40 @@ def build_app(only: str | None = None) -> typer.Typer:
     return app
 
 
+def _prepare_output() -> bool:
+    """Make what is printed safe to write. Returns whether the log goes to a file."""
+    log_file = os.environ.get(log.LOG_VARIABLE)
+    if sys.stdout is None or sys.stderr is None:  # Windows, with no console
+        log_file = log_file or str(log.usual_log())
+        sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write a redirected stream in a code page that lacks most letters.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    if log_file:
+        log.log_to(Path(log_file))
+    return bool(log_file)
+
+
 def main() -> None:
     """Run a command. Errors meant for the user end as one message and an exit status."""
     # No matrix here is large enough to gain from threads, and each would take memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    logged = False
     try:
-        build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="seqmon")
+        logged = _prepare_output()
+        app = build_app(sys.argv[1] if len(sys.argv) > 1 else None)
+        # Otherwise a reason with % or $ in it would be recorded as something else on Windows.
+        app(prog_name="seqmon", windows_expand_args=False)
+        return
     except SeqmonError as error:
-        print(error, file=sys.stderr)
-        sys.exit(error.exit_status)
+        text, status = str(error), error.exit_status
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        print(f"{where}{error.strerror or error}", file=sys.stderr)
-        sys.exit(1)
+        text, status = f"{where}{error.strerror or error}", 1
+    if logged:
+        log.log("seqmon", *text.splitlines(), error=True)
+    log.flush()
+    print(text, file=sys.stderr)
+    sys.exit(status)

@@ -1,13 +1,14 @@
 """`seqmon run`."""
 
 import math
+import os
 from contextlib import ExitStack
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
-from monitor.cli.common import HttpOpt, StateOpt, StudiesArg, study_paths
-from monitor.daemon.log import log
+from monitor.cli.common import AllowScriptsOpt, HttpOpt, StateOpt, StudiesArg, study_paths
+from monitor.daemon.log import flush, log
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon, ending_on_signals
 from monitor.errors import UsageError
@@ -28,6 +29,7 @@ def run(
     show_evidence: Annotated[
         bool, typer.Option("--show-evidence", help="Show Bayes factors on the lab page.")
     ] = False,
+    allow_scripts: AllowScriptsOpt = False,
     state: StateOpt = None,
 ) -> None:
     """Watch the studies' folders, take each look that falls due and send the messages."""
@@ -37,7 +39,9 @@ def run(
         raise UsageError("--http needs a running daemon. Leave out --once.")
     if show_evidence and not http:
         raise UsageError("--show-evidence is for the lab page. Add --http PORT.")
-    daemon = Daemon(lambda: study_paths(studies), Options(state, settle, once))
+    study_paths(studies)  # an empty folder is a mistake now, though studies may be archived later
+    options = Options(state, settle, once, allow_scripts)
+    daemon = Daemon(lambda: study_paths(studies, needed=False), options)
     with ending_on_signals(daemon), ExitStack() as stack:
         daemon.prepare()
         if http:
@@ -45,4 +49,12 @@ def run(
                 serve(daemon.files, state, http, show_evidence=show_evidence)
             )
             log("seqmon", f"the lab page is at {page.url}")
-        raise typer.Exit(daemon.run())
+        run_to_end(daemon)
+
+
+def run_to_end(daemon: Daemon) -> NoReturn:
+    """Run a prepared daemon, write out its log, and end the command with its exit status."""
+    status = daemon.run()
+    if not flush():
+        os._exit(status)  # a usual exit would wait for the blocked stream too
+    raise typer.Exit(status)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from monitor.daemon.delivery.channel import Channel, Undelivered, heartbeat_url
+from monitor.daemon.delivery.channel import channels, heartbeat_url, send_test
 from monitor.daemon.delivery.heartbeat import ping
 from monitor.daemon.folders.folder import Folder
 from monitor.daemon.presence import daemon_status
+from monitor.daemon.secrets import secrets_path
 from monitor.errors import SeqmonError
-from monitor.output.messages import notice
 from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk, record_dir
 from monitor.record.ledger.store import RECORD
@@ -38,7 +38,7 @@ def examine(file: StudyFile, state: Path | None, send: bool) -> Iterator[Finding
 
 def _folders(file: StudyFile, directory: Path) -> Iterator[Finding]:
     for site in file.folders:
-        folder = Folder(site, file.plan.data, set(), directory, 0)
+        folder = Folder(site, file.plan.data, set(), directory)
         folder.scan()
         closed = [path for path in folder.pending if not os.access(site.path / path, os.R_OK)]
         if folder.problem:
@@ -111,17 +111,17 @@ def _record(file: StudyFile, state: Path | None, directory: Path) -> Iterator[Fi
 def _recipients(file: StudyFile, send: bool) -> Iterator[Finding]:
     if not file.notify:
         yield "warning", "`notify` is empty, so nobody will be told of a stop."
+    secrets = secrets_path()
+    if os.name == "posix" and os.path.exists(secrets) and secrets.stat().st_mode & 0o077:
+        yield "warning", f"Other users can read the secrets. Run `chmod 600 {secrets}`."
     for recipient in file.notify:
         name = recipient.name
         if "${" not in recipient.url and re.search(r"://[^/@]*:[^/@]*@|pass=|token", recipient.url):
             yield "warning", f"The url of {name} seems to hold a secret. Move it to a ${{VAR}}."
         try:
-            channel = Channel(recipient)
+            channels(recipient)
             if send:
-                body = "`seqmon doctor` sent this to test delivery. Nothing has been decided."
-                channel.send(notice(file.study, "test message"), body)
-        except Undelivered as error:
-            yield "FAILED", f"The test message to {name} was not delivered: {error}."
+                send_test(recipient, file.study)
         except SeqmonError as error:
             yield "FAILED", str(error)
         else:

@@ -6,6 +6,7 @@ from monitor.daemon.clock import steady
 
 GRACE = 2.0  # a folder or study file that is back within this was never at fault
 STALL = "stalled folder"
+FOLDER = "folder"  # followed by the site's name, if it has one
 
 
 class Faults:

@@ -9,14 +9,19 @@ from filelock import FileLock, Timeout
 from monitor.errors import SeqmonError
 
 _LOCK, _LAST_SCAN = "daemon.lock", "last-scan"
+COMPUTING = "computing"  # there while a script runs
 
 
 class RecordLock:
     """The right to run a record. The system takes it back however the process ends."""
 
     def __init__(self, directory: Path) -> None:
-        self._last_scan = directory / _LAST_SCAN
+        self._directory = directory
         self._lock = FileLock(directory / _LOCK, thread_local=False, mode=0o600)
+        self._acquire()
+
+    def _acquire(self) -> None:
+        directory = self._directory
         try:
             directory.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             directory.mkdir(mode=0o700, exist_ok=True)
@@ -32,10 +37,18 @@ class RecordLock:
                 "Choose a folder that you can write to with --state."
             ) from None
 
+    def renew(self) -> None:
+        """Take the lock again if its file has gone, as when the folder was deleted and restored."""
+        if self._directory.exists() and not (
+            self._lock.is_locked and (self._directory / _LOCK).exists()
+        ):
+            self._lock.release()
+            self._acquire()
+
     def scanned(self) -> None:
         """Note that a scan has just ended."""
         with suppress(OSError):
-            self._last_scan.touch(mode=0o600)
+            (self._directory / _LAST_SCAN).touch(mode=0o600)
 
     def release(self) -> None:
         """Let another daemon have the record."""
@@ -51,10 +64,11 @@ def last_scan(directory: Path) -> float | None:
 
 @dataclass(frozen=True)
 class DaemonStatus:
-    """Whether a daemon has a record, and when it last scanned, in epoch seconds."""
+    """Whether a daemon has a record, when it last scanned, and whether it is running a script."""
 
     running: bool
     last_scan: float | None
+    computing: bool = False
 
 
 def daemon_status(directory: Path) -> DaemonStatus:
@@ -66,4 +80,4 @@ def daemon_status(directory: Path) -> DaemonStatus:
                 pass
     except OSError as error:
         running = isinstance(error, Timeout)
-    return DaemonStatus(running, last_scan(directory))
+    return DaemonStatus(running, last_scan(directory), running and (directory / COMPUTING).exists())

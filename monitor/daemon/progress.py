@@ -10,6 +10,7 @@ class Progress:
 
     def __init__(self) -> None:
         self.last_move, self.in_folder = time.monotonic(), False
+        self.stalled = False  # a stall has been announced, and its end has not
 
     def moved(self, pause: float = 0.0) -> None:
         """The thread has moved, and means to rest for `pause` seconds."""

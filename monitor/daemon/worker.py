@@ -1,30 +1,37 @@
-"""One study's thread. All reading of folders happens outside the record's transactions."""
+"""One study's thread: it keeps the record open, repeats the cycle, and outlives any failure."""
 
 import math
 import threading
 import time
 from contextlib import closing, suppress
-from pathlib import Path
 
 from monitor.daemon.clock import steady
+from monitor.daemon.condition import Condition, State
+from monitor.daemon.cycle import Cycle
 from monitor.daemon.delivery.courier import Courier
 from monitor.daemon.delivery.digests import queue_digests
 from monitor.daemon.delivery.heartbeat import Heartbeat
-from monitor.daemon.faults import STALL, Faults
-from monitor.daemon.folders.folder import STILL
-from monitor.daemon.folders.sites import Sites
+from monitor.daemon.faults import FOLDER, STALL
+from monitor.daemon.folders import folder
 from monitor.daemon.log import explain, log
-from monitor.daemon.presence import RecordLock
+from monitor.daemon.presence import COMPUTING, RecordLock
 from monitor.daemon.progress import Progress
+from monitor.daemon.scripts.runner import clear_leftovers
 from monitor.daemon.study_file import LiveStudyFile, Options
 from monitor.errors import SeqmonError, UsageError
-from monitor.output.messages import log_lines
 from monitor.output.view import advice
 from monitor.plan.load import StudyFile
 from monitor.record.desk import REPORT, Desk
-from monitor.study.events import Event
 
 LEAST_PAUSE = 0.1  # least time between scans, however fast file events come
+OVERDUE_AFTER = 10.0  # seconds without progress, after which a study is not shown as monitored
+_STALLED = (
+    "A folder of this study does not answer, so new files go unseen. Check the network share."
+)
+_BLOCKED = (
+    "The record has not answered for a while, so new files are not being counted. Another program "
+    "may have it locked, or seqmon is working through a large backlog."
+)
 
 
 class Worker:
@@ -34,20 +41,55 @@ class Worker:
         self.study_file, self.options = LiveStudyFile(file, options), options
         self.directory = self.study_file.directory
         self._lock = RecordLock(self.directory)
-        self.courier, self._heartbeat = Courier(file.study, self.directory), Heartbeat()
-        self.exit_status = self.cycles = 0
-        self.progress, self.stalled = Progress(), False
         self.thread = threading.Thread(target=self._run, daemon=True, name=file.study)
         self.ending, self._wake = threading.Event(), threading.Event()
-        self._sites = Sites(self.directory, self.progress, None if options.once else self.wake)
-        self._faults = Faults()
-        self._synced = self._reported = self._failing = False
+        self.courier, self._heartbeat = Courier(file.study, self.wake), Heartbeat()
+        self.progress = Progress()
+        self._cycle = Cycle(
+            self.study_file, options, self.courier, self.progress, self.wake, self.ending
+        )
+        self.exit_status = self.cycles = 0
+        self.stopped = False
+        self._desk: Desk | None = None
+        self._failure: str | None = None
+        self._last_scan: float | None = None
+        self._standing: tuple[str, ...] = ()  # the names of the record's faults
+        self._opened = self._synced = self._reported = False
         self._digests_checked = -math.inf
+        # Keeps a service that restarts every few seconds from sending its refusal each time.
+        self._told = self.directory / "refused"
 
     @property
     def file(self) -> StudyFile:
         """The study file as it was last read."""
         return self.study_file.file
+
+    @property
+    def refused(self) -> bool:
+        """Whether the record has been unusable from the start."""
+        return self._failure is not None and not self._opened
+
+    def condition(self) -> Condition:
+        """How the study is doing. For any thread: it touches neither folder nor record."""
+        state, reason = self._state()
+        faults = {*self._standing, *self._cycle.faults.since}
+        healthy = state == "monitored" and not faults
+        if self.stopped and state in ("monitored", "unreadable"):
+            healthy = all(name.startswith(FOLDER) for name in faults)
+        computing = self._cycle.scripts.computing
+        path = self.study_file.path
+        return Condition(path, self.file, state, reason, self._last_scan, computing, healthy)
+
+    def _state(self) -> tuple[State, str | None]:
+        if self._failure:
+            return "interrupted", self._failure
+        if time.monotonic() - self.progress.last_move > OVERDUE_AFTER:
+            return ("stalled", _STALLED) if self.progress.in_folder else ("interrupted", _BLOCKED)
+        if unread := self._cycle.unread:
+            return "unreadable", " ".join(unread.values())
+        if self._last_scan is None:
+            return "starting", "The first scan is under way."
+        return "monitored", None
 
     def wake(self) -> None:
         """Bring the next cycle forward."""
@@ -62,112 +104,94 @@ class Worker:
         """Finish sending and give up the record."""
         self.courier.end(flush=flush, deadline=deadline)
         self._heartbeat.join(deadline)
+        if self.refused and not self.courier.owes_alerts:
+            with suppress(OSError):
+                self._told.touch()
         if not self.thread.is_alive():
             self._lock.release()
 
     def _run(self) -> None:
-        refusal = self.directory / "refused"
-        try:
-            desk = Desk(self.file, self.options.state, create=True)
-            desk.ledger.check()
-        except Exception as error:
-            self._refuse(error, refusal)
-            return
-        with suppress(OSError):
-            refusal.unlink()
-        folders = ", ".join(str(site.path) for site in self.file.folders)
-        verb = "reading" if self.options.once else "watching"
-        log(self.file.study, f"{verb} {folders}; the record is in {self.directory}")
-        if not (self.file.notify or self.options.once):
-            log(self.file.study, "`notify` is empty, so nobody will be sent the stop")
-        self.courier.address(self.file.notify)
+        clear_leftovers(self.directory / COMPUTING)
         while not self.ending.is_set():
             self._wake.clear()
             began = time.monotonic()
-            pause = self.guarded_cycle(desk)
+            pause = self.cycle()
             if self.options.once:
+                self._report_what_is_left()
                 break
             spent = time.monotonic() - began
             self.progress.moved(pause)
             if self._wake.wait(pause):
                 self.ending.wait(max(LEAST_PAUSE, min(2 * spent, 0.3)))
-        self._sites.unwatch()
-        desk.ledger.close()
+        self._cycle.scripts.cancel()
+        self._cycle.sites.unwatch()
+        self.close_record()
 
-    def _refuse(self, error: Exception, mark: Path) -> None:
-        """The mark keeps a service that restarts every few seconds from saying this each time."""
-        self.exit_status = getattr(error, "exit_status", 1)
-        log(self.file.study, explain(error), error=True)
-        if not isinstance(error, UsageError) and not mark.exists():
-            self.courier.address(self.file.notify, record=False)
-            self.courier.alert("not being monitored", explain(error))
-            self.courier.end(flush=True, deadline=time.monotonic() + 90)
-            if not any(sender.unstored for sender in self.courier.senders.values()):
-                with suppress(OSError):
-                    mark.touch()
+    def close_record(self) -> None:
+        """The next cycle opens it afresh, with every check, and reads the folders again."""
+        desk, self._desk, self._synced = self._desk, None, False
+        self._cycle.sites.forget()
+        if desk:
+            desk.ledger.close()
 
-    def guarded_cycle(self, desk: Desk) -> float:
+    def cycle(self) -> float:
         """One cycle, whose failure is told once. Returns the seconds until the next."""
         self.progress.moved()
         try:
-            if self._failing:  # an idle cycle writes nothing, so it would prove nothing
-                with desk.ledger.transaction():
-                    desk.ledger.set_note("recovered", time.time())
-            self._cycle(desk)
+            with self.progress.using_folder():
+                if self.study_file.reload():
+                    self._synced = False
+                    self._cycle.scripts.retry_now()
+            desk = self._desk = self._desk or self._open()
+            self._catch_up(desk)
+            self._cycle.run(desk)
+            if not self.ending.is_set():
+                self._conclude(desk)
+            return self._cycle.pause(desk)
         except Exception as error:
-            self._sites.forget()  # what was read may not have been recorded
-            self.exit_status = int(self.options.once)
-            if not self._failing:
-                log(self.file.study, f"cannot record: {explain(error)}", error=True)
-                effect = "New files are not counted until this is mended; none is lost."
-                self.courier.alert("monitoring is interrupted", f"{explain(error)} {effect}")
-            self._failing = True
+            self._fail(error)
             return self.file.scan_seconds
         finally:
             self.cycles += 1
-        now, due = steady(), self._sites.due_at()
-        if self._failing and due > now + STILL:
-            self._failing = False
-            log(self.file.study, "recording again")
-            self.courier.alert("monitoring has resumed", "The record can be written again.")
-        graces = self._faults.due_times(now)
-        return max(0, min(self._sites.scanned + self.file.scan_seconds, due, *graces) - now)
 
-    def _cycle(self, desk: Desk) -> None:
-        self._catch_up(desk)
-        file, sites, once = self.file, self._sites, self.options.once
-        waiting = desk.waiting_sites
-        sites.lay_out(file, desk.state, 0 if once and not file.settle else STILL, waiting)
-        now = sites.scan(file.scan_seconds)
-        if once and (last_due := max(sites.due_times(), default=now)) > now:
-            self.ending.wait(last_due - now + 0.001)
-            now = sites.scan(file.scan_seconds)
-        if once or sites.due_at() <= now:
-            for batch, gone in sites.batches(now, file.max_file_mb):
-                if self.ending.is_set():
-                    break
-                self._tell(desk, desk.ingest(batch, gone, now))
-        if self.ending.is_set():
-            return  # half a backlog must not be put in order without the rest
-        busy = sites.busy()
-        if waiting:  # nobody counts by waiting in a folder that is not being read
-            read = {folder.site.site for folder in sites.folders}
-            busy += [place for place in desk.state.by_path if place[0] not in read]
-        self._tell(desk, desk.review(now, busy))
-        self._lock.scanned()
-        self._announce_faults(desk, waiting)
-        self._send_heartbeat_and_digests(desk)
-        if not desk.state.stopped:
-            self._reported = False
-        elif not self._reported:
-            self._reported = True
-            self._write_report(desk)
+    def _open(self) -> Desk:
+        file, options = self.file, self.options
+        self._lock.renew()
+        desk = Desk(file, options.state, create=True, once=options.once)
+        try:
+            desk.ledger.check()
+            if self._failure:  # an idle cycle writes nothing, so it would prove nothing
+                with desk.ledger.transaction():
+                    desk.ledger.set_note("recovered", time.time())
+        except BaseException:
+            desk.ledger.close()
+            raise
+        if not self._opened:
+            self._opened = True
+            with suppress(OSError):
+                self._told.unlink()
+            self._introduce(desk)
+        return desk
+
+    def _introduce(self, desk: Desk) -> None:
+        file, once = self.file, self.options.once
+        folders = ", ".join(str(site.path) for site in file.folders)
+        lines = [
+            f"{'reading' if once else 'watching'} {folders}; the record is in {self.directory}"
+        ]
+        if desk.replay:
+            lines.append(
+                "this is a replay: the study's own record is elsewhere, so nothing is sent"
+            )
+        elif not (file.notify or once):
+            lines.append("`notify` is empty, so nobody will be sent the stop")
+        if file.scripts and not self.options.allow_scripts:
+            lines.append("no look can be taken without --allow-scripts")
+        log(file.study, *lines)
 
     def _catch_up(self, desk: Desk) -> None:
         """Take in edits of the study file, and what commands have recorded."""
-        with self.progress.using_folder():
-            if self.study_file.reload():
-                self._synced = False
+        desk.guard()
         if desk.ledger.changed():
             self.courier.wake()
             if desk.refresh():
@@ -175,38 +199,61 @@ class Worker:
                 self._synced = self._reported = False
         if not self._synced:
             desk.file = self.file
-            self._tell(desk, desk.sync_plan())
+            self._cycle.tell(desk, desk.sync_plan())
             self._synced = True
-            self.courier.address(self.file.notify)
+            self.courier.address(() if desk.replay else self.file.notify, self.directory)
 
-    def _tell(self, desk: Desk, events: list[Event]) -> None:
-        if events:
-            self.courier.wake()
-            log(self.file.study, *log_lines(self.file, desk.state, events))
+    def _conclude(self, desk: Desk) -> None:
+        self._lock.scanned()
+        if not self._cycle.unread:
+            self._last_scan = time.time()
+        self.stopped = desk.state.stopped
+        self._standing = tuple(desk.state.faults)
+        if self._failure and self._cycle.sites.due_at() > steady() + folder.STILL:
+            self._failure = None
+            log(self.file.study, "recording again")
+            self.courier.alert("monitoring has resumed", "The record can be used again.")
+        if not desk.replay:
+            self._send_heartbeat_and_digests(desk)
+        if self.stopped and not self._reported:
+            self.progress.moved(120)
+            self._write_report(desk)
+        self._reported = self.stopped
 
-    def _announce_faults(self, desk: Desk, waiting: dict[str, str]) -> None:
-        prefixes, folders = ("folder", "delivery to "), self._sites.folders
-        unread = {f"folder {f.site.site}".strip(): f.problem for f in folders}
-        if waiting:
-            unread["folder list"] = advice(self.file, " ".join(dict.fromkeys(waiting.values())))
-        seen = self.study_file.problems | {STALL: None} | unread
-        current = seen.keys() | {f"delivery to {name}" for name in self.courier.senders}
-        seen |= {n: None for n in desk.state.faults if n.startswith(prefixes) and n not in current}
-        seen |= self.courier.faults()
-        if self.stalled:
-            desk.refresh()
-            self.stalled = False
-        for name, text in self._faults.to_record(seen):
-            self._tell(desk, desk.fault(name, text))
-        if self.options.once:
-            for problem in filter(None, unread.values()):
-                log(self.file.study, problem, error=True)
-                self.exit_status = 1
-            for path in (path for folder in folders for path in folder.pending):
-                log(self.file.study, f"{path} is still changing; it is left for next time")
+    def _fail(self, error: Exception) -> None:
+        was_failing, self._failure = (
+            self._failure is not None,
+            advice(self.file, explain(error), self.options.state),
+        )
+        replay = self._desk.replay if self._desk else False
+        self.close_record()
+        # The outbox of a record that cannot be trusted is not sent either.
+        self.courier.address(() if replay else self.file.notify, None)
+        if self.options.once or self.refused:
+            self.exit_status = getattr(error, "exit_status", 1)
+        if was_failing:
+            return
+        if self._opened:
+            log(self.file.study, f"cannot record: {self._failure}", error=True)
+            effect = "New files are not counted until this is mended; none is lost."
+            self.courier.alert("monitoring is interrupted", f"{self._failure} {effect}")
+        else:
+            log(self.file.study, self._failure, error=True)
+            if not isinstance(error, UsageError) and not self._told.exists():
+                self.courier.alert("not being monitored", self._failure)
+
+    def _report_what_is_left(self) -> None:
+        cycle = self._cycle
+        problems = [*cycle.unread.values()]
+        if cycle.scripts.look_is_due:
+            problems.append(cycle.scripts.problem or "a look is still waiting for its script")
+        log(self.file.study, *problems, error=True)
+        self.exit_status = max(self.exit_status, int(bool(problems)))
+        for path in (path for each in cycle.sites.folders for path in each.pending):
+            log(self.file.study, f"{path} may still be being written; it is left for next time")
 
     def _send_heartbeat_and_digests(self, desk: Desk) -> None:
-        if not (desk.state.faults or self._faults.since or self.courier.failing):
+        if self.condition().healthy and not self.courier.failing:
             self._heartbeat.beat(self.file)
         if abs(time.time() - self._digests_checked) >= 60:
             self._digests_checked = time.time()
@@ -225,16 +272,12 @@ class Worker:
         except Exception as error:
             log(self.file.study, f"no report was written: {explain(error)}", error=True)
 
-    def report_stall(self, seconds: float) -> None:
+    def report_stall(self) -> None:
         """Called from another thread, since this study's own is blocked."""
-        text = (
-            f"A folder of this study has not answered for {seconds:.0f} seconds, so new files go "
-            "unseen. Check the network share."
-        )
         try:
-            desk = Desk(self.file, self.options.state, create=True)
+            desk = Desk(self.file, self.options.state)
             with closing(desk.ledger):
-                self._tell(desk, desk.fault(STALL, text))
+                self._cycle.tell(desk, desk.fault(STALL, _STALLED))
         except SeqmonError:
-            log(self.file.study, text, error=True)
-            self.courier.alert("monitoring is interrupted", text)
+            log(self.file.study, _STALLED, error=True)
+            self.courier.alert("monitoring is interrupted", _STALLED)

@@ -11,7 +11,8 @@ from tests.support.receivers import Webhook
 
 
 @pytest.fixture(autouse=True)
-def hurried(monkeypatch):
+def hurried(monkeypatch, tmp_path):
+    monkeypatch.setenv("SEQMON_SECRETS", str(tmp_path / "private" / "secrets.env"))
     hurry(monkeypatch)
     # Drawing a report takes longer than all else; the demo's test reads a real one.
     monkeypatch.setattr(Worker, "_write_report", lambda *arguments: None)

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from monitor.daemon import services
+from monitor.daemon.service import launchd, windows
 from tests.support.daemons import CLEAR, Room, command, seqmon, stops
 from tests.support.lab import STUDY
 from tests.support.receivers import Webhook, until
@@ -114,6 +114,6 @@ def test_units_verify_and_the_system_unit_is_hardened(tmp_path):
 
 def test_other_systems_get_the_command_intact():
     words = ["python", "run", "Ann's <lab> & co"]
-    agent = plistlib.loads(services.launchd_agent(words, Path("home")).encode())
+    agent = plistlib.loads(launchd.agent(words, Path("home")).encode())
     assert agent["ProgramArguments"] == words
-    assert "'run \"Ann''s <lab> & co\"'" in services.scheduled_task(words)
+    assert "'run \"Ann''s <lab> & co\"'" in windows.task(words)

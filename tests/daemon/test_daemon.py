@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from monitor.daemon import supervisor, worker
-from monitor.daemon.folders import folder, watch
+from monitor.daemon import supervisor
+from monitor.daemon.folders import folder, sites, watch
 from monitor.daemon.presence import daemon_status
 from monitor.errors import SeqmonError, UsageError
-from monitor.record.ledger.store import Ledger
+from monitor.record.ledger.versions import Versions
 from tests.support.daemons import CLEAR, Room, cycled, running, stops
 from tests.support.lab import STUDY
 from tests.support.receivers import until
@@ -49,7 +49,7 @@ def test_without_events_new_files_are_seen_at_once_and_edits_of_old_ones_soon(tm
     room.add(0)
     time.sleep(0.05)
     room.add(*range(30), start=2)
-    place = folder.Folder(room.file.folders[0], room.file.plan.data, set(), room.record, 0)
+    place = folder.Folder(room.file.folders[0], room.file.plan.data, set(), room.record)
 
     def changes():
         place.scan(thorough=False)
@@ -106,7 +106,7 @@ def test_a_full_disk_is_told_from_memory_and_loses_nobody(tmp_path, hook, monkey
     with running(room.path) as live:
         cycled(live)
         with monkeypatch.context() as patch:
-            patch.setattr(Ledger, "put_bytes", full)
+            patch.setattr(Versions, "put", full)
             room.add(*CLEAR)
             assert "disk is full" in hook.wait(1)[0].body
             cycled(live, 3)
@@ -129,7 +129,7 @@ def test_watchdog_pings_stop_when_a_study_hangs(tmp_path, monkeypatch):
     monkeypatch.setattr(supervisor, "tell_systemd", said.append)
     monkeypatch.setattr(supervisor, "HUNG_AFTER", -1)
     hung, rounds, supervise = threading.Event(), [], supervisor.Daemon._supervise
-    monkeypatch.setattr(worker.Sites, "lay_out", lambda *_: hung.set() or freed.wait(60))
+    monkeypatch.setattr(sites.Sites, "lay_out", lambda *_: hung.set() or freed.wait(60))
     monkeypatch.setattr(
         supervisor.Daemon,
         "_supervise",

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import requests
 
-from monitor.daemon.delivery.channel import Channel, Undelivered
+from monitor.daemon.delivery.channel import Undelivered, channels
 from monitor.errors import UsageError
 from monitor.plan.load import Recipient
 from tests.support.daemons import CLEAR, Room, stops
@@ -75,7 +75,7 @@ def test_a_redirect_to_a_login_page_is_not_delivery():
     with Webhook() as hook:
         hook.status = 302
         with pytest.raises(Undelivered, match="302"):
-            Channel(Recipient("pi", hook.url)).send("title", "body")
+            channels(Recipient("pi", hook.url))[0].send("title", "body")
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_redirect_to_a_login_page_is_not_delivery():
 )
 def test_a_url_that_could_fail_in_silence_is_refused_unquoted(url, capfd):
     with pytest.raises(UsageError) as refusal:
-        Channel(Recipient("pi", url))
+        channels(Recipient("pi", url))
     assert "hunter2" not in str(refusal.value) + "".join(capfd.readouterr())
 
 

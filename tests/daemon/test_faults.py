@@ -103,7 +103,7 @@ def test_a_stalled_share_holds_up_no_other_study(tmp_path, hook, start, monkeypa
     live = start()
     until(stalled.is_set)
     live.workers["slow"].progress.last_move -= supervisor.STALLED_AFTER
-    until(lambda: stops(hook) and told(hook, "not answered"))
+    until(lambda: stops(hook) and told(hook, "does not answer"))
     assert slow.counted == []
     freed.set()
     until(lambda: slow.counted and told(hook, "Working again: stalled folder"))

@@ -1,32 +1,29 @@
-"""One recipient's URL, by way of apprise. Nothing said here quotes a URL: it holds secrets."""
+"""A recipient's addresses, by way of apprise. Nothing said here quotes a URL: it holds secrets."""
 
 import logging
-import os
 import re
+import sys
 import threading
+from copy import copy
+from hashlib import sha256
+from typing import Any
 
 import apprise
+from apprise.plugins.email import NotifyEmail
 
-from monitor.errors import SeqmonError, UsageError
+from monitor.daemon.delivery.causes import Undelivered, cause_of, timed_out
+from monitor.daemon.secrets import expand
+from monitor.errors import UsageError
+from monitor.output.messages import notice
 from monitor.plan.load import Recipient, StudyFile
 
-_VARIABLE = re.compile(r"\$\{([^}]*)\}")
-_parsing = threading.Lock()  # apprise's log capture is shared by all threads
+TIME_OUT = 60.0  # seconds for each step of a delivery, and twice that for the whole
+_ADDRESS_LISTS = ("targets", "topics", "channels")  # what apprise's services call them
+_parsing = threading.Lock()  # apprise's logger is shared by all threads
 
-
-class Undelivered(SeqmonError):
-    """A recipient's server did not accept a message."""
-
-
-def expand(url: str, where: str) -> str:
-    """`url` with each ${VAR} taken from the environment."""
-    unset = [name for name in _VARIABLE.findall(url) if not os.environ.get(name, "").strip()]
-    if unset:
-        raise UsageError(
-            f"{where}: the environment variable {', '.join(unset)} is not set. Set it in the "
-            "shell or in the service's environment file, then start seqmon again."
-        )
-    return _VARIABLE.sub(lambda match: os.environ[match[1]].strip(), url)
+_logger = logging.getLogger("apprise")
+_logger.propagate = False
+_logger.addHandler(logging.NullHandler())
 
 
 class _Warnings(logging.Handler):
@@ -41,41 +38,107 @@ class _Warnings(logging.Handler):
 
 
 class Channel:
-    """Raises UsageError for a URL that cannot work, or that could fail in silence."""
+    """The way to one address. `key` stands for it in the record; `name` is safe to show."""
 
-    def __init__(self, recipient: Recipient) -> None:
-        where = f"notify, {recipient.name}"
-        url = expand(recipient.url, where)
-        with _parsing:
-            logger, warnings = logging.getLogger("apprise"), _Warnings()
-            logger.propagate = False
-            logger.addHandler(warnings)
-            try:
-                self._apprise = apprise.Apprise()
-                added = self._apprise.add(url)
-            finally:
-                logger.removeHandler(warnings)
-        if not added or warnings.seen or len(self._apprise) != 1:
-            raise UsageError(
-                f"{where}: the url is not one valid apprise URL. Check its scheme and addresses, "
-                "and percent-encode any password (@ is %40)."
-            )
-        service = self._apprise[0]
-        if getattr(service, "optional", False):
-            raise UsageError(f"{where}: remove `optional` from the url. It hides failures.")
-        service.redirects = False  # a redirect to a login page would pass for delivery
+    def __init__(self, service: Any, address: object, name: str = "") -> None:
+        self._service, self.name = service, name
+        self.key = sha256(repr(address).encode()).hexdigest()[:16]
 
     def send(self, title: str, body: str) -> None:
         """Deliver a message or raise Undelivered."""
-        result = self._apprise.notify(title=title, body=body, body_format="text", timeout=60)
+        errors: list[BaseException] = []
+
+        def note_error(*entry: object) -> None:
+            # Apprise swallows each error, but logs something while it is still handling it.
+            if error := sys.exception():
+                errors.append(error)
+
+        longest = sum(self._service.request_timeout)
+        result = apprise.Apprise(self._service).notify(
+            title=title,
+            body=body,
+            body_format="text",
+            timeout=longest,
+            log_callback=note_error,
+            log_level=logging.DEBUG,
+        )
         if result:
             return
-        said = " ".join(entry.message for entry in result.logs())
-        if status := re.search(r"error=(\d{3})\b", said):
-            raise Undelivered(f"the server answered with HTTP status {status[1]}")
-        if "connection" in said.lower():
-            raise Undelivered("the server could not be reached, or refused the login")
-        raise Undelivered("the server did not accept the message in time")
+        if result.status == apprise.AppriseResultStatus.TIMEOUT:
+            raise timed_out()
+        warnings = " ".join(entry.message for entry in result.logs() if entry.level != "DEBUG")
+        raise cause_of(errors, warnings)
+
+
+def _service(recipient: Recipient) -> Any:
+    where = f"notify, {recipient.name}"
+    url, warnings = expand(recipient.url, where), _Warnings()
+    # The limit that counts is the one given with each message.
+    services = apprise.Apprise(asset=apprise.AppriseAsset(service_timeout=0))
+    with _parsing:
+        _logger.addHandler(warnings)
+        try:
+            added = services.add(url)
+        finally:
+            _logger.removeHandler(warnings)
+    if not added or warnings.seen or len(services) != 1:
+        raise UsageError(
+            f"{where}: the url is not one valid apprise URL. Check its scheme and addresses, "
+            "and percent-encode any password (@ is %40)."
+        )
+    service = services[0]
+    if getattr(service, "optional", False):
+        raise UsageError(f"{where}: remove `optional` from the url. It hides failures.")
+    service.redirects = False  # a redirect to a login page would pass for delivery
+    for limit in ("socket_connect_timeout", "socket_read_timeout"):
+        if limit not in vars(service):  # the URL did not set it
+            setattr(service, limit, TIME_OUT)
+    return service
+
+
+def _with(service: Any, **changes: object) -> Any:
+    changed = copy(service)
+    vars(changed).update(changes)
+    return changed
+
+
+def channels(recipient: Recipient) -> list[Channel]:
+    """One for each address in the URL, so that a dead address holds up no other.
+
+    Raises UsageError for a URL that cannot work, or that could fail in silence.
+    """
+    service = _service(recipient)
+    if isinstance(service, NotifyEmail):
+        names = dict.fromkeys(sorted(service.cc | service.bcc), False)
+        names = {address: name for name, address in service.targets} | names
+        return [
+            Channel(_with(service, targets=[(name, to)], cc=set(), bcc=set()), to, to)
+            for to, name in names.items()
+        ]
+    for attribute in _ADDRESS_LISTS:
+        addresses = vars(service).get(attribute)
+        if addresses and isinstance(addresses, list):
+            return [
+                Channel(_with(service, **{attribute: [address]}), address, f"address {number}")
+                for number, address in enumerate(addresses, 1)
+            ]
+    return [Channel(service, None)]
+
+
+def send_test(recipient: Recipient, study: str) -> None:
+    """Send a test message to each of a recipient's addresses. Raises the causes of any failure."""
+    ways, failures = channels(recipient), []
+    for channel in ways:
+        try:
+            channel.send(notice(study, "test message"), "This tests delivery. Nothing was decided.")
+        except Undelivered as failure:
+            failures.append(f"{channel.name}: {failure}" if len(ways) > 1 else str(failure))
+            if failure.kind == "login":
+                break
+    if failures:
+        raise Undelivered(
+            f"The test message to {recipient.name} was not delivered: {'; '.join(failures)}."
+        )
 
 
 def heartbeat_url(file: StudyFile) -> str | None:
@@ -91,7 +154,7 @@ def address_problems(file: StudyFile) -> list[str]:
     problems = []
     for recipient in (*file.notify, None):
         try:
-            Channel(recipient) if recipient else heartbeat_url(file)
+            channels(recipient) if recipient else heartbeat_url(file)
         except UsageError as error:
             problems.append(f"{file.path}, {error}")
     return problems

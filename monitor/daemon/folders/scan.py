@@ -31,9 +31,11 @@ class Listing:
 
 def stamp_of(found: os.stat_result) -> Stamp:
     """The stamp in a result of `stat`."""
-    # A directory listing on Windows gives no inode, though `stat` does.
-    inode = 0 if os.name == "nt" else found.st_ino
-    return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, inode)
+    if os.name == "nt":
+        # There a listing has no inode, and its ctime is not the one that an open file has.
+        created = getattr(found, "st_birthtime_ns", found.st_ctime_ns)
+        return Stamp(found.st_size, found.st_mtime_ns, created, 0)
+    return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
 
 
 def stamp_at(path: Path) -> Stamp:
@@ -108,4 +110,7 @@ def read(path: Path, max_mb: float) -> tuple[bytes | None, str | None, Stamp]:
             return file.readall(), None, stamp_of(os.fstat(file.fileno()))
     except OSError as error:
         fix = "Mend or remove the link." if os.path.islink(path) else "Let seqmon's user read it."
+        if os.name == "nt" and isinstance(error, PermissionError):
+            fix = "Close it in Excel or whatever has it open, or let seqmon's user read it."
+            return None, f"The file is locked. {fix}", stamp
         return None, f"The file cannot be opened: {error.strerror}. {fix}", stamp

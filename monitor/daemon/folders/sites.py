@@ -1,16 +1,15 @@
 """All the folders of one study: watched, scanned and read in batches."""
 
 import math
-from collections.abc import Callable, Container, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
 from monitor.daemon.clock import steady
-from monitor.daemon.folders.folder import Folder
+from monitor.daemon.folders.earlier import Earlier
+from monitor.daemon.folders.folder import Folder, Waits
 from monitor.daemon.folders.watch import Watch
 from monitor.daemon.progress import Progress
-from monitor.plan.load import StudyFile
+from monitor.record.desk import Desk
 from monitor.study.arrivals import Arrival
-from monitor.study.state import StudyState
 
 BATCH_BYTES = 32_000_000
 GATHER = 0.4  # files that fall due this close together are one backlog, in natural order
@@ -21,31 +20,32 @@ Place = tuple[str, str]  # site, path
 class Sites:
     """With `wake`, file events call it; without, nothing is watched."""
 
-    def __init__(self, record: Path, progress: Progress, wake: Callable[[], None] | None) -> None:
-        self._record, self._progress, self._wake = record, progress, wake
+    def __init__(self, progress: Progress, wake: Callable[[], None] | None) -> None:
+        self._progress, self._wake = progress, wake
         self.folders: list[Folder] = []
         self.scanned = -math.inf  # when the last whole scan began
         self._layout: object = None
+        self._earlier: Earlier | None = None
         self._watches: dict[str, Watch] = {}
 
     def forget(self) -> None:
-        """Have every file read again."""
-        self._layout = None
+        """Have every file read again, and compared with the record that is open then."""
+        self._layout = self._earlier = None
 
-    def lay_out(
-        self, file: StudyFile, state: StudyState, still: float, waiting: Container[str] = ()
-    ) -> None:
+    def lay_out(self, desk: Desk, waits: Waits) -> None:
         """Start afresh when the folders, or the plan by which files are chosen, have changed."""
+        file, state, waiting = desk.file, desk.state, desk.waiting_sites
         chosen = [site for site in file.folders if site.site not in waiting]
-        layout = chosen, file.max_file_mb, state.plans[-1].sha256, state.doubted
+        layout = chosen, file.max_file_mb, state.plans[-1].sha256, state.doubted, waits
         if layout == self._layout:
             return
         self._layout, self.folders = layout, []
+        self._earlier = self._earlier or Earlier(desk)
         self.unwatch()
         there = [f for f in state.files.values() if f.status != "missing" and not f.erased]
         for site in chosen:
             known = {f.path for f in there if f.site == site.site}
-            folder = Folder(site, state.plan.data, known, self._record, still)
+            folder = Folder(site, state.plan.data, known, desk.directory, waits, self._earlier)
             self.folders.append(folder)
             if self._wake:
                 self._watches[site.site] = Watch(site.path, folder.covers, self._wake)
@@ -75,11 +75,21 @@ class Sites:
                     watch.follow(folder.identity, folder.depth > 0)
                 elif watch:
                     watch.close()
+        self._save()
         return began
+
+    def _save(self) -> None:
+        if self._earlier:
+            self._earlier.save()
 
     def due_times(self) -> list[float]:
         """When each change may be acted on."""
         return [time for folder in self.folders for time in folder.due_times()]
+
+    def still_at(self, still: float) -> float:
+        """When every change so far will have been left alone for `still` seconds."""
+        changes = (c.since + still for folder in self.folders for c in folder.pending.values())
+        return max([-math.inf, *changes, *self.due_times()])
 
     def due_at(self) -> float:
         """When to take the next batch of changes; infinity if there are none."""
@@ -106,6 +116,7 @@ class Sites:
                     size += len(arrival.data or b"") + 4000  # many small files are work too
                     if size >= BATCH_BYTES:
                         break
+            self._save()
             if not (batch or gone):
                 return
             yield batch, gone

@@ -1,9 +1,7 @@
-"""Service definitions that start the daemon at boot and start it again if it ends."""
+"""Linux: the units that keep the daemon running, and what it tells systemd."""
 
 import os
-import plistlib
 import socket
-import subprocess
 from contextlib import suppress
 from pathlib import PurePath
 
@@ -57,7 +55,7 @@ def _word(text: str) -> str:
     return f'"{escaped}"' if any(c in text for c in " \t\n\"'\\;") else escaped
 
 
-def systemd_unit(command: list[str], account: str | None, writable: list[PurePath]) -> str:
+def unit(command: list[str], account: str | None, writable: list[PurePath]) -> str:
     """A system unit that runs as `account`, or with no account a per-user unit."""
     start = " ".join(_word(word).replace("$", "$$") for word in command)
     if account:
@@ -68,13 +66,19 @@ def systemd_unit(command: list[str], account: str | None, writable: list[PurePat
             "# Not RequiresMountsFor: with its share missing, seqmon must start and say so.\n"
             "After=network-online.target remote-fs.target\nWants=network-online.target\n"
         )
-        user, secrets = f"User={_word(account)}\n", "/etc/seqmon/secrets.env"
+        own = (
+            f"User={_word(account)}\n"
+            "# The values of ${VAR} in the study files.\n"
+            "EnvironmentFile=-/etc/seqmon/secrets.env\n"
+            "StateDirectory=seqmon\nStateDirectoryMode=0700\n"
+        )
     else:
         place = (
             "# Save as ~/.config/systemd/user/seqmon.service, then:\n"
             "#   systemctl --user enable --now seqmon && loginctl enable-linger\n"
         )
-        after, user, secrets = "", "", "%h/.config/seqmon/secrets.env"
+        after = ""
+        own = "# No StateDirectory: systemd would make it a link into ~/.config/seqmon.\n"
     paths = "".join(f"ReadWritePaths={_word(str(path))}\n" for path in writable if account)
     return f"""\
 {place}
@@ -86,47 +90,14 @@ StartLimitIntervalSec=0
 [Service]
 Type=notify
 ExecStart={start}
-{user}# The values of ${{VAR}} in the study files.
-EnvironmentFile=-{secrets}
-Restart=always
+{own}Restart=always
 RestartSec=10
 # Pings stop if the daemon hangs, and systemd then restarts it.
 WatchdogSec=120
-# The records, private to their owner.
-StateDirectory=seqmon
-StateDirectoryMode=0700
+# The records are private to their owner.
 UMask=0077
 {paths}CacheDirectory=seqmon
 Environment=MPLCONFIGDIR=%C/seqmon
 {_HARDENING if account else ""}{_CONFINEMENT}\
 WantedBy={"multi-user" if account else "default"}.target
-"""
-
-
-def launchd_agent(command: list[str], home: PurePath) -> str:
-    """A property list for ~/Library/LaunchAgents/seqmon.plist."""
-    log = str(home / "Library/Logs/seqmon.log")
-    agent = {
-        "Label": "seqmon",
-        "ProgramArguments": command,
-        "EnvironmentVariables": {},
-        "RunAtLoad": True,
-        "KeepAlive": True,
-        "StandardOutPath": log,
-        "StandardErrorPath": log,
-    }
-    return plistlib.dumps(agent).decode()
-
-
-def scheduled_task(command: list[str]) -> str:
-    """PowerShell commands. Unlike schtasks, they can lift the three-day limit on a task."""
-    program, arguments = (
-        text.replace("'", "''") for text in (command[0], subprocess.list2cmdline(command[1:]))
-    )
-    return f"""\
-$action = New-ScheduledTaskAction -Execute '{program}' -Argument '{arguments}'
-$trigger = New-ScheduledTaskTrigger -AtLogOn -User $env:USERNAME
-$settings = New-ScheduledTaskSettingsSet -ExecutionTimeLimit 0 -RestartCount 999 `
-  -RestartInterval (New-TimeSpan -Minutes 1) -AllowStartIfOnBatteries -DontStopIfGoingOnBatteries
-Register-ScheduledTask -TaskName seqmon -Action $action -Trigger $trigger -Settings $settings
 """
