@@ -1,4 +1,4 @@
-"""Looks that a script decides. It runs in a thread of its own, and the study's thread records it."""
+"""Looks that a script decides. It runs in its own thread, and the study's thread records it."""
 
 import threading
 from collections.abc import Callable
