@@ -11,20 +11,27 @@ from typing import Annotated, TypeVar
 import typer
 
 from monitor.errors import UsageError
-from monitor.numerals import label_key
 from monitor.plan.describe import describe
 from monitor.plan.load import parse_study
 from monitor.plan.reference import json_schema
+from monitor.plan.schema import Plan
+from monitor.setup.interview import Interview, Keys, items
 from monitor.setup.sample import Sample
-from monitor.setup.templates import TEMPLATES, Answers, Template, render
+from monitor.setup.templates import TEMPLATES
+from monitor.setup.writer import write_study
 
 T = TypeVar("T")
-_QUESTIONS = {
-    "participant": "Column of participant ids (or `filename`, or `row`)",
-    "value": "Column that is measured",
-    "condition": "Column of conditions or groups",
-    "contrast": "Two labels to compare, the one expected to be higher first",
+# Written as comments, to show what else can be said.
+_DATA_EXAMPLES = {
+    "exclude": ["pilot*"],
+    "missing": ["NC"],
+    "keep": {"phase": "test"},
+    "roster": {"file": "roster.xlsx", "id": "child", "exclude": "why"},
 }
+_RECIPIENTS = [
+    {"name": "pi", "url": "${PI_MAIL}"},
+    {"name": "testers", "url": "${LAB_CHAT}", "blind": True},
+]
 
 
 def init(
@@ -47,12 +54,28 @@ def init(
     participant: Annotated[
         str | None, typer.Option(help="The column of ids, or `filename`, or `row`.")
     ] = None,
-    value: Annotated[str | None, typer.Option(help="The column that is measured.")] = None,
+    value: Annotated[str | None, typer.Option(help="The column that is measured, or a wide sheet's: pre,post.")] = None,
     condition: Annotated[
-        str | None, typer.Option(help="The column of conditions or groups.")
+        str | None, typer.Option(help="The column of conditions or groups. anova: those within.")
     ] = None,
     contrast: Annotated[
         str | None, typer.Option(metavar="A,B", help="First minus second; or success, failure.")
+    ] = None,
+    correct: Annotated[
+        str | None, typer.Option(help="reaction-times: the column of accuracy, or `none`.")
+    ] = None,
+    answer: Annotated[
+        str | None, typer.Option(help="signal-detection: the response that means yes.")
+    ] = None,
+    group: Annotated[
+        str | None, typer.Option(help="anova: the columns of the factors between participants.")
+    ] = None,
+    levels: Annotated[
+        list[str] | None, typer.Option(metavar="FACTOR=A,B", help="anova: a factor's levels.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sample's worksheet.")] = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="A,B,…", help="Names, if the sample has no header.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Take the proposals unasked.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
@@ -73,23 +96,50 @@ def init(
     if asking and not sample:
         typed = _ask("A sample data file (Enter for none)", "", _file)
         sample = Path(typed) if typed else None
-    answers = Answers(study or _study_id(path))
-    if sample:
-        answers.suffix, folder = sample.suffix, folder or sample.parent
-    if folder:
-        answers.folder = _relative(folder, path.parent)
-    _Interview(design, answers, sample, asking).run(participant, value, condition, contrast)
-    text = render(design, answers)
+    names = items(columns or "")
+    table = Sample(sample, sheet, tuple(names)) if sample else None
+    if table and asking:
+        typer.echo(table.listing())
+    options = {"participant": participant, "value": value, "condition": condition, "group": group}
+    options |= {"contrast": contrast, "correct": correct, "answer": answer}
+    for factor, _, its_levels in (text.partition("=") for text in levels or ()):
+        options[f"levels {factor.strip().casefold()}"] = its_levels
+    interview = Interview(options, table, _ask if asking else None)
+    data = {"files": table.files if table else "*.csv", "sheet": sheet, "columns": names}
+    data = {key: given for key, given in data.items() if given}
+    source = {"participant": interview.participant()}
+    folder = folder or (sample.parent if sample else None)
+    values = {
+        "study": study or _study_id(path),
+        "folder": _relative(folder, path.parent) if folder else "incoming",
+        "blind": False,
+        **design(interview),
+    }
+    values["data"] = data | source | values["data"]
+    plan = _write(path, values, table, interview.notes)
+    name = shlex.quote(str(path))
+    typer.echo("\n".join([f"Wrote {path}.\n", describe(plan), "", *dict.fromkeys(interview.notes)]))
+    typer.echo("Its prior, limits and stopping rule are examples: choose your own. Then try")
+    typer.echo(f"`seqmon check {name}` to see how the files are read, and")
+    typer.echo(f"`seqmon plan {name}` to see what to expect.")
+
+
+def _write(path: Path, values: Keys, sample: Sample | None, notes: list[str]) -> Plan:
+    """Write the study file, if it is valid, with the sample's number of trials as a proposal."""
     try:
-        plan = parse_study(text, path).plan
+        plan = parse_study(write_study(values), path).plan
     except UsageError as error:
         raise UsageError(f"Nothing was written, as the file would be faulty:\n{error}") from None
+    trials = sample.trials(plan) if sample else None
+    if trials:
+        notes.append(
+            f"Proposed trials: {trials}. If every finished participant has that many, remove the # "
+            "before `trials`, and they will count at once."
+        )
+    examples = {"data": {"trials": trials or 16, **_DATA_EXAMPLES}, "": {"notify": _RECIPIENTS}}
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-    name = shlex.quote(str(path))
-    typer.echo("\n".join([f"Wrote {path}.\n", describe(plan), "", *answers.notes]))
-    typer.echo(f"Choose your own prior and stopping rule in it. Then try `seqmon check {name}`")
-    typer.echo(f"to see how the files are read, and `seqmon plan {name}` to see what to expect.")
+    path.write_text(write_study(values, examples), encoding="utf-8")
+    return plan
 
 
 def _target(path: Path, force: bool) -> Path:
@@ -125,7 +175,7 @@ def _ask(question: str, default: str | None, accept: Callable[[str], T]) -> T:
             typer.echo(str(error))
 
 
-def _template(word: str) -> Template:
+def _template(word: str) -> Callable[[Interview], Keys]:
     if word.lower() not in TEMPLATES:
         raise UsageError(f"There is no template {word!r}. Choose one of {', '.join(TEMPLATES)}.")
     return TEMPLATES[word.lower()]
@@ -136,110 +186,3 @@ def _file(typed: str) -> str:
     if name and not os.path.isfile(name):
         raise UsageError(f"There is no file {name}.")
     return name
-
-
-def _pair(text: str) -> tuple[str, ...]:
-    labels = tuple(label.strip() for label in text.split(","))
-    if len(labels) != 2 or not all(labels) or labels[0].casefold() == labels[1].casefold():
-        raise UsageError("The contrast is two different labels with a comma between, as in A,B.")
-    return labels
-
-
-class _Interview:
-    """Settles each answer from its flag, else by asking, else from the sample."""
-
-    def __init__(self, template: Template, answers: Answers, path: Path | None, asking: bool):
-        self.template, self.answers, self.asking = template, answers, asking
-        self.sample = Sample(path) if path else None
-        if self.sample and asking:
-            typer.echo(self.sample.listing())
-
-    def _settle(
-        self, flag: str, given: str | None, proposal: str | None, accept: Callable[[str], T]
-    ) -> T:
-        if given is not None:
-            return accept(given)
-        if self.asking:
-            return _ask(_QUESTIONS[flag], proposal, accept)
-        if proposal is None:
-            listing = self.sample.listing() if self.sample else ""
-            raise UsageError(f"The sample does not show the {flag}. Give --{flag}. {listing}")
-        self.answers.notes.append(f"{'Proposed' if self.sample else 'Edit'} {flag}: {proposal}")
-        return accept(proposal)
-
-    def _column(self, name: str) -> str:
-        return self.sample.column(name) if self.sample else name
-
-    def _measure(self, name: str) -> str:
-        name = self._column(name)
-        if self.sample and self.template.compares != "choices" and self.sample.only_words(name):
-            raise UsageError(
-                f"{name} holds words, and a t test needs numbers. Choose another column, code the "
-                "words as 1 and 0, or use --template choices to test one group against chance."
-            )
-        return name
-
-    def _id(self, name: str) -> str:
-        return name if name in ("filename", "row") else self._column(name)
-
-    def run(
-        self, participant: str | None, value: str | None, condition: str | None, pair: str | None
-    ) -> None:
-        """Fill in the answers."""
-        answers, sample, choices = self.answers, self.sample, self.template.compares == "choices"
-        proposal: str | None = answers.participant
-        if sample:
-            proposal = sample.participant() or "filename"
-        answers.participant = self._settle("participant", participant, proposal, self._id)
-        taken = [answers.participant]
-        proposal = (sample.choice if choices else sample.value)(taken) if sample else answers.value
-        answers.value = self._settle("value", value, proposal, self._measure)
-        if not choices:
-            between, proposal = self.template.compares == "groups", answers.condition
-            if sample:
-                proposal = sample.condition([*taken, answers.value], between=between)
-            answers.condition = self._settle("condition", condition, proposal, self._column)
-        self._contrast(answers.value if choices else answers.condition, pair)
-        if sample:
-            answers.trials = sample.trials(answers.participant, answers.value)
-        if sample and not choices and (words := sample.words(answers.value)):
-            answers.notes.append(
-                f"{answers.value} also holds {', '.join(map(repr, words[:5]))}. List what means "
-                "no value under `missing`, or those participants will be held."
-            )
-
-    def _contrast(self, column: str, given: str | None) -> None:
-        answers = self.answers
-        labels = self.sample.labels(column) if self.sample else list(answers.contrast)
-        binary = {label.casefold() for label in labels} <= {"0", "1"}
-        if self.template.compares == "choices" and binary and given is None:
-            answers.contrast = ()
-            return
-        found = f"The sample's {column} holds {', '.join(map(repr, labels[:8]))}."
-        # A one-sided test the wrong way round stops for H0, and no sample shows the prediction.
-        one_sided = self.template.prediction and self.sample
-        proposal = ",".join(labels[:2]) if len(labels) > 1 and not one_sided else None
-        if given is None and proposal is None:
-            if not self.asking:
-                first = f"expected to {self.template.prediction or 'be higher'}"
-                raise UsageError(f"{found} Give --contrast A,B, where A is {first}.")
-            typer.echo(found)
-        answers.contrast = self._settle("contrast", given, proposal, self._labels(labels))
-        if self.sample:
-            answers.notes.append(
-                f"{found} Check the contrast's labels, and their order, which is the direction "
-                "of the effect."
-            )
-
-    def _labels(self, labels: list[str]) -> Callable[[str], tuple[str, ...]]:
-        """A finished participant has both conditions, though only one group or choice."""
-
-        def accept(text: str) -> tuple[str, ...]:
-            within = self.sample and self.template.compares == "conditions"
-            for label in (pair := _pair(text)):
-                if within and len(labels) > 1 and label_key(label) not in map(label_key, labels):
-                    known = ", ".join(map(repr, labels[:8]))
-                    raise UsageError(f"The sample has no condition {label!r}. It has {known}.")
-            return pair
-
-        return accept

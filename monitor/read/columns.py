@@ -134,6 +134,7 @@ class Table:
     suspects: dict[int, Problem] = field(default_factory=dict)  # by position: may not be data
     unfinished: bool = False  # the last row's fault may only be that it is still being written
     notes: list[str] = field(default_factory=list)  # rows passed over, in words
+    sheets: list[str] = field(default_factory=list)  # the titles, if this is from a workbook
     others: dict[str, "Table"] = field(default_factory=dict)  # unread worksheets like it, by title
 
     def __len__(self) -> int:

@@ -1,132 +1,180 @@
-"""The commented study files that a new study starts from."""
+"""The designs that a new study can start from. Each asks its questions and gives the plan's keys.
 
-import json
-import re
-from dataclasses import dataclass, field
-from typing import Literal
+The priors, limits and sizes are examples, for the user to replace.
+"""
 
+from collections.abc import Callable
 
-@dataclass
-class Answers:
-    """What a template leaves open. `participant` is a column, or `filename` or `row`."""
+from monitor.errors import UsageError
+from monitor.numerals import label_key
+from monitor.setup.interview import Interview, Keys, items
 
-    study: str
-    folder: str = "incoming"
-    suffix: str = ".csv"
-    participant: str = "participant"
-    value: str = "score"
-    condition: str = "condition"
-    contrast: tuple[str, ...] = ("A", "B")
-    trials: int | None = None
-    notes: list[str] = field(default_factory=list)
+_TWO_SIDED = {"alternative": "two-sided", "prior": {"family": "cauchy", "scale": "medium"}}
+_YES = ("yes", "y", "old", "present", "signal", "target", "same", "ja")
 
 
-@dataclass(frozen=True)
-class Template:
-    """A design that a new study can start from."""
-
-    test: str
-    compares: Literal["conditions", "groups", "choices"]
-    sizes: tuple[int, int, int]  # min_n, step and max_n
-    prior: str = (
-        "  alternative: two-sided  # or greater, less\n"
-        "  prior: {family: cauchy, scale: medium}  # on the standardised effect; medium is 0.707"
-    )
-    boundaries: str = "{h0: 1/5, h1: 5}  # BF10"
-    logged: bool = False
-    prediction: str | None = None  # of a one-sided test: what the first condition should do
+def _stopping(min_n: int, step: int, max_n: int) -> Keys:
+    return {"boundaries": {"h0": "1/5", "h1": 5}, "min_n": min_n, "step": step, "max_n": max_n}
 
 
-TEMPLATES = {
-    "t-test": Template("paired", "conditions", (20, 1, 60)),
-    "looking-time": Template(
-        "paired",
-        "conditions",
-        (8, 8, 40),
-        "  # Csibra et al. (2016): one-sided, expecting longer looks at the first condition.\n"
-        "  prior: {family: csibra-fixed, mean: 0.2, sd: 0.3}",
-        "{h0: -1, h1: 1, scale: lbf}  # log10 BF10",
-        logged=True,
-        prediction="draw longer looks",
-    ),
-    "two-groups": Template("two-sample", "groups", (20, 5, 80)),
-    "choices": Template(
-        "binomial",
-        "choices",
-        (16, 1, 64),
-        "  against: 0.5  # chance\n"
-        "  alternative: two-sided  # or greater, less\n"
-        "  prior: {family: beta, a: 1, b: 1}  # every proportion equally likely",
-    ),
+def _wide(names: list[str]) -> tuple[list[str] | Keys, list[str]]:
+    """The `value` of a wide sheet, and its conditions."""
+    if not any("*" in name for name in names):
+        return names, names
+    conditions = {name.replace("*", "").strip(" _.-"): name for name in names}
+    return {"conditions": conditions}, list(conditions)
+
+
+def _paired(interview: Interview, names: list[str], first: str | None = None) -> Keys:
+    """Two conditions within participants, from a long or a wide sheet."""
+    if len(names) > 1:
+        value, labels = _wide(names)
+        data: Keys = {"value": value}
+    else:
+        data = {"value": names[0], "condition": interview.condition()}
+        labels = interview.labels(data["condition"])
+    contrast = interview.contrast(labels, complete=True, first=first)
+    analysis = {"test": "paired", "contrast": contrast, **_TWO_SIDED}
+    return {"data": data | {"summary": "mean"}, "analysis": analysis, "stopping": _stopping(20, 1, 60)}
+
+
+def t_test(interview: Interview) -> Keys:
+    """Two conditions within participants."""
+    return _paired(interview, interview.values(wide=True))
+
+
+def looking_time(interview: Interview) -> Keys:
+    """Log looking times, by the one-sided model of Csibra et al. (2016)."""
+    names = interview.values(wide=True)
+    plan = _paired(interview, names, first="expected to draw longer looks")
+    if len(names) == 1:
+        plan["data"]["drop"] = {names[0]: {"max": 0}}  # no look has no logarithm
+    plan["data"]["transform"] = "log10"
+    del plan["analysis"]["alternative"]
+    plan["analysis"]["prior"] = {"family": "csibra-fixed", "mean": 0.2, "sd": 0.3}
+    plan["stopping"] = _stopping(8, 8, 40) | {"boundaries": {"h0": -1, "h1": 1, "scale": "lbf"}}
+    return plan
+
+
+def reaction_times(interview: Interview) -> Keys:
+    """Trimmed times of correct responses in two conditions, of participants who are accurate."""
+    sample = interview.sample
+    (time,) = interview.values(wide=False, times=True, usual="rt")
+    proposal = (sample.accuracy(interview.taken) or "none") if sample else "correct"
+    correct = interview.settle("correct", proposal, interview.columns)[:1]
+    interview.taken += correct
+    plan = _paired(interview, [time])
+    in_seconds = sample and sample.numeric(time) and sample.median(time) < 30
+    plan["data"]["keep"] = {time: {"above": 0.15 if in_seconds else 150}}
+    for name in correct:
+        plan["data"]["keep"][name] = 1
+        plan["data"]["require"] = {"accuracy above 80%": f"mean({_in_formula(name)}) > 0.8"}
+    plan["data"]["trim"] = {"sd": 2.5, "within": "condition"}
+    return plan
+
+
+def signal_detection(interview: Interview) -> Keys:
+    """Sensitivity, d′: yes responses to signal trials against those to noise trials."""
+    response = interview.choice("said_yes")
+    plan = _paired(interview, [response], first="the trials with the signal")
+    if interview.sample and not interview.sample.is_binary(response):
+        labels = interview.labels(response)
+        meanings = (label_key(plan["analysis"]["contrast"][0]), *_YES)
+        proposal = next((x for yes in meanings for x in labels if label_key(x) == yes), None)
+        hint = f"{response} holds {', '.join(map(repr, labels[:8]))}."
+        answer = interview.settle("answer", proposal, str, hint)
+        plan["data"]["value"] = {"formula": f"{_in_formula(response)} == {answer!r}"}
+    plan["data"]["summary_transform"] = "probit"
+    return plan
+
+
+def two_groups(interview: Interview) -> Keys:
+    """Two groups, named in a column or with a column each."""
+    names = interview.values(wide="," in (interview.options.get("value") or ""))
+    data: Keys = {"value": names}
+    if len(names) == 1:
+        data = {"value": names[0], "condition": interview.condition(between=True)}
+        names = interview.labels(data["condition"])
+    analysis = {"test": "two-sample", "contrast": interview.contrast(names, complete=False)}
+    return {
+        "data": data | {"summary": "mean"},
+        "analysis": analysis | _TWO_SIDED,
+        "stopping": _stopping(20, 5, 80) | {"unit": "per-group"},
+    }
+
+
+def choices(interview: Interview) -> Keys:
+    """One choice between two for each participant, against chance."""
+    column, analysis = interview.choice("choice"), Keys(test="binomial")
+    binary = interview.sample and interview.sample.is_binary(column)
+    if not binary or interview.options.get("contrast"):
+        analysis["contrast"] = interview.contrast(interview.labels(column), complete=False)
+    prior = {"family": "beta", "a": 1, "b": 1}
+    analysis |= {"against": 0.5, "alternative": "two-sided", "prior": prior}
+    return {"data": {"value": column}, "analysis": analysis, "stopping": _stopping(16, 1, 64)}
+
+
+def anova(interview: Interview) -> Keys:
+    """The highest interaction of factors within and between participants."""
+    sample = interview.sample
+    names = interview.values(wide=not sample or len(sample.measures(interview.taken)) > 1)
+    found = sample.factors(interview.taken) if sample else ["A", "B"]
+    varying = [x for x in found if not sample or sample.varies_within(x, interview.taken[0])]
+    if len(names) > 1:
+        value, cells = _wide(names)
+        levels = _levels_in_names(interview, cells)
+        data: Keys = {"value": value}
+    else:
+        within = interview.settle("condition", ",".join(varying) or "none", interview.columns)
+        levels, data = {name: _levels(interview, name) for name in within}, {"value": names[0]}
+    within = list(levels)
+    others = [name for name in found if name not in (*varying, *within)] if sample else []
+    between = interview.settle("group", ",".join(others) or "none", interview.columns)
+    levels |= {name: _levels(interview, name) for name in between}
+    if not levels:
+        raise UsageError("An ANOVA needs factors. Give --condition, --group or both.")
+    data |= {key: factors for key, factors in (("condition", within), ("group", between)) if factors}
+    analysis = {"test": "anova", "levels": levels, "effect": ":".join(map(_in_formula, levels))}
+    if within:
+        analysis["slopes"] = True
+    analysis["prior"] = {"family": "jzs", "fixed": 0.5, "random": 1}
+    stopping = _stopping(20, 5, 80) | ({"unit": "per-group"} if between else {})
+    return {"data": data, "analysis": analysis, "stopping": stopping}
+
+
+def _levels(interview: Interview, factor: str) -> list[str]:
+    labels = sorted(interview.labels(factor, (f"{factor}1".lower(), f"{factor}2".lower())))
+    proposal = ",".join(labels) if len(labels) > 1 else None
+    hint = f"Write them as --levels {factor}=first,second."
+    return interview.settle(f"levels {factor.casefold()}", proposal, items, hint)
+
+
+def _levels_in_names(interview: Interview, cells: list[str]) -> dict[str, list[str]]:
+    """The factors of a wide sheet, whose columns are named like `old_fast`."""
+    parts = [cell.split("_") for cell in cells]
+    count = len(parts[0]) if len(set(map(len, parts))) == 1 else 1
+    factors = interview.settle("condition", ",".join("ABCDEFGH"[:count]), items)
+    if len(factors) == 1:
+        return {factors[0]: cells}
+    if len(factors) != count:
+        raise UsageError(
+            f"{len(factors)} factors need columns that are named by their {len(factors)} levels, "
+            "with _ between them, as in old_fast."
+        )
+    levels = zip(*parts, strict=True)
+    return {name: list(dict.fromkeys(each)) for name, each in zip(factors, levels, strict=True)}
+
+
+def _in_formula(column: str) -> str:
+    return column if column.isidentifier() else f"`{column}`"
+
+
+TEMPLATES: dict[str, Callable[[Interview], Keys]] = {
+    "t-test": t_test,
+    "looking-time": looking_time,
+    "reaction-times": reaction_times,
+    "signal-detection": signal_detection,
+    "two-groups": two_groups,
+    "choices": choices,
+    "anova": anova,
 }
-
-
-def _quoted(text: str) -> str:
-    """`text` as one YAML value, whatever it holds."""
-    plain = re.fullmatch(r"\w[\w./-]*", text)
-    return text if plain else json.dumps(text, ensure_ascii=not text.isprintable())
-
-
-def _data(template: Template, answers: Answers) -> list[str]:
-    by_name = f"{{filename: {_quoted('{id}' + answers.suffix)}}}"
-    special = {"filename": by_name, "row": "{row: true}"}
-    lines = [
-        f"  files: {_quoted('*' + answers.suffix)}  # ** for subfolders; `ignore:` leaves some out",
-        f"  participant: {special.get(answers.participant) or _quoted(answers.participant)}",
-        '  # exclude: ["pilot*"]  # ids that never count',
-        "  # missing: [NC]  # your own marks for a missing value",
-        "  # keep: {phase: test}  # rows to use; `drop:` likewise",
-        "  # roster: {file: roster.xlsx, id: child, exclude: why}  # a sheet of participants",
-        f"  value: {_quoted(answers.value)}",
-    ]
-    if template.logged:
-        lines += [
-            f"  drop: {{{_quoted(answers.value)}: {{max: 0}}}}  # no look has no logarithm",
-            "  transform: log10  # looking times are log-normal",
-        ]
-    if template.compares != "choices":
-        lines += [
-            f"  condition: {_quoted(answers.condition)}",
-            "  summary: mean  # of each participant's trials; or median, sum",
-        ]
-    return [
-        *lines,
-        "  # With the number of rows of a finished participant, they count at once. Without it,",
-        "  # they count when their file has been still for ten minutes.",
-        f"  # trials: {answers.trials or 16}",
-    ]
-
-
-def render(template: Template, answers: Answers) -> str:
-    """The text of the study file."""
-    min_n, step, max_n = template.sizes
-    order = "success, failure" if template.compares == "choices" else "first minus second"
-    contrast = f"  contrast: [{', '.join(map(_quoted, answers.contrast))}]  # {order}"
-    lines = [
-        "# A seqmon study. `data`, `analysis`, `stopping` and `blind` are the preregistered plan,",
-        "# which locks when the first participant counts. The numbers are examples: choose yours.",
-        f"study: {_quoted(answers.study)}",
-        f"folder: {_quoted(answers.folder)}  # where the files arrive, relative to this file",
-        "blind: false  # true: no evidence is shown anywhere until the stop",
-        "",
-        "data:",
-        *_data(template, answers),
-        "",
-        "analysis:",
-        f"  test: {template.test}",
-        *([contrast] if answers.contrast else []),
-        template.prior,
-        "",
-        "stopping:  # `seqmon plan` shows how often this rule ends each way",
-        f"  boundaries: {template.boundaries}",
-        f"  min_n: {min_n}  # the first look",
-        f"  step: {step}  # participants between looks",
-        f"  max_n: {max_n}  # or none",
-        *(["  unit: per-group  # or total"] if template.compares == "groups" else []),
-        "",
-        "# Who is told. Any apprise URL; ${...} is taken from the environment.",
-        "# notify:",
-        '#   - {name: pi, url: "${PI_MAIL}"}',
-        '#   - {name: testers, url: "${LAB_CHAT}", blind: true}  # hears only stop or continue',
-    ]
-    return "\n".join(lines) + "\n"

@@ -167,5 +167,5 @@ def _are_rows(lines: list[str], separator: str, width: int) -> bool:
         return False
     numeric = [at for at, cell in enumerate(first[:width]) if not isnan(number(cell.strip()))]
     if not numeric:
-        return len(whole) == len(rest)
+        return len(whole) == len(rest) and all(row[0].strip() for row in rest)
     return any(not isnan(number(row[at].strip())) for row in whole for at in numeric)

@@ -98,6 +98,7 @@ def read_sheets(sheets: Sequence[Worksheet], needs: Needs) -> Table:
     """The table on the chosen sheet, or on the first that has the columns."""
     first, *others = _choose(sheets, needs)
     table = _table(first, needs)
+    table.sheets = [sheet.title for sheet in sheets]
     for sheet in others:
         with suppress(Unreadable):
             table.others[sheet.title] = _table(sheet, needs)

@@ -1,0 +1,164 @@
+"""The questions that fill in a template. Each is settled by an option, a person or the sample."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from monitor.errors import UsageError
+from monitor.numerals import label_key
+from monitor.setup.sample import Sample
+
+T = TypeVar("T")
+Keys = dict[str, Any]  # part of a study file
+
+_QUESTIONS = {
+    "participant": "Column of participant ids (or `filename`, or `row`)",
+    "value": "Column that is measured (in a wide sheet, one for each condition, with commas)",
+    "condition": "Column of conditions or groups",
+    "group": "Columns of the factors between participants (or `none`)",
+    "contrast": "Two labels to compare, the one expected to be higher first",
+    "correct": "Column that is 1 for a correct response and 0 for an error (or `none`)",
+    "answer": "The response that means yes",
+    "levels": "Its levels, with commas",
+}
+
+
+class Asker(Protocol):
+    """Someone who can be asked."""
+
+    def __call__(self, question: str, default: str | None, accept: Callable[[str], T]) -> T:
+        """Ask until `accept` does not raise UsageError, and return what it returns."""
+
+
+def items(text: str) -> list[str]:
+    """The parts of an answer that has commas between them."""
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+@dataclass
+class Interview:
+    """Settles each answer from its option, else by asking, else from the sample."""
+
+    options: Mapping[str, str | None]  # by the name of the question
+    sample: Sample | None = None
+    ask: Asker | None = None
+    notes: list[str] = field(default_factory=list)  # for the user to check
+    taken: list[str] = field(default_factory=list)  # the columns that have a job; first, the ids
+
+    def settle(self, name: str, proposal: str | None, accept: Callable[[str], T], hint: str = "") -> T:
+        """The answer to one question. `hint` says what the sample has to offer."""
+        option, _, subject = name.partition(" ")
+        if (given := self.options.get(name)) is not None:
+            return accept(given)
+        if self.ask:
+            lead = " ".join(filter(None, [hint if proposal is None else "", subject and f"{subject}:"]))
+            return self.ask(f"{lead} {_QUESTIONS[option]}".strip(), proposal, accept)
+        if proposal is None:
+            hint = hint or (self.sample.listing() if self.sample else "")
+            raise UsageError(f"The sample does not show the {option}. Give --{option}. {hint}")
+        self.notes.append(f"{'Proposed' if self.sample else 'Edit'} {name}: {proposal}")
+        return accept(proposal)
+
+    def column(self, name: str) -> str:
+        """The column's name as the sample spells it."""
+        return self.sample.column(name) if self.sample else name
+
+    def columns(self, text: str) -> list[str]:
+        """The columns in an answer, which may be `none`."""
+        return [] if text.lower() == "none" else [self.column(name) for name in items(text)]
+
+    def participant(self) -> str | Keys:
+        """The source of the ids."""
+        sample, proposal = self.sample, "participant"
+        if sample:
+            several = len(items(self.options.get("value") or "")) > 1 and len(sample.head(2)) > 1
+            proposal = sample.participant() or ("row" if several else "filename")
+        suffix = sample.path.suffix if sample else ".csv"
+        special: dict[str, Keys] = {"filename": {"filename": "{id}" + suffix}, "row": {"row": True}}
+        name = self.settle("participant", proposal, lambda x: x if x in special else self.column(x))
+        self.taken.append(name)
+        return special.get(name, name)
+
+    def values(self, *, wide: bool, times: bool = False, usual: str = "score") -> list[str]:
+        """The measured column or, if the design can take a `wide` sheet, its columns."""
+        sample, proposal, hint = self.sample, usual or None, ""
+        if sample:
+            proposal = sample.value(self.taken, times=times)
+        if sample and wide and sample.is_wide(self.taken[0]):
+            found = sample.wide_values(self.taken)
+            crossed = len(found) > 2 and len({name.count("_") for name in found} - {0}) == 1
+            proposal = ",".join(found) if len(found) == 2 or crossed else None
+            hint = (
+                "The sheet has a row for each participant, so name a column for each condition, "
+                "as in --value pre,post, or several with a star, as in --value 'old_*,new_*'. "
+                f"Its measures are {', '.join(map(repr, found[:60])) or 'not numbers'}."
+            )
+        names = self.settle("value", proposal, lambda text: self._measures(text, wide), hint)
+        self.taken += names
+        return names
+
+    def _measures(self, text: str, wide: bool) -> list[str]:
+        sample = self.sample
+        names = items(text) if wide and not (sample and text in sample.names) else [text]
+        if not names:
+            raise UsageError("Name the column that is measured.")
+        if not sample:
+            return names
+        names = [name if "*" in name and len(names) > 1 else self.column(name) for name in names]
+        for name in (column for name in names for column in sample.matching(name)):
+            words = sample.words(name)
+            if words and len(words) >= len(sample.labels(name)):
+                raise UsageError(
+                    f"{name} holds words, and this test needs numbers. Choose another column, code "
+                    "the words as 1 and 0, or use --template choices to test against chance."
+                )
+            if words:
+                self.notes.append(
+                    f"{name} also holds {', '.join(map(repr, words[:5]))}. List what means no "
+                    "value under `missing`, or those participants will be held."
+                )
+        return names
+
+    def choice(self, usual: str) -> str:
+        """The column of a two-way response."""
+        proposal = self.sample.choice(self.taken) if self.sample else usual
+        self.taken.append(self.settle("value", proposal, self.column))
+        return self.taken[-1]
+
+    def condition(self, *, between: bool = False) -> str:
+        """The column of conditions, or of groups."""
+        sample = self.sample
+        proposal = sample.condition(self.taken, between=between) if sample else "condition"
+        self.taken.append(self.settle("condition", proposal, self.column))
+        return self.taken[-1]
+
+    def labels(self, column: str, usual: tuple[str, ...] = ("A", "B")) -> list[str]:
+        """The labels that the sample has in a column."""
+        return self.sample.labels(column) if self.sample else list(usual)
+
+    def contrast(self, labels: list[str], *, complete: bool, first: str | None = None) -> list[str]:
+        """Two labels. `complete`: the sample has both. `first`: what sets the first apart.
+
+        A one-sided test the wrong way round stops for H0, and no sample shows the prediction, so
+        nothing is proposed where the order matters.
+        """
+        known = ", ".join(map(repr, labels[:8]))
+
+        def accept(text: str) -> list[str]:
+            pair = items(text)
+            if len(pair) != 2 or label_key(pair[0]) == label_key(pair[1]):
+                raise UsageError("The contrast is two different labels with a comma, as in A,B.")
+            for label in pair if self.sample and complete and len(labels) > 1 else ():
+                if label_key(label) not in map(label_key, labels):
+                    raise UsageError(f"The sample has no condition {label!r}. It has {known}.")
+            return pair
+
+        proposal = ",".join(labels[:2]) if len(labels) > 1 and not (first and self.sample) else None
+        hint = f"It has {known}. Write A,B, where A is {first or 'expected to be higher'}."
+        pair = self.settle("contrast", proposal, accept, hint)
+        if self.sample:
+            self.notes.append(
+                f"The sample has {known}. Check the contrast's labels, and their order, which is "
+                "the direction of the effect."
+            )
+        return pair
