@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from monitor.errors import UsageError
+from monitor.output.commands import quoted
 from monitor.plan.describe import describe
 from monitor.plan.load import parse_study
 from monitor.plan.reference import json_schema
@@ -54,7 +54,9 @@ def init(
     participant: Annotated[
         str | None, typer.Option(help="The column of ids, or `filename`, or `row`.")
     ] = None,
-    value: Annotated[str | None, typer.Option(help="The column that is measured, or a wide sheet's: pre,post.")] = None,
+    value: Annotated[
+        str | None, typer.Option(help="The column that is measured, or a wide sheet's: pre,post.")
+    ] = None,
     condition: Annotated[
         str | None, typer.Option(help="The column of conditions or groups. anova: those within.")
     ] = None,
@@ -117,7 +119,7 @@ def init(
     }
     values["data"] = data | source | values["data"]
     plan = _write(path, values, table, interview.notes)
-    name = shlex.quote(str(path))
+    name = quoted(str(path))
     typer.echo("\n".join([f"Wrote {path}.\n", describe(plan), "", *dict.fromkeys(interview.notes)]))
     typer.echo("Its prior, limits and stopping rule are examples: choose your own. Then try")
     typer.echo(f"`seqmon check {name}` to see how the files are read, and")
@@ -136,7 +138,10 @@ def _write(path: Path, values: Keys, sample: Sample | None, notes: list[str]) ->
             f"Proposed trials: {trials}. If every finished participant has that many, remove the # "
             "before `trials`, and they will count at once."
         )
-    examples = {"data": {"trials": trials or 16, **_DATA_EXAMPLES}, "": {"notify": _RECIPIENTS}}
+    examples: Keys = {
+        "data": {"trials": trials or 16, **_DATA_EXAMPLES},
+        "": {"notify": _RECIPIENTS},
+    }
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(write_study(values, examples), encoding="utf-8")
     return plan

@@ -61,7 +61,7 @@ def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
 
 def _stands_for_ids(body: Body, at: int, column: Column) -> bool:
     """Whether this is the first column of a sheet with a row, but no id, for each participant."""
-    filled = np.count_nonzero(~column.empty())
+    filled = int(np.count_nonzero(~column.empty()))
     return at == 0 and body.needs.all_columns and len(column.values) >= filled
 
 

@@ -45,14 +45,17 @@ class Interview:
     notes: list[str] = field(default_factory=list)  # for the user to check
     taken: list[str] = field(default_factory=list)  # the columns that have a job; first, the ids
 
-    def settle(self, name: str, proposal: str | None, accept: Callable[[str], T], hint: str = "") -> T:
+    def settle(
+        self, name: str, proposal: str | None, accept: Callable[[str], T], hint: str = ""
+    ) -> T:
         """The answer to one question. `hint` says what the sample has to offer."""
         option, _, subject = name.partition(" ")
         if (given := self.options.get(name)) is not None:
             return accept(given)
         if self.ask:
-            lead = " ".join(filter(None, [hint if proposal is None else "", subject and f"{subject}:"]))
-            return self.ask(f"{lead} {_QUESTIONS[option]}".strip(), proposal, accept)
+            question = f"{subject}: {_QUESTIONS[option]}" if subject else _QUESTIONS[option]
+            lead = f"{hint}\n" if hint and proposal is None else ""
+            return self.ask(lead + question, proposal, accept)
         if proposal is None:
             hint = hint or (self.sample.listing() if self.sample else "")
             raise UsageError(f"The sample does not show the {option}. Give --{option}. {hint}")
@@ -81,9 +84,8 @@ class Interview:
 
     def values(self, *, wide: bool, times: bool = False, usual: str = "score") -> list[str]:
         """The measured column or, if the design can take a `wide` sheet, its columns."""
-        sample, proposal, hint = self.sample, usual or None, ""
-        if sample:
-            proposal = sample.value(self.taken, times=times)
+        sample, hint = self.sample, ""
+        proposal = sample.value(self.taken, times=times) if sample else usual
         if sample and wide and sample.is_wide(self.taken[0]):
             found = sample.wide_values(self.taken)
             crossed = len(found) > 2 and len({name.count("_") for name in found} - {0}) == 1
@@ -105,7 +107,7 @@ class Interview:
         if not sample:
             return names
         names = [name if "*" in name and len(names) > 1 else self.column(name) for name in names]
-        for name in (column for name in names for column in sample.matching(name)):
+        for name in [column for pattern in names for column in sample.matching(pattern)]:
             words = sample.words(name)
             if words and len(words) >= len(sample.labels(name)):
                 raise UsageError(

@@ -35,7 +35,11 @@ def _paired(interview: Interview, names: list[str], first: str | None = None) ->
         labels = interview.labels(data["condition"])
     contrast = interview.contrast(labels, complete=True, first=first)
     analysis = {"test": "paired", "contrast": contrast, **_TWO_SIDED}
-    return {"data": data | {"summary": "mean"}, "analysis": analysis, "stopping": _stopping(20, 1, 60)}
+    return {
+        "data": data | {"summary": "mean"},
+        "analysis": analysis,
+        "stopping": _stopping(20, 1, 60),
+    }
 
 
 def t_test(interview: Interview) -> Keys:
@@ -133,8 +137,14 @@ def anova(interview: Interview) -> Keys:
     levels |= {name: _levels(interview, name) for name in between}
     if not levels:
         raise UsageError("An ANOVA needs factors. Give --condition, --group or both.")
-    data |= {key: factors for key, factors in (("condition", within), ("group", between)) if factors}
-    analysis = {"test": "anova", "levels": levels, "effect": ":".join(map(_in_formula, levels))}
+    data |= {
+        key: factors for key, factors in (("condition", within), ("group", between)) if factors
+    }
+    analysis: Keys = {
+        "test": "anova",
+        "levels": levels,
+        "effect": ":".join(map(_in_formula, levels)),
+    }
     if within:
         analysis["slopes"] = True
     analysis["prior"] = {"family": "jzs", "fixed": 0.5, "random": 1}

@@ -122,10 +122,12 @@ def edit_study(text: str, values: Tree) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n") + "\n"
     old, new = Document(text).values, _as_read(values)
     root = yaml.compose(text, Loader=yaml.BaseLoader)
-    if old != new and (root.flow_style or not new):
+    if old == new:
+        return text
+    if not isinstance(root, yaml.MappingNode) or root.flow_style or not new:
         return write_study(values)
     edits = list(_edits(text, root, old, new, keys_of(Settings, Plan)))
-    for start, end, replacement in reversed(sorted(edits, key=lambda edit: edit[:2])):
+    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2])[::-1]:
         text = text[:start] + replacement + text[end:]
     return text
 
