@@ -10,7 +10,8 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from monitor.cli.common import StateOpt, StudyArg
+from monitor.cli.common import AllowScriptsOpt, StateOpt, StudyArg
+from monitor.daemon.scripts.runner import ScriptRunner
 from monitor.errors import UsageError
 from monitor.output.phrases import printable
 from monitor.plan.load import StudyFile, load_study
@@ -46,15 +47,19 @@ def verify(
     head: Annotated[
         str | None, typer.Option(metavar="HASH", help="The record's hash, from any message.")
     ] = None,
+    allow_scripts: AllowScriptsOpt = False,
     state: StateOpt = None,
 ) -> None:
     """Check the chain, rescore the stored files and recompute every look. Changes nothing."""
     if archive.is_archive(target):
-        audit = archive.verify_archive(target, head, _progress)
+        run = ScriptRunner() if allow_scripts else None
+        audit = archive.verify_archive(target, head, _progress, run)
     else:
-        with _open(load_study(target), state) as ledger:
-            audit = verify_record(ledger, head, _progress)
-    print("\n".join(_findings(audit)))
+        file = load_study(target)
+        run = ScriptRunner(file) if allow_scripts else None
+        with _open(file, state) as ledger:
+            audit = verify_record(ledger, head, _progress, run)
+    print(*map(printable, _findings(audit)), sep="\n")
 
 
 def _findings(audit: Audit) -> Iterable[str]:
@@ -70,9 +75,17 @@ def _findings(audit: Audit) -> Iterable[str]:
         yield f"  Scores reproduced from them: {audit.scores}"
     if audit.erased_scores:
         yield f"  Scores from versions of a sheet that an erasure removed: {audit.erased_scores}"
-    yield f"  Looks recomputed: {audit.looks} of {len(state.looks)}"
-    if audit.erased_looks:
-        yield f"  Looks that cannot be recomputed after an erasure: n = {spans(audit.erased_looks)}"
+    if ids := list(dict.fromkeys(audit.read_differently)):
+        more = f" and {len(ids) - 10} more" if len(ids) > 10 else ""
+        yield f"  This version of seqmon reads differently: {', '.join(ids[:10])}{more}"
+        yield "    Their files are intact, and another release gave their recorded scores."
+        yield "    That is no sign of tampering, and the recorded scores and looks stand."
+    yield f"  Looks recomputed: {audit.looks.recomputed} of {len(state.looks)}"
+    if erased := audit.looks.erased:
+        yield f"  Looks that cannot be recomputed after an erasure: n = {spans(erased)}"
+    if unrun := audit.looks.not_rerun:
+        yield f"  Looks whose script was not rerun: n = {spans(unrun)}"
+        yield "    That needs --allow-scripts and, of an archive, that it was exported with --ids."
 
 
 def export(
@@ -85,6 +98,10 @@ def export(
         bool, typer.Option("--ids", help="Keep participants' ids, file names and user names.")
     ] = False,
     raw: Annotated[bool, typer.Option("--raw", help="Add the data files. Implies --ids.")] = False,
+    reasons: Annotated[
+        bool,
+        typer.Option("--reasons", help="Keep typed reasons, which can name people and illnesses."),
+    ] = False,
     state: StateOpt = None,
 ) -> None:
     """Write an archive for a repository or a reviewer: plans, events, looks and scores."""
@@ -92,13 +109,19 @@ def export(
     output = output or Path(f"{file.study}-archive.zip")
     with _open(file, state) as ledger:
         _check_destination(output, ledger)
-        exported = archive.export(ledger, output, ids=ids, raw=raw, progress=_progress)
+        exported = archive.export(
+            ledger, output, ids=ids, raw=raw, reasons=reasons, progress=_progress
+        )
     print(f"Wrote {output}. Record hash: {exported.head}")
     if ids or raw:
         private = "participants' ids and raw files" if raw else "participants' ids"
         print(f"It holds {private}: share it only with consent.")
     else:
-        print("Ids are replaced. Before sharing, read the plans and reasons: people wrote those.")
+        print("Ids are replaced. Before sharing, read the plans: people wrote those.")
+    if reasons:
+        print("It holds the reasons that people typed. Read them before sharing.")
+    else:
+        print("The reasons that people typed are left out. --reasons keeps them.")
 
 
 def recover(

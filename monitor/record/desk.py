@@ -87,6 +87,7 @@ class Desk:
 
     def _loaded(self) -> Reviewer:
         if self._reviewer is None:
+            self._place.refuse_swap(*self._head)
             self._reviewer, self._reviewed = Reviewer(replay(self.ledger.events())), -1
             self._head = self._reviewer.state.seq, self._reviewer.state.head
         return self._reviewer
@@ -172,6 +173,8 @@ class Desk:
         kinds = {type(event) for event in draft.events}
         if kinds & {Stopped, DeadlinePassed, MaximumReached}:
             outbox.drop_pending(["look", "near_max", "resume"])
+        if kinds & {Stopped, DeadlinePassed}:
+            outbox.drop_pending(["deadline"])
         if StudyResumed in kinds:
             outbox.drop_pending(["overrun"])
         if not self.replay:
@@ -300,7 +303,7 @@ class Desk:
 
     def fault(self, name: str, text: str | None) -> list[Event]:
         """Announce a lasting fault once or, with no text, its end."""
-        if bool(text) == (name in self.state.faults):
+        if (text or None) == self.state.faults.get(name):
             return []
         with self._recording() as draft:
             arrivals.fault(draft, name, text)

@@ -13,12 +13,14 @@ from monitor.record.appearances import Appearances
 from monitor.record.audit.verify import spans
 from monitor.record.free_text import Replacer, has_word
 from monitor.record.ledger.store import Ledger
+from monitor.score.reading import RosterRow
 from monitor.score.redact import redact
 from monitor.study.arrivals import read, rows_key
 from monitor.study.commands.base import Command, parameter
 from monitor.study.commands.lookup import find
 from monitor.study.draft import Draft
 from monitor.study.events import Decision, Event, Signature
+from monitor.study.events.base import Json
 from monitor.study.events.files import FileEvent, FileRedacted
 from monitor.study.events.looks import LookTaken
 from monitor.study.events.participants import Erased, ParticipantSeen
@@ -27,7 +29,7 @@ from monitor.study.state import File, Participant, StudyState, salted
 from monitor.text import encoding_of, fold
 
 ERASED = "[erased]"
-_FREE_TEXT = ("reason", "problem", "shortfall", "notes", "reading", "row")
+_SENTENCES = ("reason", "problem", "shortfall", "notes", "lost", "unowned")
 
 
 class Erasure(NamedTuple):
@@ -142,8 +144,8 @@ def _cleaner(state: StudyState, found: Appearances) -> Callable[[str], str]:
 
 def _rewrites(
     history: list[Event], found: Appearances, clean: Callable[[str], str]
-) -> dict[int, dict[str, Any] | None]:
-    changes: dict[int, dict[str, Any] | None] = {}
+) -> dict[int, Json | None]:
+    changes: dict[int, Json | None] = {}
     for event in history:
         if not (detail := event.detail):
             continue
@@ -152,24 +154,33 @@ def _rewrites(
             by = event.by if isinstance(event, Decision) else None
             new = {"by": by, "reason": ERASED} if by else None
         else:
-            new = _scrubbed(detail, clean)
+            new = _scrubbed(detail, clean) or None
         if new != detail:
             changes[event.seq] = new
     return changes
 
 
-def _scrubbed(value: Any, clean: Callable[[str], str]) -> Any:
-    """A detail with its free text cleaned. Others' ids, paths and labels are not free text."""
-    if isinstance(value, str):
-        return clean(value)
-    if isinstance(value, list):
-        return [_scrubbed(item, clean) for item in value]
-    if not isinstance(value, dict):
-        return value
-    new = value | {key: _scrubbed(value[key], clean) for key in _FREE_TEXT if key in value}
-    if row := value.get("row"):
-        new["row"] = [row[0], new["row"][1], *row[2:5], *new["row"][5:]]
+def _scrubbed(detail: Json, clean: Callable[[str], str]) -> Json:
+    """A detail with its sentences cleaned. Others' ids, paths, labels and cells are their data,
+    and stay even if one happens to be spelt like the erased id."""
+    new = detail | {key: _cleaned(detail[key], clean) for key in _SENTENCES if key in detail}
+    if reading := detail.get("reading"):
+        new["reading"] = _scrubbed(reading, clean)
+    if detail.get("row"):
+        row = RosterRow(*detail["row"])
+        row = row._replace(
+            exclude=_cleaned(row.exclude, clean), problem=_cleaned(row.problem, clean)
+        )
+        new["row"] = list(row)[: len(detail["row"])]
+    if any(clean(answer) != answer for answer in detail.get("answers", ())):
+        del new["answers"]
     return new
+
+
+def _cleaned(value: Any, clean: Callable[[str], str]) -> Any:
+    if isinstance(value, list):
+        return [_cleaned(item, clean) for item in value]
+    return clean(value) if isinstance(value, str) else value
 
 
 def _stored_versions(ledger: Ledger, history: list[Event], found: Appearances) -> list[int]:

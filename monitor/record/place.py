@@ -12,10 +12,15 @@ from monitor.record.marker import Markers, WrongRecord
 from monitor.study.state import StudyState
 
 
+def records_home(state_dir: Path | None) -> Path:
+    """The folder of records: the one given, SEQMON_STATE, or the user's own."""
+    chosen = state_dir or os.environ.get("SEQMON_STATE") or _user_folder()
+    return Path(chosen).expanduser().absolute()
+
+
 def record_dir(file: StudyFile, state_dir: Path | None) -> Path:
-    """Where a study's record lives: under --state, `state`, SEQMON_STATE or the user's folder."""
-    chosen = state_dir or file.state or os.environ.get("SEQMON_STATE")
-    return Path(chosen or _user_folder()).expanduser().absolute() / file.study
+    """Where a study's record lives. --state comes before the study file's `state`."""
+    return records_home(state_dir or file.state) / file.study
 
 
 def _user_folder() -> str:

@@ -112,7 +112,7 @@ def test_a_forged_history_fails_even_if_its_chain_holds(lab, kind, forge, findin
 def test_an_archive_names_nobody_is_safe_in_a_spreadsheet_and_verifies(lab, capsys):
     lab.exclude("Kid1x", "=SUM(A1) like kid2x in Kid3x.csv")
     path = lab.root / "out.zip"
-    assert command(lab, capsys, "export", "-o", path)[0] == 0
+    assert command(lab, capsys, "export", "--reasons", "-o", path)[0] == 0
     files = contents(path)
     # A random salt can spell anything.
     everything = re.sub(rb'"salt":"[^"]*"', b"", b"".join(files.values())).lower()
@@ -141,6 +141,31 @@ def test_an_edit_of_an_unpacked_archive_is_found(lab, capsys, name, old, new):
     (file,) = folder.glob(name)
     file.write_bytes(file.read_bytes().replace(old, new))
     assert command(lab, capsys, "verify", target=folder)[0] == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--ids"], ["--raw"]])
+def test_an_archive_has_the_history_but_no_typed_reason_unless_asked(tmp_path, capsys, options):
+    lab = Lab(tmp_path, data={"roster": {"file": "log.tsv", "id": "id", "exclude": "why"}})
+    log = "".join(f"p{n}\t\n" for n in range(1, 5))
+    lab.write("log.tsv", log, "id\twhy\n")
+    lab.add(1, -1, 2, -2)
+    lab.write("log.tsv", log.replace("p3\t", "p3\tOtitis"), "id\twhy\n")
+    lab.add(7)
+    lab.accept("p1", "Otitis, so Ann coded it again")
+    lab.exclude("p2", "Otitis")
+    lab.close("Otitis everywhere")
+    path = lab.root / "out.zip"
+    assert command(lab, capsys, "export", *options, "-o", path)[0] == 0
+    files = contents(path)
+    assert b"Otitis" not in b"".join(files.values())
+    history = list(csv.DictReader(io.StringIO(files["history.csv"].decode("utf-8-sig"))))
+    assert {"roster_excluded", "excluded", "closed"} <= {row["kind"] for row in history}
+    corrected = next(row for row in history if row["kind"] == "corrected")
+    assert [corrected[name] for name in ("after_look", "before", "after")] == ["4", "1.0", "7.0"]
+    assert command(lab, capsys, "verify", target=path)[0] == 0
+    command(lab, capsys, "export", *options, "--reasons", "-o", path)
+    assert contents(path)["history.csv"].count(b"Otitis") == 4
+    assert command(lab, capsys, "verify", target=path)[0] == 0
 
 
 def test_a_blind_study_is_not_exported(tmp_path, capsys):

@@ -46,7 +46,7 @@ def test_their_files_copies_and_mentions_go_and_the_looks_stand(tmp_path, capsys
     assert_gone(lab)
     assert lab.status()["looks"] == looks and lab.n == 5
     assert lab.person("p1")["reason"] == "Twin of [erased]"
-    assert (verified(lab).looks, verified(lab).erased_looks) == (3, [7])
+    assert (verified(lab).looks.recomputed, verified(lab).looks.erased) == (3, [7])
 
 
 def test_a_shared_sheet_is_kept_without_them_and_goes_on_growing(tmp_path):

@@ -4,10 +4,13 @@ import os
 import random
 import sqlite3
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import pytest
 
 from monitor.output.letter import Letter
+from monitor.record.ledger import database
+from monitor.record.ledger.edits import rebuild, recipe
 from monitor.record.ledger.store import Ledger, LedgerError
 from monitor.study.events import decode
 
@@ -111,6 +114,46 @@ def test_a_sheet_saved_again_and_again_takes_linear_room(ledger):
             sheet += chance.randbytes(1000)
             ledger.versions.put(seq, sheet, seq - 1)
     assert ledger.path.stat().st_size < 6 * len(sheet)  # whole copies would take 75
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r", b""])
+def test_so_does_one_that_also_changes_at_the_top_and_in_the_middle(ledger, end):
+    chance, lines, kept = random.Random(4), [], {}
+    with ledger.transaction():
+        for seq in range(1, 151):
+            lines += [chance.randbytes(20).hex().encode() + end for _ in range(25)]
+            lines[chance.randrange(len(lines))] = b"recoded" + end
+            del lines[chance.randrange(len(lines))]
+            kept[seq] = b"Saved %d times" % seq + end + b"".join(lines)
+            ledger.versions.put(seq, kept[seq], seq - 1)
+    assert ledger.path.stat().st_size < 3 * len(kept[150])  # whole copies would take 40
+    assert dict(ledger.versions.newest_first(kept)) == kept and ledger.versions.get(1) == kept[1]
+
+
+def test_a_recipe_gives_back_the_version_whatever_the_edits():
+    chance = random.Random(5)
+    for _ in range(200):
+        other = bytes(chance.choices(chance.choice([b"a", b"ab", b"abcdefgh"]), k=3000))
+        cuts = [sorted(chance.choices(range(3000), k=2)) for _ in range(chance.randrange(5))]
+        wanted = b"".join(other[a:b] + chance.randbytes(chance.randrange(99)) for a, b in cuts)
+        assert rebuild(recipe(wanted, other), bytearray(other)) == wanted
+
+
+def test_a_server_s_name_is_part_of_the_path_that_sqlite_is_given():
+    share, drive = PureWindowsPath(r"\\nas\lab 1\r#.sqlite"), PureWindowsPath(r"C:\lab\r.sqlite")
+    assert database.file_uri(share) == "file:////nas/lab%201/r%23.sqlite"
+    assert database.file_uri(drive) == "file:///C:/lab/r.sqlite"
+
+
+def test_each_address_of_a_recipient_is_remembered_until_all_have_the_letter(ledger):
+    for topic in ("stop", "held"):
+        ledger.outbox.add(Letter(5, "lab", topic, "title", "body"))
+    first, second = (letter.id for letter in ledger.outbox.pending())
+    ledger.outbox.reach([first, second], "ann")
+    ledger.outbox.reach([first], "bo")
+    assert ledger.outbox.reached() == {first: {"ann", "bo"}, second: {"ann"}}
+    ledger.outbox.delivered([first])
+    assert ledger.outbox.reached() == {second: {"ann"}}
 
 
 def test_a_letter_stays_until_it_is_delivered(ledger):

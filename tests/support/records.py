@@ -1,7 +1,8 @@
 """Helpers for the tests of the record."""
 
+import sqlite3
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from monitor.cli.main import main
 from monitor.record.audit.verify import verify_record
@@ -35,3 +36,15 @@ def everything_kept(lab):
         with suppress(OSError):
             kept.append(path.read_bytes())
     return b"\n".join(kept + [ledger.versions.get(seq) for seq in ledger.versions.seqs()])
+
+
+def load_fixture(script, root):
+    """Make `root`/state/toy hold the record that an SQL script describes."""
+    (directory := root / "state" / "toy").mkdir(parents=True)
+    with closing(sqlite3.connect(directory / "record.sqlite")) as connection:
+        connection.executescript(script.read_text(encoding="utf-8"))
+
+
+def kinds(lab, kind):
+    """The record's events of one kind."""
+    return [event for event in lab.desk.events() if event.kind == kind]

@@ -13,7 +13,7 @@ from monitor.study.events import Event
 from monitor.study.events.files import FileRead, FileRedacted
 from monitor.study.events.participants import Erased, ScoresAccepted
 from monitor.study.rows import combined
-from monitor.study.state import Rows, StudyState
+from monitor.study.state import READER, Rows, StudyState
 from monitor.text import fold
 
 
@@ -34,12 +34,20 @@ class Part(NamedTuple):
     id: str
 
 
+class Rules(NamedTuple):
+    """All that decides how bytes are read."""
+
+    plan: Plan
+    rulings: frozenset[tuple[str, bool]]
+
+
 class Claim(NamedTuple):
-    """That these rows gave these scores under this plan."""
+    """That these rows gave these scores under these rules, when that release read them."""
 
     seq: int
     who: str
-    plan: Plan
+    rules: Rules
+    reader: int
     parts: list[Part]
     reading: Reading
 
@@ -54,6 +62,11 @@ def agree(a: Any, b: Any) -> bool:
     return numbers and math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-9)
 
 
+def _result(reading: Reading) -> list[object]:
+    """What looks take from a reading."""
+    return [reading.scores, reading.group]
+
+
 def claim_of(state: StudyState, event: ScoresAccepted) -> Claim | None:
     """What an event that has just been applied claims, unless it was erased."""
     person, parts = state.participants[event.participant], []
@@ -62,7 +75,8 @@ def claim_of(state: StudyState, event: ScoresAccepted) -> Claim | None:
     for serial, version in event.sources:
         file, id = state.files[serial], person.source_ids.get(serial, person.id)
         parts.append(Part(serial, version, file.site, file.path, id))
-    return Claim(event.seq, person.id, state.plan, parts, person.accepted)
+    rules = Rules(state.plan, frozenset(state.rulings.items()))
+    return Claim(event.seq, person.id, rules, event.reader, parts, person.accepted)
 
 
 class Rescorer:
@@ -108,6 +122,12 @@ class Rescorer:
         )
         return False if exact else None
 
+    def has_rows_of(self, claim: Claim) -> bool:
+        """Whether the very versions that the claim cites are stored. They are then needed."""
+        cited = [self._cited(part, claim.seq) for part in claim.parts]
+        self.used.update(cited)
+        return all(self._store.get(version) is not None for version in cited)
+
     def _cited(self, part: Part, before: int) -> int:
         versions = self.digests.get(part.file, {})
         if part.version in versions:
@@ -117,18 +137,21 @@ class Rescorer:
     def _gives(self, claim: Claim, versions: list[int]) -> bool:
         rows = {}
         for part, version in zip(claim.parts, versions, strict=True):
-            found = self._content(claim.plan, version, part.site, part.path).get(fold(part.id))
+            found = self._content(claim.rules, version, part.site, part.path).get(fold(part.id))
             if found is None:
                 return False
             rows[part.file] = Rows(found, version, 0.0, None, 0)
-        reading, accepted = combined(claim.plan, rows), claim.reading
-        alike = (reading.rows, reading.group) == (accepted.rows, accepted.group)
-        if not (alike and agree(reading.scores, accepted.scores)):
+        reading, accepted = combined(claim.rules.plan, rows), claim.reading
+        # Releases differ in which rows they count towards `trials`.
+        same_rows = reading.rows == accepted.rows or claim.reader != READER
+        if not (same_rows and agree(_result(reading), _result(accepted))):
             return False
         self.used.update(versions)
         return True
 
-    def _read(self, plan: Plan, version: int, site: str, path: str) -> dict[str, Reading]:
+    def _read(self, rules: Rules, version: int, site: str, path: str) -> dict[str, Reading]:
         data = self._store.get(version)
-        readings = [] if data is None else read_file(plan, site, path, data).readings
-        return {fold(reading.id): reading for reading in readings}
+        if data is None:
+            return {}
+        content = read_file(rules.plan, site, path, data)
+        return {fold(reading.id): reading for reading in content.readings}

@@ -4,25 +4,40 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from pathlib import PurePath
 
+from monitor.output.view.history import history
 from monitor.study.events import Event
 from monitor.study.events.looks import LookTaken
+from monitor.study.events.plans import PlanAdopted
+from monitor.study.looks import observations
 from monitor.study.state import StudyState
 
 Row = Sequence[object]
 
 
-def tables(state: StudyState, events: list[Event]) -> dict[str, bytes]:
-    """The tables and plan versions, by their names in the archive."""
+def tables(state: StudyState, events: list[Event], format: int) -> dict[str, bytes]:
+    """The tables and plan versions that an archive of this format has, by their names in it."""
     made = {
         "looks.csv": _csv(_looks(state)),
         "members.csv": _csv(_members(state, events)),
         "scores.csv": _csv(_scores(state)),
         "decisions.csv": _csv(_decisions(state)),
     }
+    if format >= 2:
+        made["history.csv"] = _csv(_history(events))
+        made["values.csv"] = _csv(_values(state))
+        made["outliers.csv"] = _csv(_outliers(state))
     for number, version in enumerate(state.plans, 1):
+        adopted = events[version.seq - 1]
+        assert isinstance(adopted, PlanAdopted)
         made[f"plans/plan-{number}.yaml"] = version.text.encode(errors="backslashreplace")
-        made[f"plans/plan-{number}.json"] = version.plan.canonical().encode()
+        made[f"plans/plan-{number}.json"] = adopted.canonical.encode()
+        for place, analysis in enumerate(version.plan.analyses, 1):
+            if script := analysis.job([]):
+                made[f"plans/plan-{number}-script-{place}{PurePath(script.name).suffix}"] = (
+                    script.source
+                )
     return made
 
 
@@ -76,6 +91,51 @@ def _scores(state: StudyState) -> Iterator[Row]:
             score = scores[index] if index < len(scores) else None
             values = (score.value, *score.cells) if score else ()
             yield *who, analysis.name, *(*values, None, None, None)[:3]
+
+
+def _values(state: StudyState) -> Iterator[Row]:
+    yield "participant", "analysis", "role", "name", "value"
+    for index, analysis in enumerate(state.plan.analyses):
+        needs = analysis.needs
+        factors = [factor.name for factor in needs.between]
+        for person in state.order:
+            score = person.accepted.scores[index] if person.accepted else None
+            for found in observations(state.plan, index, [person]):
+                for role, names, values in (
+                    ("condition", needs.cells, score.cells if score else ()),
+                    ("factor", factors, found.levels),
+                    ("covariate", needs.covariates, found.covariates),
+                ):
+                    for name, value in zip(names, values, strict=False):
+                        yield person.id, analysis.name, role, name, value
+
+
+def _outliers(state: StudyState) -> Iterator[Row]:
+    yield "look", "analysis", "participant"
+    for number, look in enumerate(state.looks, 1):
+        analyses = state.plans[look.plan].plan.analyses
+        for analysis, serials in zip(analyses, look.outliers, strict=False):
+            yield from ((number, analysis.name, state.participants[p].id) for p in serials)
+
+
+def _history(events: list[Event]) -> Iterator[Row]:
+    yield (
+        *("event", "time", "kind", "participant", "file", "by", "reason", "counted"),
+        *("after_look", "after_stop", "evidence_seen", "plan", "changed", "before", "after"),
+    )
+    for entry in history(events):
+        what = entry.seq, _time(entry.at), entry.kind, entry.participant, entry.file
+        when = (
+            entry.counted,
+            entry.look,
+            int(entry.after_stop),
+            int(entry.evidence_seen),
+            entry.plan,
+        )
+        changes: list[Row] = [(each.what, each.before, each.after) for each in entry.changes]
+        changes += [(edit, None, None) for edit in entry.edits]
+        for change in changes or [(None, None, None)]:
+            yield *what, entry.by, entry.reason, *when, *change
 
 
 def _decisions(state: StudyState) -> Iterator[Row]:

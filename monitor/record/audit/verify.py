@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
 from monitor.errors import SeqmonError, UsageError
-from monitor.plan.stopping import next_look
-from monitor.record.audit.rescoring import Claim, Rescorer, Store, agree, claim_of
+from monitor.record.audit.looks import Difference, LookChecker, LookCounts
+from monitor.record.audit.rescoring import Claim, Rescorer, Store, claim_of
 from monitor.record.ledger.store import Ledger
+from monitor.stats.script_run import Runner
 from monitor.study.events import Event
-from monitor.study.events.looks import LookTaken, Stopped
 from monitor.study.events.participants import ScoresAccepted
 from monitor.study.events.plans import PlanAdopted
-from monitor.study.looks import Cohort
-from monitor.study.looks.taking import ending_of
-from monitor.study.state import StudyState
+from monitor.study.state import READER, StudyState
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
@@ -26,36 +25,27 @@ def quietly(items: Sequence[Any], title: str) -> Iterable[Any]:
     return items
 
 
-class Difference(SeqmonError):
-    """Something is not as recorded. The text holds no evidence, as the study may be blind."""
-
-    def __init__(self, seq: int, what: str) -> None:
-        super().__init__(f"Verification failed at event {seq}: {what}.")
-        self.seq = seq
-
-
 @dataclass
 class Audit:
     """What was found to be in order."""
 
     state: StudyState
-    looks: int = 0
-    erased_looks: list[int] = field(default_factory=list)  # n of those that cannot be recomputed
+    looks: LookCounts = field(default_factory=LookCounts)
     versions: int | None = None  # None if there were no files to check
     scores: int = 0
     erased_scores: int = 0  # accepted from versions of a shared sheet that an erasure took
+    read_differently: list[str] = field(default_factory=list)  # ids, scored by an earlier release
     needed: set[int] = field(default_factory=set)  # the versions that rescoring takes
     witnessed: int | None = None  # the event whose hash was given
 
 
-def verify_record(ledger: Ledger, head: str | None = None, progress: Progress = quietly) -> Audit:
+def verify_record(
+    ledger: Ledger, head: str | None = None, progress: Progress = quietly, run: Runner | None = None
+) -> Audit:
     """Verify one state of a record that may be in use."""
-    frozen = ledger.snapshot()
-    try:
+    with closing(ledger.snapshot()) as frozen:
         frozen.check()
-        return verify(frozen.events(), frozen.versions, head, progress)
-    finally:
-        frozen.close()
+        return verify(frozen.events(), frozen.versions, head, progress, run)
 
 
 def verify(
@@ -63,15 +53,17 @@ def verify(
     store: Store | None,
     head: str | None = None,
     progress: Progress = quietly,
+    run: Runner | None = None,
     *,
     complete: bool = True,
 ) -> Audit:
-    """Verify events whose chain holds. Unless `complete`, `store` may lack unneeded versions."""
+    """Verify events whose chain holds. Scripts are rerun only by `run`. Unless `complete`, `store`
+    may lack unneeded versions."""
     audit, claims = Audit(StudyState()), list[Claim]()
     audit.witnessed = None if head is None else _witness(events, head)
     differences = []
     try:
-        _replay(audit, events, claims, progress)
+        _replay(audit, progress(events, "Recomputing looks"), claims, run)
     except Difference as difference:
         differences.append(difference)
     if store is not None:
@@ -94,49 +86,22 @@ def _witness(events: list[Event], head: str) -> int:
     )
 
 
-def _replay(audit: Audit, events: list[Event], claims: list[Claim], progress: Progress) -> None:
-    state = audit.state
-    cohort, due = Cohort(state), None
-    for event in progress(events, "Recomputing looks"):
-        ending = event.outcome if isinstance(event, Stopped) else None
-        if due != (None if ending == "closed" else ending):
-            raise Difference(event.seq, "the stop does not follow from the last look and the plan")
-        due = _check_look(audit, cohort, event) if isinstance(event, LookTaken) else None
+def _replay(audit: Audit, events: Iterable[Event], claims: list[Claim], run: Runner | None) -> None:
+    state, reader = audit.state, 1
+    checker = LookChecker(state, run)
+    audit.looks = checker.counts
+    for event in events:
+        checker.check(event)
         event.apply(state)
-        if isinstance(event, PlanAdopted) and _digest(event.canonical) != event.sha256:
-            raise Difference(event.seq, "the plan does not have its recorded SHA-256")
-        if isinstance(event, ScoresAccepted) and (claim := claim_of(state, event)):
-            claims.append(claim)
-    if due:
-        raise Difference(state.seq, "the last look ends the study, but no stop is recorded")
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()
-
-
-def _check_look(audit: Audit, cohort: Cohort, event: LookTaken) -> str | None:
-    """Check a look that is about to be applied. Returns the stop that must follow it."""
-    state, n = audit.state, event.n
-    cohort.update()
-    if state.stopped or n != next_look(state.plan.stopping, state.examined) or n > cohort.reached:
-        raise Difference(event.seq, f"no look was due at n = {n}")
-    joined, left, samples = cohort.advance(n)
-    ln_bf10, t, _ = samples.findings()
-    if (joined, left) != (event.joined, event.left):
-        raise Difference(event.seq, f"the look at n = {n} does not hold the first {n} in order")
-    if agree([ln_bf10, t], [event.ln_bf10, event.t]):
-        audit.looks += 1
-    elif _has_erased(state, joined, left):
-        audit.erased_looks.append(n)
-    else:
-        raise Difference(event.seq, f"the scores do not give the Bayes factor recorded at n = {n}")
-    return ending_of(state, n, event.ln_bf10, at_deadline=False)
-
-
-def _has_erased(state: StudyState, joined: list[int], left: list[int]) -> bool:
-    members = state.members.union(joined).difference(left) if left else (*joined, *state.members)
-    return any(state.participants[serial].accepted is None for serial in members)
+        if getattr(event, "reader", reader) < reader:
+            raise Difference(event.seq, "it claims an earlier release than the events before it")
+        reader = getattr(event, "reader", reader)
+        match event:
+            case PlanAdopted() if sha256(event.canonical.encode()).hexdigest() != event.sha256:
+                raise Difference(event.seq, "the plan does not have its recorded SHA-256")
+            case ScoresAccepted() if claim := claim_of(state, event):
+                claims.append(claim)
+    checker.finish()
 
 
 def _rescore(
@@ -151,12 +116,16 @@ def _rescore(
                 name = known.name if (known := audit.state.files.get(file)) else "a file"
                 how = "missing" if data is None else "not the one that was read"
                 differences.append(Difference(seq, f"the stored copy of {name} is {how}"))
-    claims.sort(key=lambda claim: (id(claim.plan), [part.file for part in claim.parts]))
+    claims.sort(key=lambda claim: (claim.rules.plan.sha256, [part.file for part in claim.parts]))
     for claim in progress(claims, "Rescoring"):
         holds = rescorer.holds(claim)
-        audit.scores += holds is True
-        audit.erased_scores += holds is None
-        if holds is False:
+        if holds:
+            audit.scores += 1
+        elif holds is None:
+            audit.erased_scores += 1
+        elif claim.reader != READER and rescorer.has_rows_of(claim):
+            audit.read_differently.append(claim.who)
+        else:
             what = f"the stored rows of {claim.who} do not give their recorded scores"
             differences.append(Difference(claim.seq, what))
     audit.needed = rescorer.used | {rescorer.newest(file) for file in rescorer.digests}

@@ -51,7 +51,8 @@ class LedgerError(SeqmonError):
 
 def file_uri(path: PurePath) -> str:
     """An absolute path as SQLite wants it: a Windows server's name is part of the URI's path."""
-    return "file://" + quote(os.fsencode("/" + path.as_posix().removeprefix("/")), safe="/:")
+    rooted = "/" + path.as_posix().removeprefix("/")
+    return "file://" + quote(os.fsencode(rooted), safe="/:")
 
 
 class Database:

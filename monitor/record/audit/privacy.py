@@ -1,0 +1,96 @@
+"""What an archive shows in place of each event's detail, if ids or typed reasons are left out."""
+
+from collections.abc import Callable
+
+from monitor.record.free_text import Replacer
+from monitor.score.reading import RosterRow
+from monitor.study.events import Decision, Event
+from monitor.study.events.base import Json
+from monitor.study.events.files import FileRead, FileRenamed
+from monitor.study.events.participants import (
+    ParticipantSeen,
+    RosterRowRead,
+    RowsRead,
+    ScoresAccepted,
+    Standing,
+)
+from monitor.study.state import StudyState
+
+WITHHELD = "[withheld]"
+# Of an accepted reading. Its `order` can be a date of testing, and the rest are raw data.
+_HARMLESS = {"rows", "scores", "group", "cell", "levels", "mark", "size"}
+
+
+def stand_ins(
+    state: StudyState, events: list[Event], *, ids: bool, reasons: bool
+) -> dict[int, Json | None]:
+    """The details to show, by seq."""
+    anonymous = None if ids else _Anonymous(state, events)
+    shown = {}
+    for event in events:
+        detail = event.detail
+        if detail and anonymous:
+            detail = anonymous.detail(event)
+        if detail and not reasons:
+            detail = _without_reasons(event, detail)
+        shown[event.seq] = detail or None
+    return shown
+
+
+def _without_reasons(event: Event, detail: Json) -> Json:
+    """Reasons are typed into a decision or the roster, and an exclusion repeats them."""
+    match event:
+        case Decision(reason=str()):
+            return detail | {"reason": WITHHELD}
+        case Standing(status="excluded", cause=None | "by_person" | "by_roster"):
+            return detail | {"reason": WITHHELD}
+        case RosterRowRead() if detail["row"]:
+            row = RosterRow(*detail["row"])
+            row = row._replace(exclude=row.exclude and WITHHELD, problem=row.problem and WITHHELD)
+            return detail | {"row": list(row)}
+    return detail
+
+
+class _Anonymous:
+    """Details with no id, path, user name or raw data. What is not listed here shows nothing."""
+
+    def __init__(self, state: StudyState, events: list[Event]) -> None:
+        width = len(str(len(state.participants)))
+        self._aliases = {serial: f"anon-{serial:0{width}}" for serial in state.participants}
+        self._users: dict[str, str] = {}
+        names: dict[str, str] = {}
+        for event in events:
+            match event:
+                case FileRead() | FileRenamed() if event.path:
+                    names[event.path.rpartition("/")[2]] = names[event.path] = f"file-{event.file}"
+                case RowsRead():
+                    names[event.source] = self._aliases[event.participant]
+                case Decision(by=str(by)):
+                    self._users.setdefault(by, f"person-{len(self._users) + 1}")
+        people = (person for person in state.participants.values() if not person.erased)
+        names.update((person.id, self._aliases[person.serial]) for person in people)
+        self._replace: Callable[[str], str] = Replacer(names)
+
+    def detail(self, event: Event) -> Json | None:
+        """What is shown of an event that has a detail."""
+        match event:
+            case Decision(by=str(by), reason=str(reason)):
+                return {"by": self._users[by], "reason": self._replace(reason)}
+            case ParticipantSeen():
+                return dict.fromkeys(("id", "key"), self._aliases[event.participant])
+            case ScoresAccepted(reading=dict(reading)):
+                harmless = {key: value for key, value in reading.items() if key in _HARMLESS}
+                harmless["scores"] = [score and score[:3] for score in reading.get("scores", ())]
+                return {"reading": harmless}
+            case Standing(
+                cause=None | "by_person" | "by_roster" | "requirement", reason=str(reason)
+            ):
+                return {"reason": self._replace(reason)}
+            case Standing(cause=str(cause)):  # seqmon's own sentence can quote a file's cells
+                return {"reason": cause.replace("_", " ")}
+            case RosterRowRead(row=list(stored)):
+                row = RosterRow(*stored)
+                reason = row.exclude and self._replace(row.exclude)
+                shown = RosterRow(self._aliases[event.participant], reason, row.group, row.cell)
+                return {"row": list(shown)}
+        return None
