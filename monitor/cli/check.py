@@ -52,7 +52,7 @@ def check(
             say("", *paragraph)
     rehearsal = Rehearsal(file.plan)
     for site in file.folders:
-        folder = Folder(site, file.plan.data, set(), file.state or file.path, 0)
+        folder = Folder(site, file.plan.data, set(), file.state or file.path)
         folder.scan()
         if not site.path.exists():
             say("", f"Note: the folder {site.path} does not exist yet, so no file was read.")

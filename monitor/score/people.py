@@ -1,7 +1,8 @@
 """Whose rows are whose, and what they say about a participant besides the values."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable
+from dataclasses import replace
 from hashlib import blake2b
 
 import numpy as np
@@ -9,32 +10,44 @@ import numpy as np
 from monitor.numerals import label_key
 from monitor.read.columns import Unreadable
 from monitor.read.missing import Key, quoted
+from monitor.read.problems import Problem
 from monitor.score.order import order_key
 from monitor.score.sheet import Doubt, Index, Mask, Sheet, run_starts
-from monitor.score.sources import Source
+from monitor.score.sources import Labelled, Source
 from monitor.text import fold
 
 _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,5})?[eE]\+[0-9]{2}")
+_BY_ROW = Source.model_construct(row=True)
+_LISTED = 12  # rows that a problem names
+_FEW = 500  # rows that a plain loop gets through faster than sorting them
 
 
 class People:
     """A file's participants in order of first row. `owners` gives each row's, or -1."""
 
-    def __init__(self, sheet: Sheet, source: Source) -> None:
-        self.sheet, self.source = sheet, source
-        self.problems: dict[int, str] = {}
+    def __init__(self, sheet: Sheet, source: Source | None) -> None:
+        """Without a `source` of ids, all the rows are one participant's."""
+        self.sheet, self.source = sheet, source or _BY_ROW
+        self.problems: dict[int, Problem] = {}
+        self.unowned: dict[int, Problem] = {}  # by row: data that are nobody's and hold nobody
         self.ids: list[str] = []
-        if source.row:
-            self.owners: Index = np.arange(len(sheet.table))
-            self.ids = [str(row + 1) for row in range(len(sheet.table))]
+        self._marked: Mask | None = None  # rows whose id is a missing mark that may be a real id
+        if source is None:
+            self.owners: Index = np.zeros(sheet.size, np.intp)
+            self.ids = [""]
+        elif source.row:
+            self.owners = np.arange(sheet.size)
+            self.ids = [str(row + 1) for row in range(sheet.size)]
         else:
             self.owners = self._identify()
+        self._alone = len(self.ids) == 1 and not np.count_nonzero(self.owners)
         for person, id in enumerate(self.ids):
             if _ROUNDED.fullmatch(id):
-                self.problems[person] = (
+                text = (
                     f"{sheet.path}: a spreadsheet has rounded this id, so it may stand for several "
                     "participants. Go back to the original file."
                 )
+                self.problems[person] = Problem("rounded-id", text, column=self.source.column)
 
     def _identify(self) -> Index:
         codes, written, labels = self.source.read(self.sheet, "participant")
@@ -56,9 +69,13 @@ class People:
                 owner_of[code] = serials.setdefault(key, len(serials))
                 if len(serials) > len(self.ids):
                     self.ids.append(label)
-        if len(self.ids) == 1 and -1 in owner_of:
-            blank = [fold(text) in self.sheet.missing for text in written]
-            owner_of = [0 if empty else owner for empty, owner in zip(blank, owner_of, strict=True)]
+        if -1 in owner_of:
+            texts = list(map(fold, written))
+            marks = self.sheet.missing - self.sheet.conventions.declared - {""}
+            self._marked = np.array([text in marks for text in texts])[codes]
+            if len(self.ids) == 1:  # a file of one participant may give the id just once
+                blank = [text in self.sheet.missing for text in texts]
+                owner_of = [0 if empty else i for empty, i in zip(blank, owner_of, strict=True)]
         return codes if owner_of == list(range(len(labels))) else np.array(owner_of, np.intp)[codes]
 
     @staticmethod
@@ -66,33 +83,83 @@ class People:
         """Whether a half-written last row's id, "1" say, may be the start of the "12" above it."""
         return len(codes) > 1 and codes[-1] != codes[-2] and len(np.unique(codes)) < len(codes)
 
-    def hold(self, doubt: Doubt) -> None:
-        """Give each participant concerned the reason of their first such row."""
-        rows = doubt.rows.nonzero()[0]
-        if not len(rows):
-            return
-        owners, first, counts = np.unique(self.owners[rows], return_index=True, return_counts=True)
-        for owner, row, count in zip(owners.tolist(), rows[first].tolist(), counts, strict=True):
-            if owner >= 0 and owner not in self.problems:
-                more = f" The same goes for {count - 1} more of their rows." if count > 1 else ""
-                self.problems[owner] = doubt.reason(row) + more
+    def count(self, rows: Mask) -> list[int]:
+        """How many of these rows each participant has."""
+        if self._alone:
+            return [int(np.count_nonzero(rows))]
+        counts: list[int] = np.bincount(self.owners[rows] + 1, minlength=len(self.ids) + 1).tolist()
+        return counts[1:]
 
-    def hold_neighbours(self, strays: Mask) -> None:
-        """A row with a value but no id may belong to whoever is above or below it."""
-        rows, owned = strays.nonzero()[0], (self.owners >= 0).nonzero()[0]
-        if not len(rows):
+    def hold(self, doubt: Doubt) -> None:
+        """Give each participant concerned the problem of their first such row."""
+        rows = doubt.rows.nonzero()[0]
+        theirs: dict[int, list[int]] = {}
+        for owner, row in zip(self.owners[rows].tolist(), rows.tolist(), strict=True):
+            theirs.setdefault(owner, []).append(row)
+        for owner, own in theirs.items():
+            if owner >= 0 and owner not in self.problems:
+                found = doubt.problem(own[0])
+                if len(own) > 1:
+                    more = f" The same goes for {len(own) - 1} more of their rows."
+                    numbers = (doubt.problem(row).rows for row in own[:_LISTED])
+                    listed = tuple(dict.fromkeys(number for each in numbers for number in each))
+                    found = replace(found, text=found.text + more, rows=listed)
+                self.problems[owner] = found
+
+    def _in_file(self, problem: Problem) -> Problem:
+        return replace(problem, text=f"{self.sheet.path}: {problem.text}")
+
+    def hold_suspects(self, kept: Mask, used: Mask) -> None:
+        """A row that may not be data holds its owner, if it counts or is all that they have."""
+        suspects = self.sheet.table.suspects
+        plain = self.sheet.everywhere()
+        plain[list(suspects)] = False
+        others = self.count(plain)
+        for row, problem in sorted(suspects.items()):
+            owner = int(self.owners[row])
+            if owner < 0 and used[row]:
+                self.unowned[row] = self._in_file(problem)
+            elif owner >= 0 and (used[row] or (kept[row] and not others[owner])):
+                self.problems.setdefault(owner, self._in_file(problem))
+
+    def hold_strays(self, used: Mask, complete: Container[int]) -> None:
+        """A row with a value but no id may belong to whoever is above or below it.
+
+        It does not, if they have all their rows without it, unless it lies in the midst of them.
+        """
+        if self._alone and self._marked is None:
             return
-        column = self.source.column
-        name = self.sheet.column(column).name if column else None
-        reason = "a row of data has no participant id. Fill in the id, or delete the row."
-        if self.source.pattern:
-            reason = "a row of data has no id that fits data.participant.pattern. Correct the id."
-        if not len(owned):
-            raise Unreadable(f"{self.sheet.where(rows[0], name)}: {reason}")
-        gaps, first = np.unique(np.searchsorted(owned, rows), return_index=True)
-        for gap, row in zip(gaps.tolist(), rows[first].tolist(), strict=True):
-            for owner in self.owners[owned[max(gap - 1, 0) : gap + 1]].tolist():
-                self.problems.setdefault(owner, f"{self.sheet.where(row, name)}: {reason}")
+        if self._marked is not None:
+            self.hold(Doubt(self._marked & used, self._no_id))
+        rows = (used & (self.owners < 0)).nonzero()[0].tolist()
+        owned = (self.owners >= 0).nonzero()[0]
+        if rows and not len(owned):
+            raise Unreadable(self.unowned.get(rows[0]) or self._no_id(rows[0]))
+        for row, gap in zip(rows, np.searchsorted(owned, rows).tolist(), strict=True):
+            if row in self.unowned or row in self.sheet.table.faults:
+                continue
+            beside = self.owners[owned[max(gap - 1, 0) : gap + 1]].tolist()
+            amid = len(beside) == 2 and beside[0] == beside[1]
+            concerned = [owner for owner in beside if amid or owner not in complete]
+            for owner in concerned:
+                if owner not in self.problems:
+                    self.problems[owner] = self._no_id(row)
+            if not concerned:
+                self.unowned[row] = self._no_id(row)
+
+    def _no_id(self, row: int) -> Problem:
+        column, key = self.source.column, "data.participant"
+        text = "a row of data has no participant id. Fill in the id, or delete the row."
+        if self._marked is not None and self._marked[row]:
+            codes, written, _ = self.source.read(self.sheet, "participant")
+            text = (
+                f"the id is {quoted(written[codes[row]])}, which usually means that there is none. "
+                "Fill in the id. If this is a real id, list it in data.not_missing; if it stands "
+                "for the file's one participant, in data.missing."
+            )
+        elif self.source.pattern:
+            text = "a row of data has no id that fits data.participant.pattern. Correct the id."
+        return self.sheet.problem("no-id", row, column, text, key)
 
     def hold_faults(self) -> set[int]:
         """Hold the owners of rows that do not fit. Returns those who may only be mid-write."""
@@ -105,72 +172,76 @@ class People:
         known = set(np.unique(owners[rows]).tolist())
         unfinished = set()
         for row, fault in sorted(table.faults.items()):
-            owner, reason = int(owners[row]), f"{self.sheet.path}: {fault}"
+            owner = int(owners[row])
             cut = table.unfinished and row == len(table) - 1
             concerned = {owner} - {-1}
             # An id seen nowhere else may be a shifted or cut-off cell of a neighbour's row.
-            if owner < 0 or (owner not in known and len(rows) > len(known)):
+            if owner not in known and (len(rows) > len(known) or (owner < 0 and cut)):
                 gap = int(np.searchsorted(rows, row))
                 concerned.update(owners[rows[max(gap - 1, 0) : gap + 1]].tolist())
-            if not concerned:
+            if not concerned and (cut or not known):
                 raise Unreadable(fault, cut)
+            if not concerned:
+                self.unowned[row] = self._in_file(fault)
             if cut:
                 unfinished = concerned - self.problems.keys()
             for person in concerned:
-                self.problems.setdefault(person, reason)
+                self.problems.setdefault(person, self._in_file(fault))
         return unfinished
 
-    def _pairs(self, codes: Index, rows: Mask) -> Iterator[tuple[int, int, int]]:
+    def pairs(self, codes: Index, rows: Mask) -> Iterable[tuple[int, int, int]]:
         """Each (owner, code) among these rows, with the first row that has it."""
-        chosen = (rows & (self.owners >= 0)).nonzero()[0]
-        keys = self.owners[chosen] * (int(codes.max(initial=0)) + 1) + codes[chosen]
-        starts = run_starts(keys)
-        chosen = chosen[starts[np.sort(np.unique(keys[starts], return_index=True)[1])]]
-        return zip(
-            self.owners[chosen].tolist(), codes[chosen].tolist(), chosen.tolist(), strict=True
-        )
+        chosen = rows.nonzero()[0]
+        if len(chosen) > _FEW:
+            keys = self.owners[chosen] * (int(codes.max()) + 1) + codes[chosen]
+            chosen = chosen[run_starts(keys)]
+        first: dict[tuple[int, int], int] = {}
+        owners = self.owners[chosen].tolist()
+        for owner, code, row in zip(owners, codes[chosen].tolist(), chosen.tolist(), strict=True):
+            first.setdefault((owner, code), row)
+        return [(owner, code, row) for (owner, code), row in first.items() if owner >= 0]
 
     def labels(
-        self, source: Source, role: str, used: Mask, absent: frozenset[Key]
+        self, labelled: Labelled, column: str | None, used: Mask, absent: frozenset[Key]
     ) -> dict[int, str]:
         """Each participant's one group or cell: from the rows in use, or else from any."""
-        codes, _, labels = source.read(self.sheet, role)
+        codes, _, labels = labelled
         found: dict[int, str] = {}
         for rows in (used, ~used):
             settled = set(found)
-            for owner, code, row in self._pairs(codes, rows):
+            for owner, code, row in self.pairs(codes, rows):
                 label = labels[code]
                 if owner in settled or label_key(label) in absent:
                     continue
                 differs = label_key(found.setdefault(owner, label)) != label_key(label)
-                if differs and rows is used:
-                    self.problems.setdefault(
-                        owner,
-                        f"{self.sheet.where(row, source.column)}: {quoted(label)}, but an "
-                        f"earlier row of this participant has {quoted(found[owner])}, and they "
-                        "can have only one. Correct it; if these are two people, give each an id.",
+                if differs and rows is used and owner not in self.problems:
+                    text = (
+                        f"{quoted(label)}, but an earlier row of this participant has "
+                        f"{quoted(found[owner])}, and they can have only one. Correct it; if these "
+                        "are two people, give each an id."
                     )
+                    self.problems[owner] = self.sheet.problem("two-labels", row, column, text)
         return found
 
-    def having(self, source: Source, texts: Container[str]) -> dict[int, list[str]]:
+    def having(self, labelled: Labelled, texts: Container[str]) -> dict[int, list[str]]:
         """Which of these labels, as written, each participant's rows have."""
-        codes, written, _ = source.read(self.sheet, "condition")
+        codes, written, _ = labelled
         chosen = np.array([bool(text) and text in texts for text in written])[codes]
         found: dict[int, list[str]] = {}
-        for owner, code, _ in self._pairs(codes, chosen):
+        for owner, code, _ in self.pairs(codes, chosen):
             found.setdefault(owner, []).append(written[code])
         return found
 
     def order(self, name: str, date_order: str | None) -> dict[int, float]:
         """Each participant's earliest entry in the column that gives the order of testing."""
         column, found = self.sheet.column(name), dict[int, float]()
-        for owner, code, row in self._pairs(column.codes, self.sheet.everywhere()):
+        for owner, code, row in self.pairs(column.codes, self.sheet.everywhere()):
             if not self.sheet.is_missing(text := column.values[code]):
                 try:
                     key = order_key(text, date_order)
                 except ValueError as failure:
-                    reason = f"{self.sheet.where(row, column.name)}: {failure}"
-                    self.problems.setdefault(owner, reason)
+                    problem = self.sheet.problem("date", row, name, str(failure), "data.date_order")
+                    self.problems.setdefault(owner, problem)
                 else:
                     found[owner] = min(key, found.get(owner, key))
         return found

@@ -1,16 +1,32 @@
 """A plan made ready for one site's files, once for all of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Protocol
 
+import numpy as np
+
 from monitor.numerals import label_key
-from monitor.read.columns import Needs
+from monitor.read.columns import Needs, Table
 from monitor.read.missing import missing_keys
+from monitor.read.table import read_table
+from monitor.score.formula import parse_formula
 from monitor.score.schema import Data, SiteData
+from monitor.score.sheet import Conventions, Sheet
+from monitor.score.sources import Source
+from monitor.score.steps import STEPS
 from monitor.score.steps.condition import Condition
+from monitor.score.steps.covariates import Covariates
+from monitor.score.steps.derive import Derive
+from monitor.score.steps.outliers import LookOutliers
+from monitor.score.words import LabelIndex
 from monitor.stats.models.kind import Kind
 from monitor.text import fold
+
+Rulings = Mapping[str, bool]  # for each kind of doubtful row: whether such rows are data
+NO_RULINGS: Rulings = MappingProxyType({})
 
 
 class _Stopping(Protocol):
@@ -40,12 +56,18 @@ class Recipe:
         self.data = data = plan.data
         self.deciding, self.names = plan.deciding, [a.name for a in plan.analyses]
         local = data.site(site) or SiteData()
-        self.renamed = {fold(ours): theirs for ours, theirs in local.columns.items()}
-        self.missing = missing_keys(data.missing)
+        self.conventions = Conventions(
+            missing_keys(data.missing) - set(map(label_key, data.not_missing)),
+            frozenset(map(label_key, data.missing)),
+            {fold(ours): theirs for ours, theirs in local.columns.items()},
+            data.date_order,
+            data.decimal,
+        )
+        self.shared = data.task(factor=local.factor)  # its derived columns may give ids and groups
         analyses = list(enumerate(plan.analyses))
         self.tasks = [plan.measure(i).task(a, local.factor) for i, a in analyses]
         # Analyses that find the same trials share one pass over the rows: that of the first.
-        alike = [(plan.measure(i), a.needs) for i, a in analyses]
+        alike = [(plan.measure(i), task.needs) for i, task in enumerate(self.tasks)]
         self.pass_of = [alike.index(each) for each in alike]
         self.passes = list(dict.fromkeys(self.pass_of))
         self.first = self.pass_of[plan.deciding[0]]
@@ -55,40 +77,115 @@ class Recipe:
             if (step := task.step(Condition)).applies(task) and step.condition
         }
         self.condition = conditions.get(self.first)
-        self.group, self.grouping = data.group, self.first  # the pass whose rows settle the group
-        for index in (*plan.deciding, *self.passes):
-            if self.tasks[index].gives_group and not self.group:
-                self.group, self.grouping = conditions.get(index), self.pass_of[index]
-        real = (*plan.stopping.cells, *(group for _, a in analyses for group in a.between))
-        self.no_label = self.missing - set(map(label_key, real))  # "NA" can be a real group
 
-        sources = (data.participant, data.group, data.cell)
-        about = [name for name in (*(s.column for s in sources if s), data.order) if name]
+        # The analysis whose rows settle the group, and whose groups the looks balance.
+        in_turn = (*plan.deciding, *self.passes)
+        self.grouping = next((i for i in in_turn if self.tasks[i].needs.between), self.first)
+        self.group, self.factors = data.group, data.group.factors if data.group else ()
+        if self.tasks[self.grouping].gives_group:
+            self.group = conditions.get(self.grouping)
+        self.factor_sources = [Source(column=name) for name in self.factors]
+        self.cells = tuple(plan.stopping.cells)
+        levels = [x for _, a in analyses for factor in a.needs.between for x in factor.levels]
+        real = set(map(label_key, [*self.cells, *levels]))  # "NA" can be a real group
+        self.no_label = self.conventions.missing - real
+
+        # Each formula with the pass in whose sheet it is worked out.
+        self.formulas = {
+            text: self.pass_of[i]
+            for i, _ in analyses[::-1]
+            for text in self.tasks[i].columns.formulas
+        } | ({data.finished: self.first} if data.finished else {})
+        self.kept_facts = sorted(  # those that a look needs
+            {text for task in self.tasks for text in task.step(Covariates).reads(task).formulas}
+            | {text for task in self.tasks for text in task.step(LookOutliers).reads(task).formulas}
+        )
+        sources = (data.participant, data.cell, None if self.factors else data.group)
+        about = [name for source in sources if source for name in source.columns]
+        about += filter(None, [data.order])
         labelling = [name for source in conditions.values() for name in source.columns]
-        self.taken = frozenset(map(fold, [*about, *labelling]))
+        self.taken = frozenset(map(fold, [*about, *labelling, *self.factors, *data.covariates]))
+        self.joined = self._joined()
+        self.labels = LabelIndex(
+            {index: self.tasks[index].columns.tests for index in self.passes},
+            {text: self.formulas[text] for text in sorted(self.formulas)},
+            exempt=[*data.participant.columns, *self._random_factors()],
+            measured=[name for task in self.tasks for name in task.columns.values],
+        )
         self.needs = self._needs(about)
 
-    def _needs(self, about: list[str]) -> Needs:
-        def local(names: Iterable[str]) -> tuple[str, ...]:
-            theirs = (self.renamed.get(fold(name), name) for name in names)
-            return tuple({fold(name): name for name in theirs}.values())
+    def _random_factors(self) -> list[str]:
+        return [f.name for task in self.tasks for f in task.needs.between if not f.levels]
 
-        data, read = self.data, [task.columns for task in self.tasks]
-        labels = about + [name for each in read for name in each.labels]
-        values = [name for each in read for name in each.values]
-        numeric = [name for each in read for name in each.numeric]
-        as_text = [name for each in read for name in each.values if name not in each.numeric]
-        worded = set(map(fold, labels + as_text))
+    def _joined(self) -> list[str]:
+        """The columns that may be in the roster instead of the files."""
+        derived = {name for task in self.tasks for name in task.step(Derive).formulas}
+        names = [name for text in self.formulas for name in parse_formula(text).columns]
+        found = {fold(name): name for name in (*names, *self.factors)}
+        return [name for folded, name in found.items() if folded not in derived]
+
+    def local(self, names: Iterable[str]) -> tuple[str, ...]:
+        """This site's names for these columns, each once."""
+        theirs = (self.conventions.renamed.get(fold(name), name) for name in names)
+        return tuple({fold(name): name for name in theirs}.values())
+
+    def _needs(self, about: list[str]) -> Needs:
+        data, shared = self.data, self.shared.step(Derive)
+        labels, values, numeric = shared.sources([*about, *shared.derive]), list[str](), list[str]()
+        for task in self.tasks:
+            sources, read = task.step(Derive).sources, task.columns
+            labels += sources([*read.labels, *read.per_trial])
+            values += sources(read.values)
+            numeric += sources(read.numeric)
+        labels += [] if data.roster else self.joined
+        worded = {
+            *map(fold, [*labels, *self.joined]),
+            *(fold(x) for x in values if x not in numeric),
+        }
+        columns = self.local([*labels, *values, *numeric])
+        ids = self.local(shared.sources(data.participant.columns))
         return Needs(
-            columns=local([*labels, *values, *numeric]),
-            values=local(values),
-            numeric=local(name for name in numeric if fold(name) not in worded),
-            all_columns=data.participant.row or any(each.every for each in read),
+            columns=columns,
+            optional=self.local([*columns, *self.joined])[len(columns) :],
+            values=self.local(values),
+            numeric=self.local(name for name in numeric if fold(name) not in worded),
+            all_columns=data.participant.row or any(task.columns.every for task in self.tasks),
             encoding=data.encoding,
             decimal=data.decimal,
             sheet=data.sheet,
-            id=local([data.participant.column])[0] if data.participant.column else None,
+            id=ids[0] if len(ids) == 1 else None,
+            names=data.columns,
+            format=data.format,
+            words=self.labels.written,
         )
+
+    def key_of(self, column: str) -> str | None:
+        """The key of the study file that asks for one of this site's columns."""
+        data, asked = self.data, dict[str, Sequence[str]]()
+        for task in self.tasks:
+            for name, step in zip(STEPS, task.all_steps, strict=True):
+                if step in task.steps and step.model_fields_set:
+                    read = step.reads(task)
+                    used = (x for text in read.formulas for x in parse_formula(text).columns)
+                    names = [*read.labels, *read.values, *read.numeric, *read.per_trial, *used]
+                    asked.setdefault(f"{step.section}.{name}", names)
+        for role in ("participant", "group", "cell"):
+            asked[f"data.{role}"] = source.columns if (source := getattr(data, role)) else ()
+        asked |= {"data.order": [data.order or ""], "data.covariates": data.covariates}
+        wanted = fold(column)
+        return next((key for key, x in asked.items() if wanted in map(fold, self.local(x))), None)
+
+    def read(self, path: str, data: bytes, rulings: Rulings) -> Table:
+        """The table in a file. Raises Unreadable."""
+        needs = replace(self.needs, rulings=tuple(rulings.items())) if rulings else self.needs
+        return read_table(data, path, needs)
+
+    def sheet(self, table: Table, path: str) -> Sheet:
+        """A table with the columns that all analyses share, derived ones included."""
+        sheet, derive = Sheet(table, path, self.conventions), self.shared.step(Derive)
+        if not derive.derive:
+            return sheet
+        return derive.over(sheet, np.zeros(len(table), np.intp), self.shared)
 
 
 @lru_cache(maxsize=256)

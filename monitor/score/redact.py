@@ -8,15 +8,21 @@ import numpy as np
 
 from monitor.numerals import AMBIGUOUS, Marks, unambiguous
 from monitor.read.columns import Column
-from monitor.read.table import Table, Unreadable, read_table
+from monitor.read.table import Table, Unreadable
 from monitor.score.people import People
-from monitor.score.recipe import Plan, recipe_for
-from monitor.score.sheet import Index, Mask, Sheet
+from monitor.score.recipe import NO_RULINGS, Plan, Rulings, recipe_for
+from monitor.score.sheet import Index, Mask
 from monitor.text import fold
 
 
 def redact(
-    plan: Plan, site: str, path: str, data: bytes, id: str, first: Plan | None = None
+    plan: Plan,
+    site: str,
+    path: str,
+    data: bytes,
+    id: str,
+    first: Plan | None = None,
+    rulings: Rulings = NO_RULINGS,
 ) -> bytes:
     """CSV of the columns that the plan reads, which gives everyone else the same scores.
 
@@ -24,27 +30,28 @@ def redact(
     numbers, a row of NA keeps the place. Raises Unreadable if the file is.
     """
     recipe = recipe_for(plan, site)
-    table = read_table(data, path, recipe.needs)
+    table = recipe.read(path, data, rulings)
     if first and first is not plan and first.data.sheet == plan.data.sheet:
         with suppress(Unreadable):
-            earlier = read_table(data, path, recipe_for(first, site).needs)
+            earlier = recipe_for(first, site).read(path, data, rulings)
             if np.array_equal(earlier.rows, table.rows):
                 table.columns = earlier.columns | table.columns
     theirs = np.zeros(len(table), np.bool_)
     if len(table):
-        sheet = Sheet(table, path, recipe.missing, recipe.renamed)
+        sheet = recipe.sheet(table, path)
         theirs = _rows_of(People(sheet, plan.data.participant), table, fold(id))
     kept = np.flatnonzero(~theirs)
     cells = [_cells(column, kept, plan.data.decimal) for column in table.columns.values()]
     rows = dict(zip(kept.tolist(), zip(*cells, strict=True), strict=True))
 
+    doubtful = table.faults.keys() | table.suspects.keys()
     text = io.StringIO()
     text.write("sep=,\r\n")  # with the byte-order mark, outranks the file's name and the plan
     writer = csv.writer(text)
     writer.writerow([*(column.name for column in table.columns.values()), ""])
     for position in range(len(table)) if plan.data.participant.row else rows:
         # The nameless last cell keeps a row of empty cells from being passed over as blank.
-        misfit = ["did not fit"] if position in table.faults and position in rows else []
+        misfit = ["did not fit"] if position in doubtful and position in rows else []
         writer.writerow([*rows.get(position, ["NA"] * len(cells)), "row", *misfit])
     return text.getvalue().encode("utf-8-sig")
 

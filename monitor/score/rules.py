@@ -11,8 +11,10 @@ from monitor.keys import Bare, Labels, Number, Section, key
 from monitor.numerals import label_key
 from monitor.read.missing import Key
 from monitor.score.sheet import Floats, Mask
+from monitor.score.wording import any_of
 
 LIMITS = "Write a limit as {above: 0}, {below: 0}, {min: 0} or {max: 0}."
+LIST_SIGN = re.compile(r"[,;|\[]")
 _SPAN = re.compile(r"([\d.]{1,9}) *(?:[-:\u2013]|to) *([\d.]{1,9})")
 
 
@@ -41,6 +43,15 @@ class Rule(Section):
                 raise ValueError(
                     f"{item!r} would be taken as text. Write {{min: {span[1]}, max: {span[2]}}} "
                     "or, if the cells hold this very text, put it in quotes."
+                )
+        if isinstance(value, list) and len(value) == 2:
+            low, high = (label_key(str(item)) for item in value)
+            if isinstance(low, float) and isinstance(high, float) and high - low > 1:
+                first, second = value
+                raise ValueError(
+                    f"[{first}, {second}] could be two values or a span. For just these two, write "
+                    f"{{values: [{first}, {second}]}}, which leaves a locked plan as it is. For "
+                    f"all from one to the other, write {{min: {first}, max: {second}}}."
                 )
         return {"values": value}
 
@@ -84,4 +95,18 @@ class Rule(Section):
             "at most": self.max,
         }
         parts = [f"{word} {limit:.10g}" for word, limit in limits.items() if limit is not None]
-        return " or ".join(value or "empty" for value in self.values) or " and ".join(parts)
+        return any_of(self.values) if self.values else " and ".join(parts)
+
+    @cached_property
+    def largest_limit(self) -> float:
+        """The limit that is furthest from zero."""
+        limits = (self.above, self.below, self.min, self.max)
+        return max((limit for limit in limits if limit is not None), key=abs, default=0.0)
+
+
+def items_of(cell: str) -> set[Key]:
+    """The labels in a cell that may be a list, such as `2,4` or `["a", "b"]`; else none."""
+    if not LIST_SIGN.search(cell):
+        return set()
+    items = (item.strip(" \"'") for item in re.split(r"[,;|]", cell.strip("[]")))
+    return set(map(label_key, filter(None, items)))

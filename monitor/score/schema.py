@@ -21,13 +21,21 @@ from monitor.keys import (
     Word,
     key,
     refuse,
+    repeated,
 )
+from monitor.numerals import label_key
+from monitor.read.missing import MISSING, missing_keys
+from monitor.score.formula import parse_formula
 from monitor.score.sources import Distinct, LabelSource, Source
 from monitor.score.step import Task
 from monitor.score.steps import STEPS
+from monitor.score.steps.require import Test
+from monitor.score.steps.value import TrialValues
 from monitor.score.transforms import Transform
+from monitor.score.wording import any_of, in_words, named
 from monitor.stats.models.kind import Kind
-from monitor.stats.observations import Needs
+from monitor.stats.observations import Layout, Needs
+from monitor.stats.reference import Reference
 from monitor.text import fold
 
 
@@ -48,12 +56,26 @@ Inside = Annotated[Text, AfterValidator(_inside)]
 Globs = Annotated[tuple[Annotated[Inside, BeforeValidator(_glob)], ...], Many]
 
 
+class Ready(Section):
+    """The roster's column in which a participant is signed off. A plain word is the column."""
+
+    column: Text = key("The column.")
+    values: Texts = key("The words that count; by default any but a missing mark or a no.", ())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short(cls, value: Any) -> Any:
+        return {"column": value} if isinstance(value, str) else value
+
+
 class Roster(Section):
     """A participant sheet in the lab's folder. A participant waits until listed in it."""
 
     file: Inside = key("The sheet, relative to the folder.")
     id: Text = key("The column of participant ids.")
     exclude: Text | None = key("The column of exclusion reasons; empty means included.", None)
+    include: Texts = key("Words in the `exclude` column that mean no exclusion.", ())
+    ready: Ready | None = key("A participant counts only once this cell says so.", None)
     group: Text | None = key("The column of groups.", None)
     cell: Text | None = key("The column of counterbalancing cells.", None)
     order: Text | None = key("The column that gives the order of testing.", None)
@@ -68,10 +90,14 @@ class SiteData(Section):
     files: Globs = key("This site's files, in place of `data.files`.", ())
 
 
-_STEP_KEYS = {name: field for step in STEPS.values() for name, field in step.model_fields.items()}
+def _keys_under(section: str) -> dict[str, Any]:
+    steps = [step for step in STEPS.values() if step.section == section]
+    return {name: (f.annotation, f) for step in steps for name, f in step.model_fields.items()}
+
+
 _OWN_KEYS: dict[str, Any] = {
     name: (field.rebuild_annotation() | None, key(f"Replaces all of `data.{name}`.", None))
-    for name, field in _STEP_KEYS.items()
+    for name, (_, field) in _keys_under("data").items()
 }
 Measure: Any = create_model(
     "Measure",
@@ -79,6 +105,8 @@ Measure: Any = create_model(
     __doc__="Keys of `data` that one analysis replaces. Each means what it means there.",
     **_OWN_KEYS,
 )
+_StepKeys: Any = create_model("StepKeys", __base__=Section, **_keys_under("data"))
+ScoreKeys: Any = create_model("ScoreKeys", __base__=Section, **_keys_under("analysis"))
 
 
 class _AnyTest(Kind):
@@ -100,15 +128,25 @@ class _Layout(Section):
         "Marks of a missing value, besides empty, NA, N/A, NaN, None, null, undefined, - and `.`",
         (),
     )
-    group: LabelSource | None = key("The group, where `condition` is taken by a contrast.", None)
+    not_missing: Texts = key("Such marks that are real labels here, like the key `.`", ())
+    group: LabelSource | None = key(
+        "The group, or a list of columns that differ between participants.", None
+    )
     cell: LabelSource | None = key("The counterbalancing cell; see `stopping.cells`.", None)
     trials: Count | None = key(
-        "Filled-in rows that a finished participant has, before `keep` and `drop`.", None
+        "A finished participant's rows with a condition label, before `keep` and `drop`.", None
     )
+    finished: Test | None = key("In place of `trials`: a formula that is true of them.", None)
+    review: bool = key("Every participant waits for `accept`.", False)
+    covariates: Texts = key("Columns with one number a participant, in files or the roster.", ())
     parts: Count = key("Files that make up one participant.", 1)
     order: Text | None = key("The column that gives the order of testing.", None)
     date_order: Annotated[Literal["dmy", "mdy", "ymd"], Word] | None = key(
         "How to read a date such as 01/02/2024 in `order`.", None
+    )
+    columns: Texts = key("The names of the columns, for files with no header.", ())
+    format: Annotated[Literal["auto", "plain", "qualtrics", "habit2", "pygaze"], Word] = key(
+        "The program that wrote the files, where their content does not prove it.", "auto"
     )
     encoding: Text | None = key("Needed unless files are UTF-8, UTF-16 or Windows-1252.", None)
     decimal: Literal[".", ","] | None = key("The decimal mark, where files leave doubt.", None)
@@ -135,10 +173,21 @@ class _Layout(Section):
     def _problems(self) -> Iterator[Problem]:
         if self.participant.row and self.parts > 1:
             yield ("parts",), "needs ids to join files by. Name a `participant` column."
-
-
-_FIELDS: dict[str, Any] = {name: (field.annotation, field) for name, field in _STEP_KEYS.items()}
-_StepKeys: Any = create_model("StepKeys", __base__=Section, **_FIELDS)
+        if self.trials and self.finished:
+            yield ("finished",), "takes the place of `trials`. Remove one of them."
+        if self.group and self.group.factors and self.roster and self.roster.group:
+            text = "cannot be joined with a list in `data.group`. Add its column to that list."
+            yield ("roster", "group"), text
+        if self.roster and self.roster.include and not self.roster.exclude:
+            yield ("roster", "include"), "needs `exclude`, the column that holds these words."
+        for mark in self.not_missing:
+            if label_key(mark) in map(label_key, self.missing):
+                yield ("not_missing",), f"{mark!r} is also in `missing`. Remove one."
+            elif label_key(mark) not in missing_keys():
+                yield ("not_missing",), f"{mark!r} is not one of {', '.join(MISSING[1:])}."
+        for name in ("columns", "covariates"):
+            if twice := repeated(getattr(self, name)):
+                yield (name,), f"{twice!r} is listed twice."
 
 
 class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are known only when run
@@ -158,14 +207,25 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
                 changes = {name: key.default for name, key in step.model_fields.items()} | changes
         return self.model_copy(update=changes)
 
+    @property
+    def layout(self) -> Layout:
+        """The names of the factors and covariates that an analysis can use."""
+        from_roster = (self.roster.group,) if self.roster and self.roster.group else ()
+        between = self.group.names if self.group else from_roster
+        return Layout(self.condition.names if self.condition else (), between, self.covariates)
+
     def task(self, analysis: Kind | None = None, factor: float = 1.0) -> Task:
         """The steps with these keys, for an analysis or for none in particular."""
+        analysis = analysis or _AnyTest()
+        given = {"data": dict(self), "analysis": dict(analysis)}
         steps = [
-            step.model_construct(**{name: getattr(self, name) for name in step.model_fields})
+            step.model_construct(
+                **{name: x for name, x in given[step.section].items() if name in step.model_fields}
+            )
             for step in STEPS.values()
         ]
         grouped = bool(self.group or (self.roster and self.roster.group))
-        return Task(steps, analysis or _AnyTest(), grouped, factor)
+        return Task(steps, analysis, grouped, factor)
 
     @property
     def transforms(self) -> tuple[Transform, ...]:
@@ -178,17 +238,61 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
         task = self.task(analysis, factor)
         for step in task.all_steps:
             yield from step.problems(task)
+        for formula in [*task.columns.formulas, *filter(None, [self.finished])]:
+            if self.parts > 1 and any(n.kind == "lag" for n in parse_formula(formula).root.walk()):
+                yield (), "has lag() over several `parts`. Make it a column in `data.derive`."
 
     def describe(self, analysis: Kind | None = None) -> str:
-        """How rows become a score, and who is excluded by rule."""
+        """How rows become summaries, and who is excluded by rule, in the order of the steps."""
         task, quantities = self.task(analysis), ["the value"]
-        for step in task.steps:
+        steps = [step for step in task.steps if step.section == "data"]
+        sentences, place = [step.sentence(task) for step in steps], 0
+        for index, step in enumerate(steps):
             if (quantity := step.quantity(quantities[-1])) != quantities[-1]:
                 quantities.append(quantity)
-        sentences = [f"Each participant's trials are summarised by {quantities[-1]}."]
+                place = index
         if task.needs.choice is not None:
-            sentences = [f"Each participant gives one choice, read from {quantities[1]}."]
-        sentences += [step.sentence(task) for step in task.steps]
+            what = f"Each participant has one choice, which is read from {quantities[1]}."
+        elif task.needs.trial_columns is not None:
+            what = f"The value of each trial is {quantities[max(len(quantities) - 2, 0)]}."
+        elif self._one_value_each(task) and not self.transforms:
+            what = f"Each participant has one value in each of {named(*task.labels)}."
+            sentences = [text for text in sentences if not text.startswith("The values are in")]
+        else:
+            what = f"Each participant's trials are summarised by {quantities[-1]}."
+        sentences.insert(place, what)
+        return " ".join(filter(None, [*self._who_counts(), *sentences]))
+
+    def _one_value_each(self, task: Task) -> bool:
+        by_name = task.needs.cells and self.value and task.step(TrialValues).names_all(task.labels)
+        return bool(by_name and self.value.columns and (self.trials == 1 or self.participant.row))
+
+    def _who_counts(self) -> Iterator[str]:
         if self.exclude:
-            sentences.append(f"Ids like {' or '.join(self.exclude)} never count.")
+            yield "Test runs and others whose ids are listed in the plan are not counted."
+        if self.finished:
+            yield f"A participant is finished once {in_words(self.finished)}."
+        if self.roster and self.roster.exclude:
+            but = f" other than {any_of(self.roster.include)}" if self.roster.include else ""
+            yield f"Participants with a reason for exclusion{but} on the roster are excluded."
+        if self.review or (self.roster and self.roster.ready):
+            yield "Each participant is counted only after being signed off."
+
+    def describe_score(self, analysis: Kind) -> str:
+        """What an analysis's own steps do with the summaries; empty if it has no such keys."""
+        task = self.task(analysis)
+        sentences = (step.sentence(task) for step in task.steps if step.section == "analysis")
         return " ".join(filter(None, sentences))
+
+    def reasons(self, analysis: Kind) -> dict[str, str]:
+        """For each rule in `Reading.dropped`, what is true of the rows or trials that it drops."""
+        return dict(item for step in self.task(analysis).steps for item in step.reasons().items())
+
+    def references(self, analysis: Kind) -> list[Reference]:
+        """The works that `describe` cites."""
+        return [each for step in self.task(analysis).steps for each in step.references()]
+
+    def advice(self, analysis: Kind) -> list[str]:
+        """Remarks on keys that are allowed, but seldom what is meant."""
+        task = self.task(analysis)
+        return list(filter(None, (step.advice(task) for step in task.steps)))

@@ -1,51 +1,66 @@
 """A file's bytes to each participant's scores, or to the reason why there are none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
 import numpy as np
 
-from monitor.numerals import label_key
 from monitor.read.missing import quoted
-from monitor.read.table import Table, Unreadable, read_table
+from monitor.read.problems import Problem
+from monitor.read.table import Table, Unreadable
+from monitor.score.participants import combine, conclude, give_scores, note_facts
 from monitor.score.people import People
-from monitor.score.reading import FileReading, Reading, Score, mark_of
-from monitor.score.recipe import Plan, Recipe, recipe_for
-from monitor.score.sheet import Index, Sheet, run_starts
-from monitor.score.sources import Source
-from monitor.score.step import Excluded, Rows, Task, Trials, Unscorable
+from monitor.score.reading import FileReading, Reading
+from monitor.score.recipe import NO_RULINGS, Plan, Recipe, Rulings, recipe_for
+from monitor.score.sheet import Index, Mask, by_owner, run_starts
+from monitor.score.sources import Source, spelt_as
+from monitor.score.step import Rows, Trials
+from monitor.score.steps.min_trials import TOO_FEW
 from monitor.text import fold
 
+__all__ = ["combine", "read_file"]
 
-def read_file(plan: Plan, site: str, path: str, data: bytes) -> FileReading:
+Passes = Mapping[int, Rows]  # by the first analysis that each pass over the rows serves
+
+
+def read_file(
+    plan: Plan, site: str, path: str, data: bytes, rulings: Rulings = NO_RULINGS
+) -> FileReading:
     """Score every participant in a file. Bad input is a `problem`, never an exception."""
     recipe = recipe_for(plan, site)
     try:
-        table = read_table(data, path, recipe.needs)
-        content = _score(recipe, table, path)
+        table = recipe.read(path, data, rulings)
+        content = _score(recipe, table, path, rulings)
     except Unreadable as failure:
-        return FileReading(problem=failure.reason, unfinished=failure.unfinished)
+        problem = failure.problem
+        if problem.column and not problem.key:
+            problem = replace(problem, key=recipe.key_of(problem.column))
+        return FileReading(trouble=problem, unfinished=failure.unfinished)
     if table.others and plan.data.participant.column:
-        _hold_elsewhere(recipe, table, path, content)
+        _hold_elsewhere(recipe, table, path, rulings, content)
     return content
 
 
-def _hold_elsewhere(recipe: Recipe, table: Table, path: str, content: FileReading) -> None:
+def _hold_elsewhere(
+    recipe: Recipe, table: Table, path: str, rulings: Rulings, content: FileReading
+) -> None:
     """Hold those whose data are only on a worksheet that is not read, so that nobody is lost."""
     readings = {fold(reading.id): reading for reading in content.readings}
     for title, other in table.others.items():
-        reason = (
+        text = (
             f"{path}: their rows are on sheet {title!r}, but only the first sheet with the columns "
             "is read. Move the rows there, or name the sheet that counts in data.sheet."
         )
         with suppress(Unreadable):
-            for found in filter(_has_data, _score(recipe, other, path).readings):
+            for found in filter(_has_data, _score(recipe, other, path, rulings).readings):
                 here = readings.get(fold(found.id))
                 if here is None or not _has_data(here):
+                    problem = Problem("other-sheet", text, key="data.sheet")
                     nothing = (None,) * len(recipe.tasks)
-                    readings[fold(found.id)] = Reading(found.id, 0, nothing, problem=reason)
+                    readings[fold(found.id)] = Reading(found.id, 0, nothing, trouble=problem)
     content.readings = list(readings.values())
 
 
@@ -54,111 +69,165 @@ def _has_data(reading: Reading) -> bool:
 
 
 @np.errstate(all="ignore")
-def _score(recipe: Recipe, table: Table, path: str) -> FileReading:
+def _score(recipe: Recipe, table: Table, path: str, rulings: Rulings) -> FileReading:
     content = FileReading(notes=table.notes)
     if not len(table):
         return content
-    sheet, data = Sheet(table, path, recipe.missing, recipe.renamed), recipe.data
-    people = People(sheet, data.participant)
-    owners, count = people.owners, len(people.ids)
+    people = People(recipe.sheet(table, path), recipe.data.participant)
     unfinished = people.hold_faults()
-    found = {index: _find_trials(recipe, recipe.tasks[index], people) for index in recipe.passes}
-    first, groups, cells = found[recipe.first], {}, {}
-    if recipe.group:
-        groups = people.labels(recipe.group, "group", found[recipe.grouping].used, recipe.no_label)
-    if data.cell:
-        cells = people.labels(data.cell, "cell", first.used, recipe.no_label)
-    order = people.order(data.order, data.date_order) if data.order else {}
-    whole_rows = people.whole_rows() if data.participant.row else None
-    counted = np.bincount(owners[first.counted] + 1, minlength=count + 1).tolist()[1:]
-    values = {index: _by_person(rows, count) for index, rows in found.items()}
-    tallies = {index: rows.tally for index, rows in found.items()}
+    passes = {}
+    for index in recipe.passes:
+        task = recipe.tasks[index]
+        passes[index] = rows = Rows(task, people.sheet, people.owners, recipe.taken, rulings)
+        for step in task.steps:
+            step.on_rows(rows)
+    content.readings = readings = _readings(recipe, passes, people)
+    _hold_doubts(recipe, passes, people, readings)
+    _place(recipe, passes, people, readings)
+    note_facts(recipe, {index: rows.sheet for index, rows in passes.items()}, people, readings)
 
-    for person, fingerprint in enumerate(_fingerprints(list(found.values()), owners, count)):
-        reading = Reading(
-            people.ids[person],
-            counted[person],
-            (None,) * len(recipe.tasks),
-            group=groups.get(person),
-            cell=cells.get(person),
-            order=[order[person]] if person in order else None,
-            problem=people.problems.get(person),
-            unfinished=person in unfinished,
-            whole_row=whole_rows[person] if whole_rows else None,
-            fingerprint=fingerprint,
-        )
-        if not reading.problem:
-            trials = [values[index][person] for index in recipe.pass_of]
-            _give_scores(recipe, reading, trials, path, tallies)
-            if data.parts > 1:  # what one part lacks, another may have
-                reading.trials, reading.problem = trials, None
-        content.readings.append(reading)
-    if first.ignored and recipe.condition:
-        _name_ignored(content.readings, people, recipe.condition, first.ignored)
-    for index, rows in found.items():
-        prefix = f"{recipe.names[index]}: " if len(found) > 1 else ""
+    trials = [
+        _trials(passes[index], recipe, i, len(readings)) for i, index in enumerate(recipe.pass_of)
+    ]
+    for person, reading in enumerate(readings):
+        reading.unfinished = person in unfinished
+        if person in people.problems:
+            reading.hold(people.problems[person])
+            continue
+        own = [each(person) for each in trials]
+        if recipe.data.parts > 1:
+            reading.trials = [each.raw for each in own]
+            if any(each.columns for each in own):
+                reading.trial_columns = [each.columns for each in own]
+        give_scores(recipe, reading, own, path)
+        for index, rows in passes.items():
+            for rule, count in own[index].dropped.items():
+                name = f"dropped by {rule}"
+                rows.tally[name] = rows.tally.get(name, 0) + count
+        if recipe.data.parts > 1:  # what one part lacks, another may have
+            reading.problem = reading.trouble = None
+        elif not reading.pending:
+            conclude(recipe, reading, path)
+    _name_ignored(recipe, passes[recipe.first], people, readings)
+    content.unowned = [problem for _, problem in sorted(people.unowned.items())]
+    for index, rows in passes.items():
+        prefix = f"{recipe.names[index]}: " if len(passes) > 1 else ""
         content.tally |= {prefix + name: n for name, n in rows.tally.items()}
         content.ignored_labels |= {prefix + name: n for name, n in rows.ignored.items()}
     return content
 
 
-def _find_trials(recipe: Recipe, task: Task, people: People) -> Rows:
-    """Take a file's rows through the steps, and hold whoever has a doubtful one that matters."""
-    rows = Rows(task, people.sheet, people.owners, recipe.taken)
-    for step in task.steps:
-        step.on_rows(rows)
-    rows.doubts += [doubt.among(rows.used) for doubt in rows.doubts_if_used]
-    rows.doubts += [doubt.among(rows.filled) for doubt in rows.doubts_if_filled]
-    for doubt in rows.doubts:
-        people.hold(doubt)
-    people.hold_neighbours((people.owners < 0) & rows.used)
-    return rows
+def _readings(recipe: Recipe, passes: Passes, people: People) -> list[Reading]:
+    """Each participant, with what the steps did to their rows."""
+    first, count = passes[recipe.first], people.count
+    counted, filled, wanted = count(first.counted), count(first.filled), count(first.wanted)
+    coded = count(first.wanted & first.filled)
+    dropped = {rule: count(rows) for rule, rows in first.dropped.items()}
+    chosen = {name: (count(rows), count(~rows)) for name, rows in first.chosen.items()}
+    words = recipe.labels.unnamed(passes, people)
+    whole_rows = people.whole_rows() if recipe.data.participant.row else None
+    fingerprints = _fingerprints(list(passes.values()), people.owners, len(people.ids))
+    return [
+        Reading(
+            id,
+            counted[person],
+            (None,) * len(recipe.tasks),
+            whole_row=whole_rows[person] if whole_rows else None,
+            uncoded=not coded[person] and bool(wanted[person] or not filled[person]),
+            words=words.get(person, ()),
+            dropped={rule: n[person] for rule, n in dropped.items() if n[person]},
+            outside=[name for name, (met, _) in chosen.items() if not met[person]],
+            split=[name for name, (met, rest) in chosen.items() if met[person] and rest[person]],
+            fingerprint=fingerprints[person],
+        )
+        for person, id in enumerate(people.ids)
+    ]
 
 
-def _give_scores(
-    recipe: Recipe,
-    reading: Reading,
-    values: list[list[list[float]]],
-    place: str,
-    tallies: dict[int, dict[str, int]],
-) -> None:
-    """Take a participant's trials in each analysis through the steps, and add to the tallies."""
-    scores: list[Score | None] = [None] * len(values)
-    for index, task in enumerate(recipe.tasks):
-        trials = Trials(task, values[index], values[index], tallies.get(index, {}))
-        try:
-            for step in task.steps:
-                step.on_trials(trials)
-            scores[index] = Score(trials.score, trials.cells, trials.raw_cells)
-        except Unscorable as failure:
-            reading.problem = reading.problem or f"{place}: {failure}"
-        except Excluded as reason:
-            if index in recipe.deciding:
-                reading.shortfall = reading.shortfall or str(reason)
-    reading.scores = tuple(scores)
+def _hold_doubts(recipe: Recipe, passes: Passes, people: People, readings: list[Reading]) -> None:
+    """Hold whoever has a doubtful row that matters."""
+    used = reduce(np.logical_or, (rows.used for rows in passes.values()))
+    if people.sheet.table.suspects:
+        kept = reduce(np.logical_or, (rows.kept for rows in passes.values()))
+        # A formula such as mean(correct) takes in the rows that `keep` leaves out.
+        counts = used | passes[recipe.first].valued if recipe.formulas else used
+        people.hold_suspects(kept, counts)
+    for rows in passes.values():
+        for doubt in (*rows.doubts, *(doubt.among(rows.used) for doubt in rows.doubts_if_used)):
+            people.hold(doubt)
+    needed = recipe.data.trials or _rows_each(passes[recipe.first], people, used)
+    complete = {person for person, found in enumerate(readings) if needed and found.rows >= needed}
+    people.hold_strays(used, complete)
 
 
-def _name_ignored(
-    readings: list[Reading], people: People, condition: Source, ignored: dict[str, int]
-) -> None:
+def _rows_each(first: Rows, people: People, used: Mask) -> int | None:
+    """1 if the sheet plainly has a row for each participant, as a survey has."""
+    count = len(people.ids)
+    if count < 3 or (first.task.needs.cells and first.by_row):
+        return None
+    strays = np.count_nonzero(used & (people.owners < 0))
+    return 1 if np.count_nonzero(people.owners >= 0) == count > 2 * strays else None
+
+
+def _place(recipe: Recipe, passes: Passes, people: People, readings: list[Reading]) -> None:
+    """Give each participant their group, counterbalancing cell and place in the order."""
+    data, grouping = recipe.data, passes[recipe.pass_of[recipe.grouping]]
+
+    def labels(source: Source, role: str, rows: Rows) -> dict[int, str]:
+        sheet = people.sheet if all(map(people.sheet.has, source.columns)) else rows.sheet
+        return people.labels(source.read(sheet, role), source.column, rows.used, recipe.no_label)
+
+    groups: dict[int, str] = {}
+    if recipe.factors:
+        for source in recipe.factor_sources:
+            if people.sheet.has(name := source.columns[0]):
+                for person, level in labels(source, "group", grouping).items():
+                    readings[person].levels[fold(name)] = level
+    elif recipe.group:
+        groups = labels(recipe.group, "group", grouping)
+    elif grouping.groups:
+        groups = people.labels(grouping.groups, None, grouping.used, recipe.no_label)
+    for person, group in groups.items():
+        readings[person].group = spelt_as(group, grouping.task.needs.groups, recipe.group)
+    if data.cell:
+        for person, cell in labels(data.cell, "cell", passes[recipe.first]).items():
+            readings[person].cell = spelt_as(cell, recipe.cells, data.cell)
+    if data.order:
+        for person, key in people.order(data.order, data.date_order).items():
+            readings[person].order = [key]
+
+
+def _trials(rows: Rows, recipe: Recipe, index: int, count: int) -> Callable[[int], Trials]:
+    """What gives each participant's usable trials in one analysis."""
+    task = recipe.tasks[index]
+    width = task.width
+    at = np.concatenate([series.rows for series in rows.series] or [np.zeros(0, np.intp)])
+    slots = np.concatenate([series.slots for series in rows.series] or [at])
+    values = np.concatenate([series.values for series in rows.series] or [np.zeros(0)]).tolist()
+    owners = rows.owners[at]
+    places = np.where(owners >= 0, owners * width + slots, -1)
+    by_place = by_owner(places, values, count * width)
+    columns = {}
+    for name in task.columns.per_trial:
+        column = rows.sheet.column(name)
+        cells = [column.values[code] for code in column.codes[at].tolist()]
+        columns[name] = by_owner(places, cells, count * width)
+
+    def of(person: int) -> Trials:
+        own = slice(person * width, (person + 1) * width)
+        return Trials(task, by_place[own], by_place[own], {x: c[own] for x, c in columns.items()})
+
+    return of
+
+
+def _name_ignored(recipe: Recipe, first: Rows, people: People, readings: list[Reading]) -> None:
     """Too few trials may come of a misspelt label, so the reason names those not in use."""
-    if any(reading.shortfall for reading in readings):
-        for person, labels in people.having(condition, ignored).items():
-            if shortfall := readings[person].shortfall:
+    if first.ignored and recipe.condition and any(each.rule == TOO_FEW for each in readings):
+        labelled = recipe.condition.read(first.sheet, "condition")
+        for person, labels in people.having(labelled, first.ignored).items():
+            if (reading := readings[person]).rule == TOO_FEW:
                 listed = ", ".join(map(quoted, labels[:5]))
-                readings[person].shortfall = f"{shortfall} Not in the contrast: {listed}."
-
-
-def _by_person(rows: Rows, count: int) -> list[list[list[float]]]:
-    """Each participant's trial values in each condition."""
-    owners, width = rows.owners, rows.task.width
-    people: list[list[list[float]]] = [[[] for _ in range(width)] for _ in range(count + 1)]
-    for _, at, slots, values in rows.series:
-        for owner, slot, x in zip(
-            owners[at].tolist(), slots.tolist(), values.tolist(), strict=True
-        ):
-            people[owner][slot].append(x)  # rows of nobody land in the spare last list
-    return people
+                reading.shortfall = f"{reading.shortfall} Not in the contrast: {listed}."
 
 
 def _fingerprints(found: list[Rows], owners: Index, count: int) -> list[bytes]:
@@ -176,41 +245,3 @@ def _fingerprints(found: list[Rows], owners: Index, count: int) -> list[bytes]:
     for owner, (start, end) in zip(owners[starts].tolist(), spans, strict=True):
         pieces[owner].append(table[start:end].tobytes())
     return list(map(b"".join, pieces))
-
-
-def combine(plan: Plan, readings: Sequence[Reading]) -> Reading:
-    """One participant's several files as if they were one, in whatever order they came."""
-    orders = [part.order for part in readings if part.order]
-    troubled = [part for part in readings if part.problem]
-    whole = Reading(
-        readings[0].id,
-        sum(part.rows for part in readings),
-        (None,) * len(plan.analyses),
-        order=min(orders, default=None),
-        problem=troubled[0].problem if troubled else None,
-        unfinished=bool(troubled) and all(part.unfinished for part in troubled),
-    )
-    if len(readings) == 1:
-        whole.mark, whole.size = readings[0].mark, readings[0].size
-    else:
-        whole.mark = mark_of("".join(sorted(part.mark for part in readings)).encode())
-        whole.size = sum(part.size for part in readings)
-    for role in ("group", "cell"):
-        labels = list({label_key(x): x for part in readings if (x := getattr(part, role))}.values())
-        setattr(whole, role, labels[0] if labels else None)
-        if len(labels) > 1 and not whole.problem:
-            whole.problem = (
-                f"This participant's files disagree about the {role}: "
-                f"{' and '.join(map(quoted, labels))}. Correct one."
-            )
-    if not whole.problem:
-        recipe = recipe_for(plan, "")
-        trials = [
-            [
-                [x for part in readings if part.trials for x in part.trials[index][slot]]
-                for slot in range(task.width)
-            ]
-            for index, task in enumerate(recipe.tasks)
-        ]
-        _give_scores(recipe, whole, trials, "This participant's files", {})
-    return whole

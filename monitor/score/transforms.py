@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from statistics import NormalDist
 from typing import NamedTuple
 
 
@@ -11,11 +12,15 @@ class Transform(NamedTuple):
     name: str
     apply: Callable[[float], float]
     domain: str
+    words: str
     logarithm: bool = False
 
 
 TRANSFORMS = {
-    "log10": Transform("log10", math.log10, "above 0", logarithm=True),
-    "ln": Transform("ln", math.log, "above 0", logarithm=True),
-    "arcsine": Transform("arcsine", lambda p: math.asin(math.sqrt(p)), "from 0 to 1"),
+    "log10": Transform("log10", math.log10, "above 0", "base-10 logarithm", logarithm=True),
+    "ln": Transform("ln", math.log, "above 0", "natural logarithm", logarithm=True),
+    "arcsine": Transform(
+        "arcsine", lambda p: math.asin(math.sqrt(p)), "from 0 to 1", "arcsine square root"
+    ),
+    "probit": Transform("probit", NormalDist().inv_cdf, "between 0 and 1", "z score"),
 }

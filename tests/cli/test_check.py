@@ -23,7 +23,7 @@ def check(root, files=None, **data):
 
 def test_a_missing_folder_is_only_a_note(tmp_path):
     status, text = check(tmp_path)
-    assert status == 0 and "new minus old" in text and "does not exist yet" in text
+    assert status == 0 and "“new” minus “old”" in text and "does not exist yet" in text
 
 
 def test_a_misspelt_label_is_seen_and_no_score_is(tmp_path):

@@ -60,7 +60,7 @@ def test_rows_left_out_hold_nobody_and_are_counted():
 
 def test_a_value_with_no_id_holds_its_neighbours_unless_there_is_one_id():
     assert outcomes(read("id,x p,1 ,3", SINGLE)) == {"p": 2}
-    assert outcomes(read("id,x p,1 ,3 q,1 r,1", SINGLE)) == {"p": "held", "q": "held", "r": 1}
+    assert outcomes(read("id,x p,1 ,3 q,1 r,1 r,1", SINGLE)) == {"p": "held", "q": "held", "r": 1}
     assert "no participant id" in read("id,x ,3", SINGLE).problem
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from monitor.numerals import label_key
 from monitor.read.missing import Key, quoted
-from monitor.score.calculate import calculate
-from monitor.score.formula import Formula, Node, parse_formula
+from monitor.read.problems import Problem
+from monitor.score.calculate import FormulaSheet
+from monitor.score.formula import Formula, Node, of_a_row, parse_formula
 from monitor.score.gaze.keys import Area, Gaze
-from monitor.score.sheet import Cells, Doubt, Floats, Index, Mask, Sheet, Slots, run_starts, scaled
+from monitor.score.sheet import Cells, Doubt, Floats, Index, Mask, Slots, run_starts, scaled
 from monitor.text import fold
 
 _GAP = 1.75  # usual sample intervals; a longer pause means that samples are absent
@@ -20,7 +21,7 @@ _SLACK = 1e-9  # so that times in seconds meet an edge as the same times in ms d
 def loss_formula(text: str) -> Formula:
     """`gaze.track_loss` as a formula."""
     try:
-        return parse_formula(text)
+        return parse_formula(of_a_row(text))
     except ValueError:  # a column whose name is no formula, such as "Track loss"
         return Formula(Node("column", text=text), (text,))
 
@@ -32,7 +33,13 @@ class Samples:
     """
 
     def __init__(
-        self, gaze: Gaze, sheet: Sheet, owners: Index, kept: Mask, slots: Slots, factor: float
+        self,
+        gaze: Gaze,
+        sheet: FormulaSheet,
+        owners: Index,
+        kept: Mask,
+        slots: Slots,
+        factor: float,
     ) -> None:
         self.gaze, self.sheet, self._owners = gaze, sheet, owners
         self.doubts: list[Doubt] = []
@@ -87,6 +94,10 @@ class Samples:
     def _numbers(self, name: str) -> Floats:
         return self._doubting(self.sheet.numbers(name))[self.rows]
 
+    def rows_of(self, samples: Index) -> Index:
+        """The rows of the file that the samples at these positions are."""
+        return samples if isinstance(self.rows, slice) else self.rows[samples]
+
     def mask(self, samples: Mask) -> Mask:
         """The rows of the file that these samples are."""
         mask = np.zeros(len(self._owners), np.bool_)
@@ -94,8 +105,7 @@ class Samples:
         return mask
 
     def _doubt(self, samples: Mask, name: str, text: str) -> None:
-        sheet, column = self.sheet, self.sheet.column(name).name
-        doubt = Doubt(self.mask(samples), lambda row: f"{sheet.where(row, column)}: {text}")
+        doubt = self.sheet.doubt(self.mask(samples), "gaze-trial", name, text, "data.gaze.trial")
         self.doubts.append(doubt.among(self._relevant))
 
     def _set_times(self, name: str, factor: float) -> None:
@@ -154,7 +164,7 @@ class Samples:
         """The samples at which the tracker did not know the gaze."""
         gaze, lost = self.gaze, np.zeros(len(self.scored), np.bool_)
         if gaze.track_loss:
-            flags = calculate(loss_formula(gaze.track_loss), self.sheet)
+            flags = self.sheet.calculate(loss_formula(gaze.track_loss))
             lost |= self._doubting(flags)[self.rows] != 0
             self._relevant = self._relevant & ~self.mask(lost)
         if gaze.x and gaze.y:
@@ -212,14 +222,15 @@ class Samples:
         target = np.repeat(least, self.lengths)
         stated = ~sheet.among(gaze.target, sheet.missing)[self.rows]
 
-        def reason(row: int) -> str:
-            return (
-                f"{sheet.where(row, column.name)}: found {quoted(column.text(row))}, but a "
-                f"trial has one target, out of {', '.join(gaze.areas)}. Correct it."
+        def problem(row: int) -> Problem:
+            text = (
+                f"found {quoted(column.text(row))}, but a trial has one target, out of "
+                f"{', '.join(gaze.areas)}. Correct it."
             )
+            return sheet.problem("gaze-target", row, gaze.target, text, "data.gaze.areas")
 
         wrong = needed & (written != target) & (stated | np.isnan(target))
-        self.doubts.append(Doubt(self.mask(wrong), reason))
+        self.doubts.append(Doubt(self.mask(wrong), problem))
         places: Index = np.nan_to_num(least[trials]).astype(np.intp)
         return places
 

@@ -64,7 +64,10 @@ def reduce_samples(gaze: Gaze, rows: Rows) -> None:
     named: dict[Key, Floats] = dict(zip(map(label_key, gaze.areas), totals, strict=True))
     named = named | by_name if gaze.target else by_name | named
     divisor = everything if gaze.measure == "proportion" else 1.0
-    first = samples.first_rows[units // 2]
+    # A trial's cells in other columns are those of its first sample in that condition.
+    first = np.zeros(size, np.intp)
+    first[unit[::-1]] = samples.rows_of(tracked)[::-1]
+    first = first[units]
     areas = () if rows.by_row else rows.task.slots
     rows.series = [
         Series(None, first, np.full(len(units), slot), named[area] / divisor)

@@ -18,12 +18,13 @@ class Choice(Step):
 
     def on_rows(self, rows: Rows) -> None:
         fix = "is neither 0 nor 1. Correct it, or name the two choices in `contrast`."
-        rows.doubt_values(lambda values: (values != 0) & (values != 1), fix)
+        rows.doubt_values(lambda values: (values != 0) & (values != 1), "analysis.contrast", fix)
 
     def on_trials(self, trials: Trials) -> None:
         if trials.cells[0] not in (0, 1):
             raise Unscorable(
                 "a binomial test takes one choice from each participant, and these "
                 f"{len(trials.values[0])} rows do not give one. Pick the row with data.keep, or "
-                "test the share of choices with `test: one-sample`."
+                "test the share of choices with `test: one-sample`.",
+                "analysis.test",
             )

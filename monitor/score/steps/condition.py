@@ -1,18 +1,24 @@
 """`condition`: which of the analysis's conditions each row is in."""
 
+import re
 from collections.abc import Iterator
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from monitor.keys import Problem, key
+from monitor.keys import Problem, key, nearest
 from monitor.numerals import label_key
 from monitor.read.missing import quoted
-from monitor.score.near_misses import misspelt
-from monitor.score.sheet import Doubt
+from monitor.score.sheet import Index
 from monitor.score.sources import LabelSource
-from monitor.score.step import Columns, Rows, Step, Task
+from monitor.score.step import Columns, LabelTest, Rows, Step, Task
 from monitor.score.steps.gaze import GazeTrials
 from monitor.score.steps.value import TrialValues
+from monitor.score.wording import any_of, named
+from monitor.text import fold
+
+_LEVEL = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|[^\W_]+")  # inc_high, IncHigh, a1b2
 
 
 class Condition(Step):
@@ -23,14 +29,13 @@ class Condition(Step):
     )
 
     def applies(self, task: Task) -> bool:
-        value = task.step(TrialValues).value
-        named = {*value.conditions, *value.columns} if value else set()
-        by_name = task.needs.cells and task.slots.keys() <= set(map(label_key, named))
+        by_name = task.needs.cells and task.step(TrialValues).names_all(task.labels)
         return bool(self.condition and task.labels and not by_name)
 
     def problems(self, task: Task) -> Iterator[Problem]:
-        value, gaze = task.step(TrialValues).value, task.step(GazeTrials).gaze
-        cells = (task.analysis.key_of("cells"),)
+        values, gaze = task.step(TrialValues), task.step(GazeTrials).gaze
+        value, own = values.value, task.needs.cells != task.analysis.needs.cells
+        where = ("score" if own else task.analysis.key_of("cells"),)
         known = list(self.condition.labels) if self.condition else []
         if gaze and not self.condition:
             known = list(gaze.conditions)
@@ -39,40 +44,91 @@ class Condition(Step):
             if not self.condition and not any("*" in name for name in value.columns):
                 known = known or list(value.columns)
         if task.needs.cells and not (self.condition or gaze or (value and value.wide)):
-            yield cells, "needs `data.condition`, the column that holds these labels."
+            yield where, "needs `data.condition`, the column that holds these labels."
+        factors = self.condition.factors if self.condition and self.applies(task) else ()
         for label in task.needs.cells:
             if known and label_key(label) not in map(label_key, known):
-                yield cells, f"{label!r} is not among the conditions: {', '.join(known)}."
-        if task.needs.groups and not task.grouped and not (task.gives_group and self.condition):
+                meant = nearest(label, known)
+                hint = f" Did you mean {meant!r}?" if meant else ""
+                yield where, f"{label!r} is not among the conditions: {', '.join(known)}.{hint}"
+            elif not known and label.count("_") < len(factors) - 1:
+                text = (
+                    f"{label!r} is not a cell. Join a label of each of {', '.join(factors)} by _."
+                )
+                yield where, text
+        found = task.gives_group and (self.condition or values.names_all(task.labels))
+        if task.needs.groups and not task.grouped and not found:
             fix = "needs `data.group` or `data.roster.group`, to find each one's group."
             yield (task.analysis.key_of("between"),), fix
 
     def reads(self, task: Task) -> Columns:
-        return Columns(labels=self.condition.columns if self.condition else ())
+        source = self.condition
+        assert source
+        mapped = [text for label, texts in source.labels.items() for text in (label, *texts)]
+        tests = [LabelTest(source, [*task.labels, *mapped])] if source.columns else []
+        return Columns(labels=source.columns, tests=tests)
 
     def on_rows(self, rows: Rows) -> None:
-        assert self.condition
-        codes, written, labels = self.condition.read(rows.sheet, "condition")
-        slots = [rows.task.slots.get(label_key(label), -1) for label in labels]
-        rows.slots, rows.by_row = np.array(slots, np.int8)[codes], True
-        if -1 in slots:
-            counts = np.bincount(codes[rows.kept], minlength=len(slots)).tolist()
-            for text, slot, count in zip(written, slots, counts, strict=True):
-                if count and slot < 0:
-                    rows.ignored[text] = count
-        plain = not (self.condition.pattern or self.condition.labels)
-        if rows.ignored and plain and self.condition.column:
-            usual = np.bincount(rows.slots[rows.wanted]).max(initial=0)
-            for label, count in rows.ignored.items():
-                if 2 * count <= usual and (meant := misspelt(label, rows.task.labels)):
-                    rows.doubts_if_filled.append(_slip(rows, self.condition.column, label, meant))
+        source, sheet, task = self.condition, rows.sheet, rows.task
+        assert source
+        codes, written, labels = source.read(sheet, "condition")
+        places = {source.key_of(label): i % task.width for i, label in enumerate(task.labels)}
+        slots = [places.get(source.key_of(label), -1) for label in labels]
+        kind: Any = np.int8 if task.width < 128 else np.int32
+        rows.slots, rows.by_row = np.array(slots, kind)[codes], True
+        for name in source.columns:
+            rows.doubts += [doubt.among(rows.kept) for doubt in sheet.label_doubts(name)]
+        if -1 not in slots:
+            return
+        names = frozenset(map(fold, [", ".join(source.columns), *source.columns]))
+        rows.passed.append((rows.slots >= 0, names))
+        labelled = [
+            slot >= 0 or not sheet.is_missing(text)
+            for text, slot in zip(written, slots, strict=True)
+        ]
+        rows.counted = rows.counted & np.array(labelled)[codes]
+        counts = np.bincount(codes[rows.kept], minlength=len(slots)).tolist()
+        for text, slot, count in zip(written, slots, counts, strict=True):
+            if count and slot < 0:
+                rows.ignored[text] = rows.ignored.get(text, 0) + count
+        if task.needs.cells != task.analysis.needs.cells:
+            _doubt_names(rows, labels, codes, slots)
+
+    def sentence(self, task: Task) -> str:
+        source = self.condition
+        assert source
+        sentences = []
+        if source.factors:
+            sentences.append(f"The conditions are the combinations of {named(*source.factors)}.")
+        for label, texts in source.labels.items():
+            sentences.append(f"The condition {named(label)} is {any_of(texts)}.")
+        return " ".join(sentences)
+
+    def advice(self, task: Task) -> str:
+        pools = self.condition.labels.values() if self.condition else ()
+        cells = {tuple(map(fold, _LEVEL.findall(text))) for pool in pools for text in pool}
+        if {len(cell) for cell in cells} != {2} or min(map(len, pools)) < 2:
+            return ""
+        first, second = (set(levels) for levels in zip(*cells, strict=True))
+        numbered = all(level.isdecimal() for level in second) and len(second) > 2  # mere stimuli
+        if min(len(first), len(second)) < 2 or numbered or cells != set(product(first, second)):
+            return ""
+        return (
+            "data.condition.labels pools the trials of cells that differ in a second factor, so a "
+            "cell with more usable trials weighs more, and a main effect can pass for an "
+            "interaction. To contrast the cells' means, write a formula of them in analysis.score, "
+            'such as "(a_x - b_x) - (a_y - b_y)".'
+        )
 
 
-def _slip(rows: Rows, column: str, label: str, meant: str) -> Doubt:
-    """A label that is nearly the contrast's, and too rare to be a condition of its own."""
-    fix = (
-        f"{quoted(label)} looks like a slip for {quoted(meant)}. Correct it or, if it is "
-        "another condition, add it to data.drop."
-    )
-    having = rows.kept & rows.sheet.among(column, frozenset([label_key(label)]))
-    return Doubt(having, lambda row: f"{rows.sheet.where(row, column)}: {fix}")
+def _doubt_names(rows: Rows, labels: list[str], codes: Index, slots: list[int]) -> None:
+    """A cell of `score` that no row has, beside a like one that it lacks, is mistyped there."""
+    spare = {fold(x): code for code, x in enumerate(labels) if slots[code] < 0}
+    for slot, cell in enumerate(rows.task.labels):
+        if slot not in slots and (meant := nearest(cell, spare)):
+            text = (
+                f"analysis.score names {quoted(cell)}, but no row is in such a condition. Did you "
+                f"mean {quoted(labels[spare[meant]])}?"
+            )
+            having = rows.kept & (codes == spare[meant])
+            rows.doubts.append(rows.sheet.doubt(having, "no-cell", None, text, "analysis.score"))

@@ -4,7 +4,9 @@ from monitor.keys import key
 from monitor.score.gaze.keys import Gaze
 from monitor.score.gaze.samples import loss_formula
 from monitor.score.gaze.trials import reduce_samples
-from monitor.score.step import Columns, Rows, Step, Task
+from monitor.score.sources import Source
+from monitor.score.step import Columns, LabelTest, Rows, Step, Task
+from monitor.score.wording import named
 from monitor.text import fold
 
 
@@ -21,7 +23,13 @@ class GazeTrials(Step):
         times = [name for name in (gaze.time, gaze.onset) if name and fold(name) != "first"]
         loss = loss_formula(gaze.track_loss).columns if gaze.track_loss else ()
         labels = [*gaze.trial, *flags, *loss, *([gaze.target] if gaze.target else [])]
-        return Columns(labels, flags + position, position + times, in_unit=[gaze.time or ""])
+        tests = [
+            LabelTest(Source(column=area.column), area.labels, blanks=False)
+            for area in gaze.areas.values()
+            if area.labels
+        ]
+        numeric = position + times
+        return Columns(labels, flags + position, numeric, in_unit=[gaze.time or ""], tests=tests)
 
     def on_rows(self, rows: Rows) -> None:
         assert self.gaze
@@ -34,12 +42,23 @@ class GazeTrials(Step):
         gaze = self.gaze
         assert gaze
         share = "proportion of" if gaze.measure == "proportion" else "total"
-        text = f"the {share} looking at {'the target' if gaze.target else next(iter(gaze.areas))}"
+        target = "the target" if gaze.target else named(next(iter(gaze.areas)))
+        text = f"the {share} looking at {target}"
         if gaze.window:
             end = "the end" if gaze.window[1] is None else f"{gaze.window[1]:g}"
             text += f" (time {gaze.window[0]:g} to {end})"
         return text
 
     def sentence(self, task: Task) -> str:
-        most = self.gaze.max_track_loss if self.gaze else None
-        return "" if most is None else f"Trials with over {most:.0%} track loss are dropped."
+        gaze, sentences = self.gaze, []
+        assert gaze
+        if gaze.margin:
+            sentences.append(f"Each area of interest has a margin of {gaze.margin:g}.")
+        if gaze.min_look:
+            sentences.append(f"Only looks longer than {gaze.min_look:g} are counted.")
+        if gaze.max_track_loss is not None:
+            most = f"{100 * gaze.max_track_loss:g}%"
+            sentences.append(f"Trials with over {most} track loss are dropped.")
+        if gaze.bin:
+            sentences.append(f"Gaze samples are pooled in bins of {gaze.bin:g}.")
+        return " ".join(sentences)

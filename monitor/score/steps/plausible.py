@@ -6,7 +6,7 @@ from pydantic import BeforeValidator
 
 from monitor.keys import key
 from monitor.score.rules import Rule
-from monitor.score.step import Rows, Step
+from monitor.score.step import Rows, Step, Task
 
 
 def _range(value: Any) -> Any:
@@ -30,4 +30,8 @@ class PlausibleRange(Step):
         assert self.range
         within = self.range.within
         fix = "is outside data.range. Check the value and its unit."
-        rows.doubt_values(lambda values: ~within(values), fix)
+        rows.doubt_values(lambda values: ~within(values), "data.range", fix)
+
+    def sentence(self, task: Task) -> str:
+        assert self.range
+        return f"Values are checked by hand unless they are {self.range.describe()}."

@@ -13,7 +13,8 @@ _SUMMARIES: dict[str, Callable[[Sequence[float]], float]] = {
     "median": median,
     "sum": math.fsum,
 }
-_LARGEST = 1e100  # so that sums of squares stay finite
+TOO_LARGE = "the values are too large to compute with. Correct them."
+LARGEST = 1e100  # so that sums of squares stay finite
 
 
 class Summary(Step):
@@ -32,8 +33,8 @@ class Summary(Step):
             trials.raw_cells = tuple(map(summarise, trials.raw))
         except OverflowError:
             trials.raw_cells = (math.inf,)
-        if max(map(abs, trials.raw_cells)) > _LARGEST:
-            raise Unscorable("the values are too large to compute with. Correct them.")
+        if max(map(abs, trials.raw_cells)) > LARGEST:
+            raise Unscorable(TOO_LARGE)
         trials.cells = tuple(map(summarise, trials.values))
 
     def quantity(self, so_far: str) -> str:

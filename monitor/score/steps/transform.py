@@ -16,7 +16,7 @@ class TrialTransform(Step):
 
     def on_rows(self, rows: Rows) -> None:
         fix = "has no logarithm. Correct it, or leave such rows out with data.keep."
-        rows.doubt_values(lambda values: values <= 0, fix)
+        rows.doubt_values(lambda values: values <= 0, "data.transform", fix)
 
     def on_trials(self, trials: Trials) -> None:
         apply = TRANSFORMS[self.transform].apply
@@ -26,4 +26,4 @@ class TrialTransform(Step):
         return (TRANSFORMS[self.transform],)
 
     def quantity(self, so_far: str) -> str:
-        return f"{self.transform}({so_far})"
+        return f"the {TRANSFORMS[self.transform].words} of {so_far}"

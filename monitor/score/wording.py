@@ -1,0 +1,67 @@
+"""Names and formulas in words, for sentences that a preregistration or a paper can use.
+
+Those sentences keep to the verbs is, are, has and have, and put the user's own words in curly
+quotes, so that a report can put them in the past tense and swap in the study's own names.
+"""
+
+from collections.abc import Iterable
+
+from monitor.keys import listed
+from monitor.score.formula import Node, parse_formula
+
+# Each operator with its words, and how tightly it binds.
+_BETWEEN = {
+    "or": ("or", 1), "and": ("and", 2), "==": ("is", 4), "!=": ("is not", 4),
+    "<": ("is below", 4), "<=": ("is at most", 4), ">": ("is above", 4), ">=": ("is at least", 4),
+    "+": ("plus", 5), "-": ("minus", 5), "*": ("times", 6), "/": ("divided by", 6),
+    "%": ("modulo", 6), "**": ("to the power of", 7),
+}  # fmt: skip
+_BEFORE = {
+    "not": "it is not so that", "negative": "minus", "abs": "the absolute value of",
+    "log": "the natural logarithm of", "log10": "the base-10 logarithm of",
+    "sqrt": "the square root of", "min": "the smallest of", "max": "the largest of",
+    "coalesce": "the first available of", "days": "the number of days between",
+    "mean": "the mean of", "median": "the median of", "sd": "the SD of", "sum": "the sum of",
+    "lowest": "the lowest", "highest": "the highest", "count": "the number of entries in",
+}  # fmt: skip
+_TIGHTEST = 9
+
+
+def named(*words: str) -> str:
+    """The user's own words, in quotes and as a list."""
+    return listed(f"“{word}”" for word in words)
+
+
+def any_of(labels: Iterable[str]) -> str:
+    """Labels as alternatives."""
+    return listed((named(label) if label else "empty" for label in labels), "or")
+
+
+def in_words(formula: str) -> str:
+    """A formula as a phrase, such as: “offset” minus “onset”."""
+    return _phrase(parse_formula(formula).root, 0)
+
+
+def _phrase(node: Node, around: int) -> str:
+    """In parentheses if what is `around` it binds more tightly."""
+    if node.kind in ("column", "text", "number"):
+        return node.text if node.kind == "number" else any_of([node.text])
+    if node.kind in _BETWEEN:
+        word, binding = _BETWEEN[node.kind]
+        # A difference of differences is easier to follow with its parentheses on both sides.
+        inside = binding if node.kind in ("+", "*") else binding + 1
+        first, *rest = node.operands
+        sides = [_phrase(first, inside), *(_phrase(side, binding + 1) for side in rest)]
+        text = f" {word} ".join(sides)
+    else:
+        operands = listed(_phrase(operand, _TIGHTEST) for operand in node.operands)
+        text, binding = f"{_BEFORE.get(node.kind)} {operands}", 3 if node.kind == "not" else 5
+        if node.kind == "lag":
+            earlier = "in the row before" if node.text == "1" else f"{node.text} rows before"
+            text = f"{operands} {earlier}"
+        elif not node.operands:
+            text = "the number of rows"
+        if node.where:
+            among = "among rows where" if node.operands else "where"
+            text += f" ({among} {_phrase(node.where, 0)})"
+    return f"({text})" if binding < around else text
