@@ -1,5 +1,6 @@
 """Two linear models against each other: the Bayes factor, and when there is none."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -18,9 +19,16 @@ from monitor.stats.summary import EvidenceError
 ERROR = 0.0006  # the standard error in ln BF10 at which refinement ends, away from a boundary
 _WORST_ERROR = 0.005
 _CLEAR = 8  # standard errors between a Bayes factor and a boundary, for its side to be sure
-_FIRST_LEVEL, _LAST_LEVEL = 4, 11
-_MOST_WORK = 3e10  # nodes × columns³, about ten seconds
-_NEAR = 0.15  # a rough ln BF10 this close to a boundary is computed again
+_FINEST = 1e-5  # beyond this error nothing is refined, however near a boundary
+_FIRST_LEVEL, _LAST_LEVEL, _LAST_PRECISION_LEVEL = 2, 10, 4
+_MOST_PASSES = 40
+_MOST_WORK = 1e8  # 2^level × columns³ in one stratum: a few seconds
+_SETTLED = 0.75  # `Pass.moved` below which the nodes were where they were needed
+
+# For simulated studies
+_ROUGH_LEVELS = (0, 2, 2, 2, 2, 2)
+_ROUGHLY_SETTLED = 1.5
+_NEAR = 0.05  # a first value this close to a boundary is computed again
 
 
 @dataclass(frozen=True)
@@ -55,26 +63,45 @@ class Comparison:
         self.check(sums)
         h1, h0 = self._integrals(sums.coder, sums.products)
         columns = max(stratum.xx.shape[1] for stratum in (*h1.strata, *h0.strata))
-        for integral in (h1, h0):
-            integral.step(1)  # only to learn where the posterior lies
-        for level in range(_FIRST_LEVEL, _LAST_LEVEL + 1):
-            ln_bf10 = float(h1.step(level)[0] - h0.step(level)[0])
-            found = float(np.sqrt(h1.variance + h0.variance)[0])
-            clear = all(abs(ln_bf10 - bound) > _CLEAR * found for bound in ln_bounds)
-            if (found <= error and clear) or (256 << level) * columns**3 > _MOST_WORK:
+        last_level = min(_LAST_LEVEL, int(math.log2(_MOST_WORK / (columns + 1) ** 3)))
+        limits = np.array([last_level] * len(h1.strata) + [_LAST_PRECISION_LEVEL])
+        levels = np.array([_FIRST_LEVEL] * len(h1.strata) + [0])
+        for _ in range(_MOST_PASSES):
+            first, second = h1.step(levels.tolist()), h0.step(levels.tolist())
+            ln_bf10, variances = (
+                first.ln_total.item() - second.ln_total.item(),
+                first.variances(second)[0],
+            )
+            found, moved = math.sqrt(variances.sum()), max(first.moved.item(), second.moved.item())
+            wanted = min(error, *(abs(ln_bf10 - bound) / _CLEAR for bound in ln_bounds))
+            if moved > 2 * _SETTLED:
+                levels = np.maximum(levels, _FIRST_LEVEL + 1)
+                continue
+            excess = variances * len(variances) / max(wanted, _FINEST) ** 2
+            rough = (excess > 1) & (levels < limits)
+            if moved < _SETTLED and (found <= wanted or not rough.any()):
                 break
-        if not found <= max(error, _WORST_ERROR):
+            levels[rough] += 1
+            levels[:-1] += (excess[:-1] > 30) & (levels < limits)[:-1]
+        if not (moved < _SETTLED and found <= max(error, _WORST_ERROR)):
             raise EvidenceError("The model is too large for these data to be computed accurately.")
         return Evidence(ln_bf10, error=found)
 
     def rough_ln_bf10s(self, coder: Coder, products: Floats, ln_bounds: LnBounds) -> Floats:
-        """ln BF10 of many studies: to about 0.05, and to about 0.005 near a boundary."""
+        """ln BF10 of many studies: to about 0.02, and to about 0.005 near a boundary."""
         h1, h0 = self._integrals(coder, products)
-        found = h1.step(0) - h0.step(0)
-        margin = _NEAR + 3 * np.sqrt(h1.variance + h0.variance)
-        unsure = np.flatnonzero(abs(found[:, None] - ln_bounds).min(axis=1) < margin)
-        if unsure.size:
-            found[unsure] = h1.of(unsure).step(2) - h0.of(unsure).step(2)
+        found, unsure = np.empty(len(products)), np.arange(len(products))
+        for level in _ROUGH_LEVELS:
+            levels = [level] * len(h1.strata) + [0]
+            first, second = h1.step(levels), h0.step(levels)
+            found[unsure] = first.ln_total - second.ln_total
+            again = np.maximum(first.moved, second.moved) > _ROUGHLY_SETTLED
+            if level == _ROUGH_LEVELS[0]:
+                margin = _NEAR + 3 * np.sqrt(first.variances(second).sum(axis=1))
+                again |= abs(found[:, None] - ln_bounds).min(axis=1) < margin
+            if not (rows := np.flatnonzero(again)).size:
+                break
+            unsure, h1, h0 = unsure[rows], h1.of(rows), h0.of(rows)
         return found
 
     def _integrals(self, coder: Coder, products: Floats) -> tuple[Integral, Integral]:

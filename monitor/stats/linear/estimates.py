@@ -10,13 +10,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from monitor.stats.linear.comparison import Comparison
-from monitor.stats.linear.integration import Integral, penalised, variance_of
+from monitor.stats.linear.integration import Integral, Pass, penalised, variance_of
 from monitor.stats.linear.strata import Stratum, Sums, coding
 from monitor.stats.linear.terms import Design, Term
 from monitor.stats.posterior import Posterior, from_distribution
 from monitor.stats.quadrature import Floats
 
 _COMPONENTS = 2048
+_LEVELS = (2, 2, 2, 2, 2, 2, 5)  # the first passes find where the posterior lies
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -40,16 +41,16 @@ def estimates(comparison: Comparison, sums: Sums) -> Iterator[Estimate]:
     design = comparison.design
     comparison.check(sums)
     integral = Integral(sums.coder.strata(sums.products, comparison.h1, comparison.prior))
-    for level in (1, 2, 5):
-        integral.step(level)
-    error_sd = float(integral.precision_shares[0] @ integral.precision[0] ** -0.5)
+    for level in _LEVELS:
+        found = integral.step([level] * len(integral.strata) + [1])
+    error_sd = float(found.shares[0] @ found.precision[0] ** -0.5)
     for index, stratum in enumerate(integral.strata):
         mixture = None
         for block, member in zip(stratum.blocks, stratum.membership, strict=True):
             for term in block.terms:
                 if term not in comparison.tested or design.role(term) == "random":
                     continue
-                mixture = mixture or _mixture(integral, index)
+                mixture = mixture or _mixture(stratum, found, index)
                 for levels, own in _contrasts(design, stratum, term, block.terms):
                     weights = np.zeros(stratum.xy.shape[1:])
                     weights[member > 0] = own
@@ -80,15 +81,15 @@ def _contrasts(
         yield chosen, weights({name: np.equal(levels[name], one) * 1.0 for name, one in pairs})
 
 
-def _mixture(integral: Integral, index: int) -> _Mixture:
+def _mixture(stratum: Stratum, found: Pass, index: int) -> _Mixture:
     """Evenly spaced quantiles of the stratum's h, τ and v, each with the normal that follows."""
-    stratum, nodes = integral.strata[index], integral.nodes[index]
-    joint = integral.precision_shares[0, :, None] * integral.given_precision[index][0]
+    nodes = found.nodes[index]
+    joint = found.shares[0, :, None] * found.given_precision[index][0]
     quantiles = (np.arange(_COMPONENTS) + 0.5) / _COMPONENTS
     at_tau, at_node = np.divmod(joint.cumsum().searchsorted(quantiles), joint.shape[1])
-    variance = 1 / integral.precision[0, at_tau]
+    variance = 1 / found.precision[0, at_tau]
     if table := variance_of(stratum):
-        shares, _ = table.posterior(nodes.squares(integral.precision)[0, at_tau, at_node])
+        shares, _ = table.posterior(nodes.squares(found.precision)[0, at_tau, at_node])
         quantiles = (np.arange(_COMPONENTS) * _GOLDEN + 0.5) % 1
         variance *= table.ratios[(shares.cumsum(axis=1) > quantiles[:, None]).argmax(axis=1)]
     inverse = np.linalg.inv(penalised(stratum, nodes.ln_h[:, at_node])[0])

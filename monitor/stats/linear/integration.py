@@ -34,11 +34,14 @@ class Spread(NamedTuple):
     mean: Floats
     sd: Floats
 
-    def refitted(self, values: Floats, shares: Floats) -> "Spread":
-        """The moments of [study, node, dimension]. Few nodes may not narrow it all at once."""
-        mean = np.einsum("sn,snd->sd", shares, values)
-        sd = np.sqrt(np.einsum("sn,snd->sd", shares, (values - mean[:, None]) ** 2))
-        return Spread(mean, np.maximum(sd, self.sd / 2))
+    def refitted(self, values: Floats, shares: Floats) -> tuple["Spread", Floats]:
+        """The moments of [study, node, dimension], and how far they are from these."""
+        mean = (shares[:, None] @ values)[:, 0]
+        sd = np.sqrt(shares[:, None] @ (values - mean[:, None]) ** 2)[:, 0]
+        shift = abs(mean - self.mean) / self.sd
+        # After a long move only the outermost nodes had weight, and their spread says little.
+        sd = np.maximum(sd, self.sd * np.clip(shift / 2, 0.5, 1.5))
+        return Spread(mean, sd), np.maximum(shift, 2 * abs(np.log(sd / self.sd))).max(axis=1)
 
 
 class Nodes(NamedTuple):
@@ -62,6 +65,8 @@ class Integral:
         self._df = sum(stratum.df for stratum in strata)
         fits = [least_squares(stratum) for stratum in strata]
         self._ln_tau = _guess_precision(strata, fits)
+        # With few degrees of freedom left, a large effect may also be error: a second, far mode.
+        self._stretches = [1 + 4 / (1 + max(fit.df, 0)) ** 2 for fit in fits]
         precision = np.exp(self._ln_tau.mean[:, 0])
         self._ln_h = [_guess_h(s, fit, precision) for s, fit in zip(strata, fits, strict=True)]
 
@@ -74,36 +79,57 @@ class Integral:
         )
         return part
 
-    def step(self, level: int) -> Floats:
-        """ln of the marginal likelihood, up to a constant. Each level doubles the nodes."""
-        steps, ln_widths = _precision_grid(level)
+    def step(self, levels: Sequence[int]) -> "Pass":
+        """Integrate at a level for each stratum, and a last one for τ. Each doubles the nodes."""
+        steps, ln_widths = _precision_grid(levels[-1])
         ln_tau = self._ln_tau.mean + self._ln_tau.sd * steps
-        self.precision = np.exp(ln_tau)
+        precision = np.exp(ln_tau)
         ln_terms = self._df / 2 * ln_tau + ln_widths + np.log(self._ln_tau.sd)
-        self.nodes, self.given_precision = [], []
-        for stratum, spread in zip(self.strata, self._ln_h, strict=True):
-            nodes = _nodes(stratum, spread, level)
-            squares, table = nodes.squares(self.precision), variance_of(stratum)
+        all_nodes, given_precision = [], []
+        for index, (stratum, (mean, sd)) in enumerate(zip(self.strata, self._ln_h, strict=True)):
+            nodes = _nodes(stratum, Spread(mean, sd * self._stretches[index]), levels[index])
+            squares, table = nodes.squares(precision), variance_of(stratum)
             terms = table.ln_integral(squares) if table else -0.5 * squares
             terms += nodes.ln_weights[:, None]
-            shares, ln_total = _normalised(terms)
+            given, ln_total = _normalised(terms)
             ln_terms += ln_total
-            self.nodes.append(nodes)
-            self.given_precision.append(shares)
-        self.precision_shares, ln_total = _normalised(ln_terms)
+            all_nodes.append(nodes)
+            given_precision.append(given)
+        shares, ln_total = _normalised(ln_terms)
 
-        self._ln_tau = self._ln_tau.refitted(ln_tau[:, :, None], self.precision_shares)
-        # Every other node is a rule too, and the error of the whole is at most the square of its.
-        shares = self.precision_shares
-        gap = shares[:, ::2].sum(axis=1) - shares[:, 1::2].sum(axis=1)
-        self.variance = (gap**2 + 2 * (shares[:, 0] + shares[:, -1])) ** 2
-        for index, (nodes, given) in enumerate(zip(self.nodes, self.given_precision, strict=True)):
+        self._ln_tau, moved = self._ln_tau.refitted(ln_tau[:, :, None], shares)
+        by_shift = np.zeros((len(shares), len(self.strata), _SHIFTS))
+        for index, (nodes, given) in enumerate(zip(all_nodes, given_precision, strict=True)):
             if nodes.ln_h.size:
-                own = np.einsum("st,stn->sn", shares, given)
-                self._ln_h[index] = self._ln_h[index].refitted(nodes.ln_h, own)
-                by_shift = own.reshape(len(own), _SHIFTS, -1).sum(axis=2) - 1 / _SHIFTS
-                self.variance += (by_shift**2).sum(axis=1) * _SHIFTS / (_SHIFTS - 1)
-        return ln_total
+                own = (shares[:, None] @ given)[:, 0]
+                self._ln_h[index], own_move = self._ln_h[index].refitted(nodes.ln_h, own)
+                moved = np.maximum(moved, own_move)
+                by_shift[:, index] = _SHIFTS * own.reshape(len(own), _SHIFTS, -1).sum(axis=2) - 1
+        return Pass(ln_total, moved, by_shift, precision, shares, all_nodes, given_precision)
+
+
+class Pass(NamedTuple):
+    """One computation of an integral. The first axis of each array runs over studies."""
+
+    ln_total: Floats  # the marginal likelihood, up to a constant of the data
+    moved: Floats  # how far the posterior lay from where the nodes were put, in its SDs
+    by_shift: Floats  # [stratum, shift]: the relative change if only that shift is used
+    precision: Floats  # the nodes in τ
+    shares: Floats  # their posterior probabilities
+    nodes: list[Nodes]
+    given_precision: list[Floats]  # for each stratum, [τ, node]: the nodes' probabilities
+
+    def variances(self, other: "Pass") -> Floats:
+        """[study, each stratum and then τ]: the squared error of the difference from `other`."""
+        squares = ((self.by_shift - other.by_shift) ** 2).sum(axis=2) / (_SHIFTS * (_SHIFTS - 1))
+        return np.column_stack([squares, self._precision_error**2 + other._precision_error**2])
+
+    @property
+    def _precision_error(self) -> Floats:
+        """Every other node is a rule too, and halving the step at least squares its error."""
+        gap = self.shares[:, ::2].sum(axis=1) - self.shares[:, 1::2].sum(axis=1)
+        error: Floats = gap**2 + 2 * (self.shares[:, 0] + self.shares[:, -1])
+        return error
 
 
 def variance_of(stratum: Stratum) -> Variance | None:
@@ -177,7 +203,7 @@ def _nodes(stratum: Stratum, spread: Spread, level: int) -> Nodes:
         zeros = np.zeros((studies, 1))
         return Nodes(np.zeros((studies, 1, 0)), zeros, stratum.yy[:, None], zeros)
     steps, ln_widths = _lattice(dimensions, 4 << (level + min(dimensions - 1, 3)))
-    ln_h = spread.mean[:, None] + spread.sd[:, None] * steps
+    ln_h = np.maximum(spread.mean[:, None] + spread.sd[:, None] * steps, -100)
     ln_determinant, explained = _solved(stratum, ln_h)
     contrasts, scales = stratum.xy.shape[2], np.array([block.scale for block in stratum.blocks])
     powers = (1 + contrasts * stratum.membership.sum(axis=1)) / 2
@@ -225,13 +251,16 @@ def _lattice(dimensions: int, size: int) -> tuple[Floats, Floats]:
     generator = [pow(_MULTIPLIER, power, size) for power in range(dimensions)]
     shifts = np.sqrt(np.arange(_SHIFTS * dimensions) + math.pi).reshape(_SHIFTS, 1, -1) * 1000
     u = ((np.outer(np.arange(size), generator) / size + shifts) % 1).reshape(-1, dimensions)
-    steps = _LEFT_TAIL * (np.log(u) + 1) - _RIGHT_TAIL * (np.log1p(-u) + 1)
-    return steps, np.log(_LEFT_TAIL / u + _RIGHT_TAIL / (1 - u)).sum(axis=1) - math.log(len(u))
+    # Long tails make the weights fade smoothly, but in many dimensions they waste nodes.
+    left, right = (tail * (1 + 1 / dimensions) for tail in (_LEFT_TAIL, _RIGHT_TAIL))
+    steps = left * (np.log(u) + 1) - right * (np.log1p(-u) + 1)
+    return steps, np.log(left / u + right / (1 - u)).sum(axis=1) - math.log(len(u))
 
 
 @lru_cache(maxsize=16)
 def _precision_grid(level: int) -> tuple[Floats, Floats]:
     """Nodes in SDs from the mean, further apart in the tails, and ln of their widths."""
-    step, count = 0.9 / (1 + level / 8), 6 + level
+    step = 0.9 * 0.6**level
+    count = round((5.4 + level) / step)
     z = step * np.arange(-count, count + 1)
     return 3 * np.sinh(z / 3), np.log(step * np.cosh(z / 3))
