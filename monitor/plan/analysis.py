@@ -24,13 +24,13 @@ from monitor.keys import (
     repeated,
     restore,
 )
-from monitor.score.schema import Measure
+from monitor.score.schema import Measure, ScoreKeys
 from monitor.stats.models.catalogue import KINDS
 from monitor.stats.models.kind import Kind
 from monitor.text import fold
 
 
-class Analysis(Kind):
+class Analysis(ScoreKeys, Kind):
     """One test of the scores. Each is also an instance of its own kind, which adds its keys."""
 
     test: Annotated[str, Word] = key("The test.")

@@ -6,13 +6,15 @@ from monitor.plan.schema import Plan, Stopping
 
 def describe(plan: Plan) -> str:
     """The scoring, each analysis and the stopping rule: one paragraph a line."""
-    choices = all(analysis.needs.choice is not None for analysis in plan.analyses)
-    shared = plan.data.value or plan.data.gaze
-    lines = [plan.data.describe(plan.analyses[0] if choices else None)] if shared else []
+    sharing = [analysis for analysis in plan.analyses if not analysis.data]
+    # A choice is described in other words, which would not fit the other analyses.
+    first = min(sharing, key=lambda analysis: analysis.needs.choice is not None, default=None)
+    lines = [plan.data.describe(first)] if plan.data.value or plan.data.gaze else []
     for index, analysis in enumerate(plan.analyses):
-        text = analysis.describe()
+        data = plan.measure(index)
+        text = f"{data.describe_score(analysis)} {analysis.describe()}".strip()
         if analysis.data:
-            text += f" For this analysis: {plan.measure(index).describe(analysis)}"
+            text += f" For this analysis: {data.describe(analysis)}"
         if len(plan.analyses) > 1:
             role = "deciding" if index in plan.deciding else "reported only"
             text = f"“{analysis.name}” ({role}): {text}"

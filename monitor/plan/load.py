@@ -128,7 +128,7 @@ def parse_study(text: str, path: Path) -> StudyFile:
         found += _site_problems(plan, settings, path)
     if found or not (plan and settings):
         raise _report(path, document, found)
-    usual_settle = 86400.0 if plan.data.trials else 600.0
+    usual_settle = 86400.0 if plan.data.trials or plan.data.finished else 600.0
     return StudyFile(
         path=path,
         study=settings.study,

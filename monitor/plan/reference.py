@@ -18,7 +18,9 @@ from monitor.plan.schema import Plan
 from monitor.plan.settings import Folder, Settings
 from monitor.score.gaze.keys import Area
 from monitor.score.rules import Rule
+from monitor.score.schema import Ready
 from monitor.score.sources import Source
+from monitor.score.steps.trim import Trim
 from monitor.score.steps.value import Value
 from monitor.stats.models.script import ScriptFile
 
@@ -35,11 +37,13 @@ _SCALARS: dict[Any, tuple[Schema, str]] = {
     date: (_TEXT, "year-month-day"),
     ScriptFile: (_TEXT, "text"),
     bool: ({"enum": [True, False, "yes", "no"]}, "true, false"),
-    int: ({"type": "integer", "minimum": 1}, "whole number"),
+    int: ({"type": "integer", "minimum": 0}, "whole number"),
     float: ({"anyOf": [{"type": "number"}, _FRACTION]}, "number"),
 }
 _SHORT_FORMS: dict[type[BaseModel], list[Schema]] = {
-    Source: [_TEXT],
+    Source: [_TEXT, _TEXTS],
+    Ready: [_TEXT],
+    Trim: [{"enum": ["none"]}],
     Area: [_TEXT],
     Rule: [_TEXT, _TEXTS],
     Value: [_TEXT, _TEXTS],

@@ -14,7 +14,6 @@ from monitor.numerals import label_key
 from monitor.plan.analysis import Analysis, AnyAnalysis, Stopping
 from monitor.score.schema import Data
 from monitor.stats.models.kind import ScoreScale
-from monitor.stats.observations import Layout
 from monitor.text import fold
 
 __all__ = ["Analysis", "Data", "Plan", "Stopping"]
@@ -85,7 +84,7 @@ class Plan(Section):
             for index, pair in enumerate(pairs)
             for where, text in _misfits(*pair)
         )
-        return tuple(analysis.on_score_scale(_scale(own)) for analysis, own in pairs)
+        return tuple(analysis.on_score_scale(_scale(analysis, own)) for analysis, own in pairs)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -120,15 +119,13 @@ def _ordered(value: object, name: str = "") -> object:
 
 
 def _laid_out(analyses: tuple[Analysis, ...], data: Data) -> tuple[Analysis, ...]:
-    return tuple(
-        each.laid_out(getattr(data.replaced(each.data), "layout", Layout())) for each in analyses
-    )
+    return tuple(each.laid_out(data.replaced(each.data).layout) for each in analyses)
 
 
 def _misfits(analysis: Analysis, data: Data) -> list[Problem]:
     """Faults between an analysis and its `data`."""
     found = list(analysis.layout_problems())
-    return found or [*data.problems_for(analysis), *analysis.scale_problems(_scale(data))]
+    return found or [*data.problems_for(analysis), *analysis.scale_problems(_scale(analysis, data))]
 
 
 def _least_n(analysis: Analysis, stopping: Stopping) -> int:
@@ -136,11 +133,11 @@ def _least_n(analysis: Analysis, stopping: Stopping) -> int:
     return math.ceil(analysis.least_n / (groups or 1))
 
 
-def _scale(data: Data) -> ScoreScale:
+def _scale(analysis: Analysis, data: Data) -> ScoreScale:
     def apply(value: float) -> float:
         for transform in data.transforms:
             value = transform.apply(value)
         return value
 
-    summed = data.summary == "sum" and data.transform != "none"
+    summed = bool(analysis.score) or (data.summary == "sum" and data.transform != "none")
     return ScoreScale(tuple(transform.name for transform in data.transforms), summed, apply)

@@ -73,8 +73,8 @@ class Settings(Section):
         "The folder to watch, relative to this file; or a list of `{site, path}`.", min_length=1
     )
     settle_seconds: Annotated[Number, Field(ge=0, le=10**9)] | None = key(
-        "Stillness after which an unfinished file counts. Default: a day with `data.trials`, "
-        "else 600.",
+        "Stillness after which an unfinished file counts. Default: a day with `data.trials` "
+        "or `finished`, else 600.",
         None,
     )
     state: Text | None = key("The folder of records, on a local disk.", None)

@@ -40,3 +40,17 @@ def faults(*edits):
     with pytest.raises(UsageError) as caught:
         study(*edits)
     return str(caught.value)
+
+
+ANOVA = (
+    ("condition: kind", "condition: [match, load]\n  group: age"),
+    (
+        STUDY[STUDY.index("  test: paired") : STUDY.index("stopping:")],
+        "  test: anova\n"
+        "  levels: {match: [con, inc], load: [low, high], age: [young, old]}\n"
+        "  effect: match:load\n"
+        "  slopes: true\n"
+        "  prior: {family: jzs}\n",
+    ),
+    ("step: 8", "step: 8\n  unit: total"),
+)

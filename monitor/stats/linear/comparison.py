@@ -84,7 +84,9 @@ class Comparison:
             levels[rough] += 1
             levels[:-1] += (excess[:-1] > 30) & (levels < limits)[:-1]
         if not (moved < _SETTLED and found <= max(error, _WORST_ERROR)):
-            raise EvidenceError("The model is too large for these data to be computed accurately.")
+            raise EvidenceError(
+                "There are too few participants for so large a model to be computed accurately."
+            )
         return Evidence(ln_bf10, error=found)
 
     def rough_ln_bf10s(self, coder: Coder, products: Floats, ln_bounds: LnBounds) -> Floats:

@@ -16,15 +16,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import zeta
 
+from monitor.stats.linear.lattice import SHIFTS, lattice
 from monitor.stats.linear.strata import Stratum
 from monitor.stats.linear.variance import Variance, variance_table
 from monitor.stats.quadrature import Floats, Rows
 
-# Korobov lattices with this multiplier have a worst-case error (P2) within three times that of
-# the best that a search found, from 16 to 8,192 points and in up to 7 dimensions.
-_MULTIPLIER = 4405
-_SHIFTS = 4
-_LEFT_TAIL, _RIGHT_TAIL = 0.5, 0.95  # of the proposal, in posterior SDs; the right is the longer
 _RIDGE = 1e-11  # keeps sums of collinear columns positive definite
 
 
@@ -66,7 +62,10 @@ class Integral:
         fits = [least_squares(stratum) for stratum in strata]
         self._ln_tau = _guess_precision(strata, fits)
         # With few degrees of freedom left, a large effect may also be error: a second, far mode.
-        self._stretches = [1 + 4 / (1 + max(fit.df, 0)) ** 2 for fit in fits]
+        self._stretches = [
+            1 + 2 / (1 + max(fit.df, 0)) / (len(s.blocks) or 1)
+            for s, fit in zip(strata, fits, strict=True)
+        ]
         precision = np.exp(self._ln_tau.mean[:, 0])
         self._ln_h = [_guess_h(s, fit, precision) for s, fit in zip(strata, fits, strict=True)]
 
@@ -98,13 +97,13 @@ class Integral:
         shares, ln_total = _normalised(ln_terms)
 
         self._ln_tau, moved = self._ln_tau.refitted(ln_tau[:, :, None], shares)
-        by_shift = np.zeros((len(shares), len(self.strata), _SHIFTS))
+        by_shift = np.zeros((len(shares), len(self.strata), SHIFTS))
         for index, (nodes, given) in enumerate(zip(all_nodes, given_precision, strict=True)):
             if nodes.ln_h.size:
                 own = (shares[:, None] @ given)[:, 0]
                 self._ln_h[index], own_move = self._ln_h[index].refitted(nodes.ln_h, own)
                 moved = np.maximum(moved, own_move)
-                by_shift[:, index] = _SHIFTS * own.reshape(len(own), _SHIFTS, -1).sum(axis=2) - 1
+                by_shift[:, index] = SHIFTS * own.reshape(len(own), SHIFTS, -1).sum(axis=2) - 1
         return Pass(ln_total, moved, by_shift, precision, shares, all_nodes, given_precision)
 
 
@@ -121,7 +120,7 @@ class Pass(NamedTuple):
 
     def variances(self, other: "Pass") -> Floats:
         """[study, each stratum and then τ]: the squared error of the difference from `other`."""
-        squares = ((self.by_shift - other.by_shift) ** 2).sum(axis=2) / (_SHIFTS * (_SHIFTS - 1))
+        squares = ((self.by_shift - other.by_shift) ** 2).sum(axis=2) / (SHIFTS * (SHIFTS - 1))
         return np.column_stack([squares, self._precision_error**2 + other._precision_error**2])
 
     @property
@@ -202,7 +201,7 @@ def _nodes(stratum: Stratum, spread: Spread, level: int) -> Nodes:
     if not dimensions:
         zeros = np.zeros((studies, 1))
         return Nodes(np.zeros((studies, 1, 0)), zeros, stratum.yy[:, None], zeros)
-    steps, ln_widths = _lattice(dimensions, 4 << (level + min(dimensions - 1, 3)))
+    steps, ln_widths = lattice(dimensions, 4 << (level + min(dimensions - 1, 3)))
     ln_h = np.maximum(spread.mean[:, None] + spread.sd[:, None] * steps, -100)
     ln_determinant, explained = _solved(stratum, ln_h)
     contrasts, scales = stratum.xy.shape[2], np.array([block.scale for block in stratum.blocks])
@@ -243,18 +242,6 @@ def _normalised(ln_terms: Floats) -> tuple[Floats, Floats]:
     total = shares.sum(axis=-1, keepdims=True)
     shares /= total
     return shares, (top + np.log(total))[..., 0]
-
-
-@lru_cache(maxsize=64)
-def _lattice(dimensions: int, size: int) -> tuple[Floats, Floats]:
-    """[node, dimension] in SDs from the mean, and ln of the volume that each node stands for."""
-    generator = [pow(_MULTIPLIER, power, size) for power in range(dimensions)]
-    shifts = np.sqrt(np.arange(_SHIFTS * dimensions) + math.pi).reshape(_SHIFTS, 1, -1) * 1000
-    u = ((np.outer(np.arange(size), generator) / size + shifts) % 1).reshape(-1, dimensions)
-    # Long tails make the weights fade smoothly, but in many dimensions they waste nodes.
-    left, right = (tail * (1 + 1 / dimensions) for tail in (_LEFT_TAIL, _RIGHT_TAIL))
-    steps = left * (np.log(u) + 1) - right * (np.log1p(-u) + 1)
-    return steps, np.log(left / u + right / (1 - u)).sum(axis=1) - math.log(len(u))
 
 
 @lru_cache(maxsize=16)
