@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from monitor.read import table as tables
 from monitor.read.formats import large
 from monitor.read.table import Needs, Unreadable, read_table
-from tests.support.tables import EPRIME, EXPECTED, NEEDS, PLAIN, xlsx
+from tests.support.tables import EPRIME, EXPECTED, NEEDS, PLAIN, ods, xls, xlsx
 
 SEEDS = [
     PLAIN.encode() * 3,
@@ -22,7 +22,10 @@ SEEDS = [
     EPRIME.encode(),
     b'{"id":1,"t":[{"cond":"\\ud800","rt":1.5,"x":{"y":[1,{"z":null}]}}]}',
     b"ResponseId,Status,id,cond,rt\nR,1,a,b,1\n",
-    xlsx(data=[NEEDS.columns, *EXPECTED]),
+    b"# Columns below this comment are as follows:\n# 1. id.\n# 2. cond.\n# 3. rt.\n1,a,2\n",
+    b"id,cond,rt\n1,a,2\n2,a,3\n3,a,4\nSuma,a,9\nrt,x,id,cond\n1,2,3,4\n",
+    b"SubjectID,id,cond,rt,TotalLook,Looks\n1,1,a,2,3,L,1,2,3\n\nid,Look\n",
+    *(book(data=[NEEDS.columns, *EXPECTED]) for book in (xlsx, xls, ods)),
 ]
 PIECES = [b"", b'"', b",", b"\n", b"\r", b"\t", b";", b" ", b"\0", b"\xff", b"[", b"{", b"Mean"]
 
@@ -42,7 +45,7 @@ def test_damage_gives_a_table_or_a_reason(monkeypatch, threshold):
             for column in table.columns.values():
                 assert len(column.numbers()) == len(table)
                 "".join(column.values).encode()
-            assert all(0 <= position < len(table) for position in table.faults)
+            assert all(0 <= position < len(table) for position in {*table.faults, *table.suspects})
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
@@ -90,6 +93,7 @@ def test_the_route_for_large_files_gives_the_same_table(monkeypatch):
             fast = read_table(data, "a.csv", needs)
         quick += isinstance(fast["rt"], large.NumberColumn)
         assert (fast.faults, fast.unfinished) == (careful.faults, careful.unfinished)
+        assert (fast.suspects, fast.notes) == (careful.suspects, careful.notes)
         assert fast.rows.tolist() == careful.rows.tolist()
         np.testing.assert_array_equal(fast["rt"].numbers(), careful["rt"].numbers())
         for name in ("id", "cond"):
@@ -103,6 +107,6 @@ def test_a_row_is_judged_alike_in_a_small_and_a_large_file(monkeypatch):
     data = b"id,trial,x\n" + b"p,1,1\n" * 40 + b"p,Mean,0\n" + b"p,2,1\n" * 40
     for threshold in (tables.LARGE, 0):
         monkeypatch.setattr(tables, "LARGE", threshold)
-        column = read_table(data, "a.csv", needs)["x"]
-        assert isinstance(column, large.NumberColumn) == (threshold == 0)
-        assert column.numbers().tolist() == [1] * 80
+        table = read_table(data, "a.csv", needs)
+        assert isinstance(table["x"], large.NumberColumn) == (threshold == 0)
+        assert [problem.rows for problem in table.suspects.values()] == [(42,)]

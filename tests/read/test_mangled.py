@@ -28,18 +28,12 @@ def lines(text):
 @pytest.mark.parametrize(
     ("text", "data", "expected"),
     [
-        # Names and initials that look like statistics
-        ("id,c,x p,a,3 p,b,1 " + " SE,a,5 SE,b,1" * 3, {}, {"p": 2, "SE": 4}),
-        ("id,a,b p,3,1  Max,5,1", WIDE, {"p": 2, "Max": "held"}),
-        ("id,a,b p,3,1 Max,5,1  Mean,4,1", WIDE, {"p": 2, "Max": 4}),
-        ("id,a,b p,3,1  M,3,1 SD,0,0", WIDE, {"p": 2}),
-        ("id,a,b p,3,1  N,1,", WIDE, {"p": 2}),
+        # Names and initials that look like statistics, and statistics
+        ("id,a,b p,3,1 Max,5,1  Mean,4,1", WIDE, {"p": 2, "Max": "held", "Mean": "held"}),
         ("letter,c,x k,a,3  k,b,1  m,a,5", BY_NAME, {"f": 3}),
-        # Statistics for each condition
-        ("n,c,x 1,a,3 2,b,1 Mean,a,3 Mean,b,1 SD,a,9 SD,b,0", BY_NAME, {"f": 2}),
-        ("word,c,x cup,a,3 dog,b,1  Total,a,9 Total,b,1", BY_NAME, {"f": 2}),
-        ("id,trial,c,x p,1,a,3 p,2,b,1 p,SD,a,0 q,1,a,5 q,2,b,1", {}, {"p": 2, "q": 4}),
-        ("n,c,x 1,a,3 2,b,1 Total,a,9" + " ,," * 40, BY_NAME, {"f": 2}),
+        ("word,c,x cup,a,3 dog,b,1  Total,a,9 Total,b,1", BY_NAME, {"f": "held"}),
+        ("id,trial,c,x p,1,a,3 p,2,b,1 p,SD,a,0 q,1,a,5 q,2,b,1", {}, {"p": "held", "q": 4}),
+        ("id,trial,c,x p,1,a,3 p,2,b,1 p,SD,a,0", {"drop": {"trial": "SD"}}, {"p": 2}),
         # Ditto marks, and quotes that are never closed
         ('id,n,c,x p,so,a,1 p,",a,3 p,",b,1 q,,a,5 q,,b,1', {}, {"p": "held", "q": 4}),
         ('id,c,x,n p,a,3,"so p,a,5, p,b,1,so" q,a,5, q,b,1,', {}, {"p": "held", "q": 4}),
@@ -60,7 +54,7 @@ def lines(text):
         ('id,a,b Who?,A?,B? {"ImportId":"q1"},{},{} p,3,1', WIDE, {"p": 2}),
         (
             "ResponseId,a,b Antwort-ID,A?,B? R_1,3,1",
-            WIDE | {"participant": "ResponseId"},
+            WIDE | {"participant": "ResponseId", "format": "qualtrics"},
             {"R_1": 2},
         ),
     ],
@@ -72,7 +66,7 @@ def test_text(monkeypatch, large, text, data, expected):
 
 def test_a_gap_ends_habits_table_only_if_the_table_of_looks_follows():
     head, looks = "SubjectID,c,TotalLook,Looks", " SubjectID,c,Start,n p,a,70,1"
-    text = f"{head} p,a,3,1,L,0,3,3  p,b,1 {looks} {head} q,a,5 q,b,1 {looks}"
+    text = f"{head} p,a,3,L,0,3,3  p,b,1 {looks} {head} q,a,5 q,b,1 {looks}"
     assert outcomes(read(lines(text), participant="SubjectID", value="TotalLook")) == {
         "p": 2,
         "q": 4,
@@ -112,11 +106,3 @@ def test_someone_who_is_only_on_another_worksheet_is_held():
     assert "sheet 'june'" in read(book).readings[1].problem
     assert outcomes(read(book, sheet="may")) == {"p": 2}
     assert outcomes(read(xlsx(template=[HEAD], data=[HEAD, *p]))) == {"p": "held"}
-
-
-@pytest.mark.parametrize("label", [None, "Keskiarvo"])
-def test_a_row_of_formulas_over_the_column_is_a_summary_whatever_its_label(label):
-    rows = [["id", "a", "b"], ["p", 3, 1], ["q", 5, 1], [label, "=AVERAGE(B2:B3)", "=SUM(C2:C3)"]]
-    assert outcomes(read(xlsx(data=rows), **WIDE)) == {"p": 2, "q": 4}
-    rows[3] = ["r", "=AVERAGE(B2:B3)", 1]
-    assert "r" in outcomes(read(xlsx(data=rows), **WIDE))

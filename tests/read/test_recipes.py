@@ -22,7 +22,7 @@ SHAPES = {
         "1\tTrialProc\t1\t{v}\t{c}",
     ),
     "PyHab": ("sID,GNG,trialType,sumOnA", "p,1,{c},{v}"),
-    "Habit2": ("SubjectID,Phase,StimLabel,TotalLook,Looks", "p,Test,{c},{v},1,L,0,9,9"),
+    "Habit2": ("SubjectID,Phase,StimLabel,TotalLook,Looks", "p,Test,{c},{v},L,0,9,9"),
     "Tobii": ("Data properties:\n\nFixationDuration\tStimuliName\t", "{v},5\t{c}1.jpg\t"),
     "Datavyu": ("look.onset,look.offset,look.side", "0,{v},{c}"),
     "Gorilla": (

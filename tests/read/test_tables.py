@@ -11,7 +11,7 @@ import pytest
 from monitor.read import table as tables
 from monitor.read.names import natural_key, wanted
 from monitor.read.table import Needs, Unreadable, read_table
-from tests.support.tables import EPRIME, EXPECTED, NEEDS, PLAIN, xlsx
+from tests.support.tables import EPRIME, EXPECTED, NEEDS, PLAIN, ods, xls, xlsx
 
 
 def read(content, needs=NEEDS):
@@ -20,7 +20,7 @@ def read(content, needs=NEEDS):
 
 def rows(content, needs=NEEDS):
     table = read(content, needs)
-    assert not table.faults
+    assert not table.faults and not table.suspects
     return [
         (table["id"].text(i), table["cond"].text(i), x) for i, x in enumerate(table["rt"].numbers())
     ]
@@ -36,15 +36,19 @@ def rows(content, needs=NEEDS):
         'My "study, 2024\n\n' + PLAIN.replace("id,cond", " ID , Cond"),
         "id,cond,rt\n007,old,1.5,\nZoë,new,2,\n",
         "id,cond,rt\n007,old,1.5\n\ufeffid,cond,rt\nZoë,new,2",
-        "id,cond,rt\n,,(s)\n007,old,1.5\n# break\n007 Total,,1.5\nZoë,new,2\n",
+        "id,cond,rt,\n007,old,1.5\nZoë,new,2\n",
+        "id,cond,rt\n007,old,1.5,,\n,,,,\nZoë,new,2,,\n",
+        "id,cond,rt\n007,old,1.5\n\nrt,new,id,cond\n2,x,Zoë,new\n",
+        "id,cond,rt\n007,old,0:01.5\nZoë,new,0:00:02\n",
+        "id,cond,rt\n007,old,150%\nZoë,new,200 %\n",
         'id,note,cond,rt\n007,"a,\nb",old,"1,5"\nZoë,"so" she said,new,"\t2"\n',
-        *(PLAIN + footer for footer in ("Mean,,1.75\nSD,,0.3\n", "END OF FILE", ",Total:,3.5\n")),
-        PLAIN + "\nExported on Monday\n",
+        PLAIN + "END OF FILE",
         '[{"id":"007","cond":"old","rt":1.5},{"rt":2,"id":"Zoë","cond":"new","x":{"y":[1]}}]',
         '{"id":"007","cond":"old","rt":1.5}\n{"id":"Zoë","cond":"new","rt":2}\n',
         json.dumps({"data": [dict(zip(NEEDS.columns, row, strict=True)) for row in EXPECTED]}),
-        xlsx(
-            notes=[["Read me"]], data=[["Title"], [], NEEDS.columns, *EXPECTED, ["Mean", None, 2]]
+        *(
+            book(notes=[["Read me"]], data=[["Title"], [], NEEDS.columns, *EXPECTED])
+            for book in (xlsx, xls, ods)
         ),
     ],
     ids=lambda content: "",
@@ -60,14 +64,20 @@ def test_every_ordinary_way_of_saving_gives_the_same_rows(content):
         ("id,co", "first row", True),
         (PLAIN.replace("cond", "cnod"), "did you mean 'cnod'", False),
         ("id,cond,rt,rt\n1,a,2,3\n", "columns 3 and 4", False),
-        (PLAIN + "id,rt,cond\n3,1,old\n", "row 4 is a second header", False),
+        ("id,cond\n1,a\nid,cond,rt\n3,old,1\n", "no column 'rt'", False),
+        ("1 2 3\n4 5 6\n", "data.columns", False),
+        ('"id","cond","rt""1","a","5""1","b","6""1","a","7"', "lost its line breaks", False),
+        ("id,cond,rt,x1,a,5,01,b,6,01,a,7,0", "lost its line breaks", False),
+        (b"$FL2@(#) SPSS DATA FILE" + bytes(40), "an SPSS file", False),
+        (b"MATLAB 5.0 MAT-file" + bytes(40), "a MATLAB file", False),
+        (xls(a=[[1]])[:-900], "partly saved|password", True),
         (PLAIN + '3,"old\nand', "row 4 opens a quote", True),
         ('[{"id":1,"cond":"a","rt":1', "cut off", True),
         ('[{"id":1,"cond":"a","rt":1,"rt":2}]', "twice", False),
         ('{"a":' * 100_000, "nested", False),
         (EPRIME[: EPRIME.index("530") + 2], "cut off at line", True),
         (xlsx(a=[[1]])[:-40], "partly saved", True),
-        (b"\xd0\xcf\x11\xe0" + bytes(40), "old Excel", False),
+        (b"\xd0\xcf\x11\xe0" + bytes(40), "E-Prime .edat", True),
         (PLAIN.encode() + bytes(400), "zero bytes", True),
     ],
     ids=lambda value: "",
@@ -81,17 +91,12 @@ def test_what_cannot_be_read_names_the_cause(content, said, unfinished):
 @pytest.mark.parametrize("row", ["3,old,1,5", "3,1.5", '3,"old,1', "3,old,1,"])
 def test_a_row_that_does_not_fit_is_the_only_one_in_doubt(row):
     table = read(f'id,cond,rt\n1,old,1\n\n{row}\n2,"new",2\n4,new,2\n')
-    assert list(table.faults) == [1] and table.faults[1].startswith("row 4 ")
+    assert list(table.faults) == [1] and table.faults[1].text.startswith("row 4 ")
     assert table["id"].values == ["1", "3", "2", "4"] and not table.unfinished
 
 
 def test_a_half_written_last_row_is_unfinished():
     assert read(PLAIN + "3,ol").unfinished
-
-
-def test_a_child_called_max_and_a_condition_called_total_are_data():
-    assert rows(PLAIN + "Max,total,3\n")[-1] == ("Max", "total", 3)
-    assert len(read("cond,rt\npartial,1\ntotal,2\n", Needs(("cond", "rt")))) == 2
 
 
 @pytest.mark.parametrize(
@@ -108,8 +113,12 @@ def test_a_child_called_max_and_a_condition_called_total_are_data():
         (["1 234,5"], None, 1234.5),
         (["\u22122e3"], None, -2000),
         (["TRUE"], None, 1),
+        (["1:02,5"], None, 62.5),
+        (["01:00:02:050"], None, 3602.05),
+        (["7,5%"], None, 0.075),
+        (["68", "50%"], None, np.nan),
         (["１２．５"], None, 12.5),
-        *(([word], None, np.nan) for word in ("1_0", "inf", "1e999", "1.2.3", "1 2", "0x10")),
+        *(([word], None, np.nan) for word in ("1_0", "inf", "1e999", "1.2.3", "1 2", "0:75", "%")),
     ],
 )
 def test_a_number_is_read_only_if_it_has_one_meaning(cells, decimal, expected):
@@ -131,22 +140,6 @@ def test_eprime_trials_inherit_from_their_block_and_the_header():
     ]
     table = read(EPRIME, Needs(("Procedure", "Procedure[Block]")))
     assert (table["Procedure"].text(0), table["Procedure[Block]"].text(0)) == ("trial", "block")
-
-
-def test_qualtrics_headers_and_previews_are_not_responses():
-    table = read(
-        'StartDate,Status,ResponseId,Q1\nStartdatum,Typ,Antwort-ID,"Wie\nviel?"\n'
-        '"{""ImportId"":""startDate""}",{},{},{}\n2024,Survey Preview,R_1,1\n2024,1,R_2,1\n'
-        "2024,IP Address,R_3,5\n",
-        Needs(("Q1",)),
-    )
-    assert table["Q1"].values == ["5"] and table.rows.tolist() == [6]
-
-
-def test_habit_gives_its_first_table():
-    text = "SubjectID,TotalLook,Looks\na,900,1,L,0,900,900\na,0,0\n\nTrial,Look\n1,2\n"
-    table = read(text, Needs(("SubjectID", "TotalLook")))
-    assert table["TotalLook"].values == ["900", "0"] and not table.faults
 
 
 def test_a_workbook_shows_errors_uncalculated_formulas_and_formatted_merged_ids():

@@ -1,8 +1,11 @@
 """Small data files in each format."""
 
 import io
+import zipfile
+from xml.sax.saxutils import escape
 
 import openpyxl
+import xlwt
 
 from monitor.read.table import Needs
 
@@ -20,6 +23,46 @@ def xlsx(change=lambda sheet: None, **sheets):
             sheet.append(line)
     change(sheet)
     book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def xls(change=lambda sheet: None, **sheets):
+    book = xlwt.Workbook()
+    for title, lines in sheets.items():
+        sheet = book.add_sheet(title, cell_overwrite_ok=True)
+        for row, line in enumerate(lines):
+            for column, value in enumerate(line):
+                sheet.write(row, column, value)
+    change(sheet)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def ods(**sheets):
+    """A line may be given as XML. Like LibreOffice's, each sheet is padded to its very edges."""
+
+    def cell(value):
+        kind = "" if isinstance(value, str) else f' o:value-type="float" o:value="{value}"'
+        return f"<t:table-cell{kind}><x:p>{escape(str(value))}</x:p></t:table-cell>"
+
+    def row(line):
+        if isinstance(line, str):
+            return line
+        return f"<t:table-row>{''.join(map(cell, line))}{edge}</t:table-row>"
+
+    edge = '<t:table-cell t:number-columns-repeated="16000"/>'
+    end = f'<t:table-row t:number-rows-repeated="1048000">{edge}</t:table-row>'
+    tables = (
+        f'<t:table t:name="{title}">{"".join(map(row, lines))}{end}</t:table>'
+        for title, lines in sheets.items()
+    )
+    spaces = " ".join(
+        f'xmlns:{short}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for short, name in (("o", "office"), ("t", "table"), ("x", "text"))
+    )
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("content.xml", f"<o:document {spaces}>{''.join(tables)}</o:document>")
     return saved.getvalue()
 
 
