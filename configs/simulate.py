@@ -62,3 +62,41 @@ write(
         for listener, training in enumerate(["bimodal", "unimodal"] * 60, 1)
     ],
 )
+
+
+def flanker_trial(person: int, speed: float, flankers: str, load: str) -> tuple[object, ...]:
+    """One response. Participant 5 guesses, and one response in thirty is very late."""
+    cost = {"congruent": 0, "incongruent": 0.05 if load == "low" else 0.13}[flankers]
+    time = speed * rng.lognormvariate(cost, 0.15) + (1500 if rng.random() < 1 / 30 else 0)
+    correct = rng.random() < (0.5 if person == 5 else 0.95)
+    return f"p{person:02}", flankers, load, int(correct), round(time)
+
+
+write(
+    "flanker",
+    "participant flankers load correct rt",
+    [
+        flanker_trial(person, speed, flankers, load)
+        for person, speed in enumerate((rng.gauss(480, 50) for _ in range(26)), 1)
+        for flankers in ["congruent", "incongruent"] * 6
+        for load in ("low", "high")
+    ],
+)
+write(
+    "recognition",
+    "participant item response",
+    [
+        (f"p{person:02}", item, "old" if rng.gauss(strength, 1) > 0.2 else "new")
+        for person in range(1, 25)
+        for item, strength in [("old", 0.4), ("new", 0)] * 12
+    ],
+)
+write(
+    "reading",
+    "child age_group word_short word_long nonword_short nonword_long",
+    [
+        (f"c{child:02}", age, *(round(base + rng.gauss(cost, 45)) for cost in (0, 30, 90, 175)))
+        for child, age in enumerate(["younger", "older"] * 15, 1)
+        for base in [rng.gauss(900 if age == "younger" else 750, 80)]
+    ],
+)

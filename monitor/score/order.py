@@ -12,7 +12,7 @@ from monitor.read.missing import quoted
 
 _EPOCH = datetime(1899, 12, 30)  # of spreadsheets, which turn a date into a number if unformatted
 _OTHER_DAY = datetime(1904, 1, 1)
-# Times as they stand in file names: 2024-01-31_14h05.30.250, 2024_Jan_31_1405
+# Times as they stand in file names: 2024-01-31_14h05.30.250, 2024_Jan_31_1405, 2024-01-31-14-05
 _STAMP = re.compile(r"^(\d{4})[-_](\w+)[-_](\d\d)[-_ T](\d\d)[H.-]?(\d\d)(?:[.-]?(\d\d))?(?![:\d])")
 # dateutil reads GMT+0100 as POSIX does, an hour behind. Browsers mean an hour ahead.
 _ZONE_NAMES = re.compile(r"(?:GMT|UTC)(?=[+-])| \(.*")

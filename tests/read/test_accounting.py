@@ -42,7 +42,10 @@ def test_no_row_is_dropped_shifted_or_merged_in_silence(monkeypatch, large):
         content = read_file(plan, "", "a.csv", text.encode())
         if content.problem:
             continue
-        readings, sums = {fold(reading.id): reading for reading in content.readings}, defaultdict(int)
+        readings, sums = (
+            {fold(reading.id): reading for reading in content.readings},
+            defaultdict(int),
+        )
         for id, phase, value, _ in rows:
             sums[fold(id)] += value if phase == "test" else 0
         sums["first"] = 0.5

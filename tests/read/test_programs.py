@@ -108,14 +108,14 @@ def odd_xlsx():
         sheet.row_dimensions[4].hidden = True
 
     time = datetime.time(0, 1, 2, 500_000)
-    return xlsx(change, data=[NEEDS.columns, [7, "a", 0.29], [None, "a", time], ["q", "a", 1]])
+    return xlsx(change, data=[NEEDS.columns, [7, "a", 0.29], [None, time, 1], ["q", "a", 1]])
 
 
 def odd_xls():
     def change(sheet):
         sheet.write_merge(1, 2, 0, 0, 7, xlwt.easyxf(num_format_str="000"))
         sheet.write(1, 2, 0.29, xlwt.easyxf(num_format_str="0.0%"))
-        sheet.write(2, 2, 62.5 / 86400, xlwt.easyxf(num_format_str="mm:ss.0"))
+        sheet.write(2, 1, 62.5 / 86400, xlwt.easyxf(num_format_str="mm:ss.0"))
         sheet.row(3).hidden = True
 
     return xls(change, data=[NEEDS.columns, [7, "a"], [None, "a"], ["q", "a", 1]])
@@ -126,7 +126,7 @@ def odd_ods():
     rows = [
         '<t:table-row><t:table-cell t:number-rows-spanned="2" o:value-type="float" o:value="7">'
         f'<x:p>007</x:p></t:table-cell>{a}<t:table-cell o:value-type="percentage" o:value="0.29"/>',
-        f"<t:table-row><t:covered-table-cell/>{a}"
+        "<t:table-row><t:covered-table-cell/>"
         '<t:table-cell o:value-type="time" o:time-value="PT00H01M02.5S"/>',
         '<t:table-row t:visibility="collapse"><t:table-cell><x:p>q</x:p></t:table-cell>'
         f'{a}<t:table-cell o:value-type="float" o:value="1"/>',
@@ -139,7 +139,7 @@ def test_workbooks_agree_on_percentages_times_merged_ids_and_hidden_rows(book):
     table = read(book(), *NEEDS.columns)
     assert cells(table, "id") == ["007", "007", "q"] and suspected(table) == {4: "hidden-row"}
     assert table["rt"].numbers()[0] == 0.29 and table["rt"].is_percent
-    assert table["rt"].numbers()[1] == 62.5
+    assert table["cond"].numbers()[1] == 62.5
 
 
 def test_rows_that_a_filter_hides_are_data():

@@ -11,7 +11,7 @@ from monitor.score.redact import redact
 from monitor.score.scoring import read_file
 
 PAGE = (Path(__file__).parents[2] / "docs" / "lab-software.md").read_text(encoding="utf-8")
-RECIPES = dict(re.findall(r"### (\S+).*?```yaml\n(.*?)```", PAGE, re.DOTALL))
+RECIPES = dict(re.findall(r"### ([\w-]+).*?```yaml\n(.*?)```", PAGE, re.DOTALL))
 # program: header, a row with {c}ondition and {v}alue
 SHAPES = {
     "PsychoPy": ("participant,key_resp.corr,key_resp.rt,congruent,", "p,1,{v},{c},"),
@@ -22,15 +22,27 @@ SHAPES = {
         "1\tTrialProc\t1\t{v}\t{c}",
     ),
     "PyHab": ("sID,GNG,trialType,sumOnA", "p,1,{c},{v}"),
-    "Habit2": ("SubjectID,Phase,StimLabel,TotalLook,Looks", "p,Test,{c},{v},L,0,9,9"),
+    "Habit2": (
+        "SubjectID,Phase,EndType,StimLabel,TotalLook,Looks",
+        "p,Test,NoLookTimeout,familiar,90\np,Test,GotLook,{c},{v},L,0,9,9",
+    ),
+    "PsyToolkit": ("", "block1 {c} 1 {v}"),
+    "Ibex": (
+        "# Columns below this comment are as follows:\n# 1. PennElementType.\n# 2. Value.\n"
+        "# 3. PROLIFIC_PID.\n# 4. condition.",
+        "PennController,Start,p,{c}\nScale,{v},p,{c}",
+    ),
     "Tobii": ("Data properties:\n\nFixationDuration\tStimuliName\t", "{v},5\t{c}1.jpg\t"),
-    "Datavyu": ("look.onset,look.offset,look.side", "0,{v},{c}"),
+    "Datavyu": (
+        "nFrame,time,look.ordinal,look.onset,look.offset,look.side",
+        "1,0,{v},0,{v},{c}\n2,1,{v},0,{v},{c}",
+    ),
     "Gorilla": (
-        "Event Index,Participant Private ID,Zone Type,Correct,Reaction Time,Type",
-        "1,77,response_keyboard,1,{v},{c}",
+        "Event Index,Participant Private ID,Response Type,Correct,Reaction Time,Spreadsheet: Type",
+        "1,77,response,1,{v},{c}",
     ),
     "Qualtrics": (
-        "ResponseId,Finished,RecordedDate,Q_before,Q_after",
+        "PROLIFIC_PID,Finished,RecordedDate,Q_before,Q_after",
         "R{v},True,2024-01-02,{v},1",
     ),
     "Hand-kept": ("subid;looking_time;trial_type", "p;{v};{c}"),
@@ -56,7 +68,8 @@ def test_each_recipe_scores_its_programs_file(tmp_path, program):
     header, row = SHAPES[program]
     lines = [header, row.format(c="novel", v=9), row.format(c="familiar", v=4)]
     lines += ["END OF FILE"] * (program == "Gorilla")
-    name = "p-Fixation-Data.tsv" if program == "Tobii" else "subject-1.csv"
+    names = {"Tobii": "p-Fixation-Data.tsv", "PsyToolkit": "task.data.p.txt"}
+    name = names.get(program, "subject-1.csv")
     content = read_file(plan, "", name, "\n".join(lines).encode())
     assert content.readings, content.problem
     assert all(r.problem is None and r.scores[0].value > 0 for r in content.readings)
