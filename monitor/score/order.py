@@ -28,6 +28,7 @@ def order_key(text: str, date_order: str | None) -> float:
     if isinstance(key, float):
         return key
     plain = _STAMP.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), key.upper())
+    plain = re.sub(r"\b([AP])\. ?M\b\.?", r"\1M", plain)
     moments = _moments(_ZONE_NAMES.sub(" ", plain.replace("_", " ")), date_order)
     if not moments:
         how = f" in the order {date_order}" if date_order else ""

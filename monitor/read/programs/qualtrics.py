@@ -15,6 +15,7 @@ _STATUS_CODES = {
     "9": "survey preview spam",
     "12": "imported spam",
     "17": "offline survey preview",
+    "40": "ex spam",
 }
 _TRYOUTS = {"status": set(_STATUS_CODES.values()), "distributionchannel": {"preview", "test"}}
 
