@@ -86,14 +86,19 @@ class Interview:
         """The measured column or, if the design can take a `wide` sheet, its columns."""
         sample, hint = self.sample, ""
         proposal = sample.value(self.taken, times=times) if sample else usual
-        if sample and wide and sample.is_wide(self.taken[0]):
+        contrasted = items(self.options.get("contrast") or "")
+        if sample and wide and contrasted and set(contrasted) <= set(sample.names):
+            proposal = ",".join(contrasted)
+        elif sample and wide and (sample.is_wide(self.taken[0]) or proposal is None):
             found = sample.wide_values(self.taken)
-            crossed = len(found) > 2 and len({name.count("_") for name in found} - {0}) == 1
+            crossed = len(found) > 2 and all(
+                name.count("_") == found[0].count("_") > 0 for name in found
+            )
             proposal = ",".join(found) if len(found) == 2 or crossed else None
             hint = (
-                "The sheet has a row for each participant, so name a column for each condition, "
+                "If each condition has its own column, name them, "
                 "as in --value pre,post, or several with a star, as in --value 'old_*,new_*'. "
-                f"Its measures are {', '.join(map(repr, found[:60])) or 'not numbers'}."
+                f"Its columns of numbers are {', '.join(map(repr, sample.measures(self.taken)[:60])) or 'none'}."
             )
         names = self.settle("value", proposal, lambda text: self._measures(text, wide), hint)
         self.taken += names
@@ -131,7 +136,9 @@ class Interview:
         """The column of conditions, or of groups."""
         sample = self.sample
         proposal = sample.condition(self.taken, between=between) if sample else "condition"
-        self.taken.append(self.settle("condition", proposal, self.column))
+        few = ", ".join(map(repr, sample.factors(self.taken))) if sample else ""
+        hint = f"Its columns of a few words each are {few}." if few else ""
+        self.taken.append(self.settle("condition", proposal, self.column, hint))
         return self.taken[-1]
 
     def labels(self, column: str, usual: tuple[str, ...] = ("A", "B")) -> list[str]:

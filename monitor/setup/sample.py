@@ -40,7 +40,7 @@ _GROUPS = (r"group", r"cond")
 # Numbers about a session or a person, which are seldom what a study measures.
 _BOOKKEEPING = re.compile(
     r"^(progress|status|finished|duration \(in seconds\)|location(lat|long)itude|age|session|date)$"
-    r"|^(trial|block|order|list)[ _.]?(n[or]?|num|number|index)?$|^time_|^age[ _.]"
+    r"|^(trial|block|order|list)[ _.]?(n[or]?|num|number|index)?$|^time_|timestamp|^age[ _.]"
 )
 
 
@@ -170,6 +170,7 @@ class Sample:
         varying = [c for c in numeric if c.name in measures and len(self.labels(c.name)) > 2]
         patterns = (*_TIMES, *_SCORES) if times else _SCORES
         alone = varying if len(varying) == 1 else []
+        numeric = [column for column in numeric if not _BOOKKEEPING.search(fold(column.name))]
         return _first_name(_ranked(varying, patterns) + alone + _ranked(numeric, patterns))
 
     def wide_values(self, taken: list[str]) -> list[str]:
@@ -177,7 +178,12 @@ class Sample:
         names = self.measures(taken)
         stems = Counter(re.sub(r"\d+$", "*", name) for name in names)
         numbered = [stem for stem, count in stems.items() if count > 1]
-        return numbered if len(numbered) > 1 else names
+        if len(numbered) > 1:
+            return numbered
+        # The conditions of one measure mostly share a word: `look_old` and `look_new`.
+        words = {name: set(re.findall(r"[^\W_]+", fold(name))) for name in names}
+        alike = [a for a in names if any(words[a] & words[b] for b in names if b != a)]
+        return alike or names
 
     def accuracy(self, taken: list[str]) -> str | None:
         """The column that says whether a response was correct."""
@@ -190,7 +196,10 @@ class Sample:
 
     def condition(self, taken: list[str], *, between: bool) -> str | None:
         """The column of conditions, or of groups, of which one file may show just one."""
-        return self._labelled(taken, *((_GROUPS, 1) if between else (_CONDITIONS, 2)))
+        named = self._labelled(taken, *((_GROUPS, 1) if between else (_CONDITIONS, 2)))
+        ids = taken[0] if taken else "filename"
+        fitting = (x for x in self.factors(taken) if self.varies_within(x, ids) != between)
+        return named or next((name for name in fitting if len(self.labels(name)) == 2), None)
 
     def factors(self, taken: list[str]) -> list[str]:
         """The columns of a few words each."""

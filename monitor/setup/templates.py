@@ -34,6 +34,11 @@ def _paired(interview: Interview, names: list[str], first: str | None = None) ->
         data = {"value": names[0], "condition": interview.condition()}
         labels = interview.labels(data["condition"])
     contrast = interview.contrast(labels, complete=True, first=first)
+    if len(names) > 2:  # the columns outside the contrast are not read
+        chosen = list(map(label_key, contrast))
+        data["value"] = _wide(
+            [n for n, x in zip(names, labels, strict=True) if label_key(x) in chosen]
+        )[0]
     analysis = {"test": "paired", "contrast": contrast, **_TWO_SIDED}
     return {
         "data": data | {"summary": "mean"},

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from statistics import NormalDist
 
 import pytest
 
@@ -48,6 +49,59 @@ def test_the_proposed_file_reads_its_own_sample(tmp_path, template, text):
     contrast = "new,old" if template == "looking-time" else None
     init(tmp_path / "s.yaml", template, tmp_path / "s1.csv", contrast=contrast, yes=True)
     readings(tmp_path / "s.yaml", tmp_path / "s1.csv")
+
+
+def proposed(tmp_path, template, text, **options):
+    """The study file that `init` writes for this sample, and the first participant's reading."""
+    (sample := tmp_path / "s1.csv").write_text(text, "utf-8")
+    init(study := tmp_path / "s.yaml", template, sample, yes=True, **options)
+    return study.read_text("utf-8"), readings(study, sample)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "score"),
+    [
+        ("id,age,pre,post\na,20,5,3\nb,21,6,1\n", {}, 2),
+        ("id,iq,look_new,look_old,words\na,90,5,3,7\nb,99,6,1,8\n", {}, 2),
+        ("id,new_1,new_2,old_1,old_2\na,5,7,3,1\nb,6,1,2,2\n", {}, 4),
+        ("id,u,v,w\na,5,3,1\nb,6,1,2\n", {"contrast": "w,u"}, -4),
+        ("u,v,w\n5,3,1\n6,1,2\n", {"value": "u,w"}, 4),
+    ],
+)
+def test_a_wide_sheet_gives_a_column_to_each_condition(tmp_path, text, options, score):
+    assert proposed(tmp_path, "t-test", text, **options)[1].scores[0].value == score
+
+
+def test_the_proposed_trials_leave_out_fixations_and_count_a_missed_response(tmp_path):
+    rows = ["p,,null", "p,A,500", "p,,null", "p,B,", "p,,null", "p,B,450"]
+    assert "# trials: 3\n" in proposed(tmp_path, "t-test", "\n".join(["id,cond,rt", *rows]))[0]
+
+
+def test_reaction_times_are_cleaned_in_the_samples_unit(tmp_path):
+    rows = ["A,1,0.5", "A,1,0.7", "A,1,0.05", "B,1,0.4", "B,1,0.3", "B,0,0.9", "B,1,0.5"]
+    text, reading = proposed(tmp_path, "reaction-times", "\n".join(["cond,key.corr,key.rt", *rows]))
+    assert reading.scores[0].cells == pytest.approx((0.4, 0.6))
+    assert "trim: {sd: 2.5" in text and "> 0.8" in text
+
+
+def test_signal_detection_scores_d_prime_from_words(tmp_path):
+    text = "id,item,response\np,old,yes\np,old,yes\np,new,no\np,new,no\n"
+    reading = proposed(tmp_path, "signal-detection", text, contrast="old,new")[1]
+    assert reading.scores[0].value == pytest.approx(2 * NormalDist().inv_cdf(2.5 / 3))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("id,g,a,y\np,x,a1,1\np,x,a2,2\nq,z,a1,3\nq,z,a2,5\n", {}),
+        ("id,g,a,y\np,x,a1,1\np,x,a2,2\n", {"group": "g", "levels": ["g=x,z"], "value": "y"}),
+        ("id,g,a1,a2\np,x,1,2\nq,z,3,5\n", {"condition": "a"}),
+    ],
+)
+def test_an_anova_tells_factors_within_from_factors_between(tmp_path, text, options):
+    study, reading = proposed(tmp_path, "anova", text, **options)
+    assert "condition: [a]\n" in study and "group: [g]\n" in study and '"a:g"' in study
+    assert reading.scores[0].cells == (1, 2) and reading.group == "x"
 
 
 def test_init_neither_overwrites_nor_invents(tmp_path):
