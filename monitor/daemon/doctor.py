@@ -11,6 +11,7 @@ from monitor.daemon.delivery.channel import channels, heartbeat_url, send_test
 from monitor.daemon.delivery.heartbeat import ping
 from monitor.daemon.folders.folder import Folder
 from monitor.daemon.presence import daemon_status
+from monitor.daemon.scripts.runner import find_interpreter
 from monitor.daemon.secrets import secrets_path
 from monitor.errors import SeqmonError
 from monitor.plan.load import StudyFile
@@ -33,6 +34,7 @@ def examine(file: StudyFile, state: Path | None, send: bool) -> Iterator[Finding
     yield from _folders(file, directory)
     yield from _place(file, directory.resolve())
     yield from _record(file, state, directory)
+    yield from _scripts(file)
     yield from _recipients(file, send)
 
 
@@ -108,12 +110,22 @@ def _record(file: StudyFile, state: Path | None, directory: Path) -> Iterator[Fi
         yield "warning", "No daemon is running. Start `seqmon run`, or see `seqmon service`."
 
 
+def _scripts(file: StudyFile) -> Iterator[Finding]:
+    for script in file.scripts:
+        if interpreter := find_interpreter(file, script.name):
+            yield "ok", f"With --allow-scripts, {script.name} is run by {interpreter}."
+        else:
+            yield "FAILED", f"Nothing can run {script.name}. Install R, or set `interpreter`."
+
+
 def _recipients(file: StudyFile, send: bool) -> Iterator[Finding]:
     if not file.notify:
         yield "warning", "`notify` is empty, so nobody will be told of a stop."
     secrets = secrets_path()
     if os.name == "posix" and os.path.exists(secrets) and secrets.stat().st_mode & 0o077:
         yield "warning", f"Other users can read the secrets. Run `chmod 600 {secrets}`."
+    else:
+        yield "ok", f"Secrets are looked for in the environment, then in {secrets}."
     for recipient in file.notify:
         name = recipient.name
         if "${" not in recipient.url and re.search(r"://[^/@]*:[^/@]*@|pass=|token", recipient.url):

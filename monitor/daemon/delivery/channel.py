@@ -22,7 +22,8 @@ _ADDRESS_LISTS = ("targets", "topics", "channels")  # what apprise's services ca
 _parsing = threading.Lock()  # apprise's logger is shared by all threads
 
 _logger = logging.getLogger("apprise")
-_logger.propagate = False
+_logger.setLevel(logging.DEBUG)  # some failures are logged at no other level
+_logger.propagate = False  # what it says holds secrets
 _logger.addHandler(logging.NullHandler())
 
 

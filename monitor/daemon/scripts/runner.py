@@ -35,9 +35,9 @@ class _NotFinished(Exception):
     """The script gave no answer. The text holds nothing that it wrote."""
 
 
-def find_interpreter(file: StudyFile, script: str) -> str | None:
+def find_interpreter(file: StudyFile | None, script: str) -> str | None:
     """The program that runs a script: the study's `interpreter`, else Rscript or this Python."""
-    if file.interpreter:
+    if file and file.interpreter:
         named = os.path.expanduser(file.interpreter)
         found = (
             shutil.which(file.path.parent.absolute() / named) if os.path.dirname(named) else None
@@ -88,9 +88,12 @@ def _keep_tail(stream: IO[bytes], tail: deque[bytes]) -> None:
 
 
 class ScriptRunner:
-    """Call it with a job. While a script runs, the file `note` says where."""
+    """Call it with a job. While a script runs, the file `note` says where.
 
-    def __init__(self, file: StudyFile, note: Path | None = None) -> None:
+    With no study file, as for an archive, the interpreter and the time limit are the usual ones.
+    """
+
+    def __init__(self, file: StudyFile | None = None, note: Path | None = None) -> None:
         self._file, self._note = file, note
         self._cancelled = threading.Event()
 
@@ -123,8 +126,9 @@ class ScriptRunner:
     def _interpreter(self, script: str) -> str:
         if found := find_interpreter(self._file, script):
             return found
+        named = self._file.interpreter if self._file else None
         raise _NotFinished(
-            f"cannot be run: {self._file.interpreter or 'Rscript'} was not found. Install it, or "
+            f"cannot be run: {named or 'Rscript'} was not found. Install it, or "
             "give its path as `interpreter` in the study file."
         )
 
@@ -142,7 +146,8 @@ class ScriptRunner:
         script.write_bytes(job.source)
         table.write_bytes(job.table)
         command = [interpreter, os.path.join(os.curdir, script.name), table.name, answer.name]
-        if status := self._run(command, scratch, said, self._file.script_seconds):
+        seconds = self._file.script_seconds if self._file else StudyFile.script_seconds
+        if status := self._run(command, scratch, said, seconds):
             how = f"exit status {status}" if status > 0 else f"signal {-status}"
             raise _NotFinished(f"failed, with {how}.")
         if not answer.is_file():
