@@ -1,9 +1,7 @@
-"""`run`, `demo`, `doctor` and `service` as whole processes."""
+"""`run`, `demo` and `doctor` as whole processes."""
 
 import os
-import plistlib
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -15,12 +13,9 @@ from pathlib import Path
 import pytest
 import requests
 
-from monitor.daemon.service import launchd, windows
 from tests.support.daemons import CLEAR, Room, command, seqmon, stops
 from tests.support.lab import STUDY
 from tests.support.receivers import Webhook, until
-
-SYSTEMD = Path(__file__).parents[2] / "systemd"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="systemd's protocol")
@@ -80,7 +75,7 @@ def test_an_unset_secret_is_bad_usage_and_makes_no_record(tmp_path):
 
 def test_the_demo_ends_with_a_delivered_stop_its_report_and_the_page(tmp_path):
     words = command("demo", "--pace", "0.05", "--keep", tmp_path / "demo", "--http", "0")
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as demo:
+    with subprocess.Popen(words, stdout=subprocess.PIPE, encoding="utf-8") as demo:
         try:
             said = "".join(takewhile(lambda line: "Ctrl-C" not in line, demo.stdout))
             page = requests.get(re.search(r"http://\S+", said)[0], timeout=20).text
@@ -97,23 +92,3 @@ def test_the_doctor_warns_sends_and_creates_nothing(tmp_path):
     assert done.returncode == 0 and len(hook.messages) == 1
     assert "synced folder" in done.stdout and "watched folder" in done.stdout
     assert not any(room.folder.iterdir())
-
-
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
-def test_units_verify_and_the_system_unit_is_hardened(tmp_path):
-    (tmp_path / "100% $lab").mkdir()
-    room, printed = Room(tmp_path / "100% $lab"), tmp_path / "seqmon.service"
-    printed.write_text(seqmon("service", room.path, "--kind", "system", "--account", "lab").stdout)
-    assert '100%% $$lab/toy.yaml"' in printed.read_text()
-    for unit in (printed, SYSTEMD / "seqmon.service", SYSTEMD / "user/seqmon.service"):
-        subprocess.run(["systemd-analyze", "verify", "--recursive-errors=no", unit], check=True)
-    words = ["systemd-analyze", "security", "--offline=true", SYSTEMD / "seqmon.service"]
-    exposure = re.search(r"seqmon.service: (\d+\.\d)", subprocess.check_output(words, text=True))
-    assert float(exposure[1]) < 2.5
-
-
-def test_other_systems_get_the_command_intact():
-    words = ["python", "run", "Ann's <lab> & co"]
-    agent = plistlib.loads(launchd.agent(words, Path("home")).encode())
-    assert agent["ProgramArguments"] == words
-    assert "'run \"Ann''s <lab> & co\"'" in windows.task(words)

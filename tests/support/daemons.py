@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import yaml
 
 from monitor.cli.common import study_paths
+from monitor.daemon import log
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon
 from monitor.errors import SeqmonError
@@ -69,15 +70,17 @@ class Room:
     def owed(self):
         return self.ask(lambda desk: desk.ledger.outbox.pending())
 
-    def once(self):
-        daemon = Daemon(lambda: [self.path], Options(once=True))
+    def once(self, **options):
+        daemon = Daemon(lambda: [self.path], Options(once=True, **options))
         daemon.prepare()
-        return daemon.run()
+        status = daemon.run()
+        until(log.flush)
+        return status
 
 
 @contextmanager
-def running(*paths):
-    daemon = Daemon(lambda: study_paths(list(paths)), Options())
+def running(*paths, **options):
+    daemon = Daemon(lambda: study_paths(list(paths), needed=False), Options(**options))
     daemon.prepare()
     thread = threading.Thread(target=daemon.run, daemon=True)
     thread.start()
@@ -86,6 +89,7 @@ def running(*paths):
     finally:
         daemon.ending.set()
         thread.join(60)
+        until(log.flush)
 
 
 def cycled(daemon, times=2):
@@ -102,7 +106,9 @@ def command(*words):
 
 
 def seqmon(*words, **options):
-    return subprocess.run(command(*words), capture_output=True, text=True, timeout=180, **options)
+    return subprocess.run(
+        command(*words), capture_output=True, encoding="utf-8", timeout=180, **options
+    )
 
 
 def stops(receiver):
