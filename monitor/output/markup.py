@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from monitor.output import phrases as words
+from monitor.output.paper.prose import typeset
 from monitor.stats.labels import format_bf, format_number
 
 
@@ -37,5 +38,5 @@ def html_environment(package: str) -> Environment:
         auto_reload=False,
     )
     environment.globals.update(words=words, format_bf=format_bf, number=format_number)
-    environment.filters.update(subscripts=words.subscripts, with_code=_with_code)
+    environment.filters.update(typeset=typeset, with_code=_with_code)
     return environment

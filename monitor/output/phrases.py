@@ -65,11 +65,6 @@ def evidence(ln_bf10: float | None, scheme: str) -> str:
     return f"BF10 = {format_bf(ln_bf10)} ({inverse}{label(ln_bf10, scheme)})"
 
 
-def subscripts(text: str) -> str:
-    """`text` for print, where a terminal's limits do not apply."""
-    return text.replace("BF10", "BF₁₀").replace("BF01", "BF₀₁")
-
-
 def mark(ln_bf10: float) -> str:
     """A Bayes factor as an axis shows it: 10, 1/5, 1e-6."""
     if abs(ln_bf10) > (9.3 if ln_bf10 > 0 else 7):
@@ -102,7 +97,7 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
         return f"{what} ended {where}."
     if stop.outcome == "closed":
         why = clip(stop.reason or "no reason on record", 200).rstrip(".")
-        return f"{what} was closed {where}, before its rule was met: {why}."
+        return f"{what} was closed {where}, before its rule was met (“{why}”)."
     if stop.outcome == "deadline" and stop.ln_bf10 is None:
         return f"{what} ended at its deadline {where}, with no Bayes factor."
     result = evidence(stop.ln_bf10, scheme)
@@ -110,7 +105,7 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
     if (ln_prior_odds := stop.ln_prior_odds) and stop.ln_bf10 is not None:
         after = format_bf(stop.ln_bf10 + ln_prior_odds)
         result += (
-            f"; with prior odds of {mark(ln_prior_odds)}, the posterior odds of H1 are {after}"
+            f"; with prior odds of {mark(ln_prior_odds)}, the posterior odds of H1 were {after}"
         )
     if stop.outcome in ("max_n", "deadline"):
         end = "maximum" if stop.outcome == "max_n" else "deadline"
@@ -200,11 +195,13 @@ def split_commands(text: str) -> list[str]:
 def under_original(original: OriginalView, scheme: str) -> str:
     """What the plan as first locked gives, as a sentence or two."""
     lead, stop, look = "Under the original plan,", original.stop, original.look
+    if not original.recomputed:
+        return "The original plan's result was not recomputed, since that would take its script."
     if stop:
         where, result = size(stop.n, original.unit), evidence(stop.ln_bf10, scheme)
         result += f" in {clip(stop.analysis, 60)}" if stop.analysis else ""
-        return f"{lead} the current data stop at {where}: {finding(stop)}; {result}."
+        return f"{lead} the current data would have stopped the study at {where}: {finding(stop)}; {result}."
     if look:
         where, result = size(look.n, original.unit), evidence(look.ln_bf10, scheme)
-        return f"{lead} testing would go on; its last look, at {where}, gives {result}."
+        return f"{lead} testing would have gone on; its last look, at {where}, gave {result}."
     return f"{lead} no look would have been taken yet."

@@ -12,13 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from monitor.output.figures.data import draw_data
+from monitor.output.figures.lettering import MISSING_FONT, choose_fonts, label
 from monitor.output.figures.style import (
     BLUE,
     GREY,
     SKY,
     VERMILION,
     evidence_axis,
-    label,
+    ACROSS,
+    plain_ticks,
     saved,
     styled,
 )
@@ -29,6 +31,9 @@ from monitor.stats.labels import format_number
 from monitor.stats.robustness import Robustness
 
 
+_MOST_POSTERIORS = 3
+
+
 class Panel(NamedTuple):
     """One figure: the stem of its file's name, what it shows, and how to draw it."""
 
@@ -36,25 +41,39 @@ class Panel(NamedTuple):
     caption: str
     draw: Callable[[Axes], None]
 
-    def file(self, format: str) -> bytes:
-        """The figure as a file's bytes, 4.2 by 3.1 inches; PNG at 600 dots an inch."""
+    def figure(self) -> Figure:
+        """The drawn figure, 4.2 inches wide. Call this inside `styled`."""
+        figure = Figure(figsize=(4.2, 3.2), layout="constrained")
+        axes = figure.add_subplot()
+        axes.locator_params(nbins=6)
+        self.draw(axes)
+        plain_ticks(axes.xaxis)
+        plain_ticks(axes.yaxis)
+        if entries := axes.get_legend_handles_labels()[1]:
+            longest = max(len(line) for entry in entries for line in entry.splitlines())
+            fits = sum(len(entry) + 7 for entry in entries) <= 70
+            columns = len(entries) if fits else max(1, 64 // (longest + 7))
+            figure.legend(loc="outside upper center", ncols=columns, columnspacing=1)
+            rows = math.ceil(len(entries) / columns) * max(x.count("\n") + 1 for x in entries)
+            figure.set_figheight(3.2 + 0.16 * (rows - 1))
+        return figure
+
+    def file(self, format: str) -> tuple[bytes, str | None]:
+        """A file's bytes (PNG at 600 dots an inch), and a note if the figure needs one."""
         with styled():
-            figure = Figure(figsize=(4.2, 3.1))
-            axes = figure.add_axes((0.17, 0.15, 0.77, 0.75))
-            axes.locator_params(nbins=6)
-            self.draw(axes)
-            if axes.get_legend_handles_labels()[0]:
-                axes.legend(loc="lower right", bbox_to_anchor=(1.05, 1), ncols=4, columnspacing=1)
-            return saved(figure, format, 600 if format == "png" else 200)
+            figure = self.figure()
+            note = MISSING_FONT if choose_fonts(figure) else None
+            return saved(figure, format, 600 if format == "png" else 200), note
 
 
 def panels(result: Result, view: StudyView) -> Iterator[Panel]:
     """The figures that this analysis has something to show in."""
+    rename = result.measure.rename
     if drawing := result.drawing:
-        yield Panel("scores", drawing.caption, partial(draw_data, drawing=drawing))
+        yield Panel("scores", drawing.caption, partial(draw_data, drawing=drawing, rename=rename))
     caption = _trajectory_caption(result, view)
     yield Panel("trajectory", caption, partial(_trajectory, result=result, view=view))
-    for number, effect in enumerate(result.effects, 1):
+    for number, effect in enumerate(result.effects[:_MOST_POSTERIORS], 1):
         name = "posterior" if number == 1 else f"posterior-{number}"
         draw = partial(_posterior, effect=effect, result=result, view=view)
         yield Panel(name, _posterior_caption(effect), draw)
@@ -64,6 +83,11 @@ def panels(result: Result, view: StudyView) -> Iterator[Panel]:
         holds = f" {found.describe()}" if found.holds else ""
         caption = f"The Bayes factor of the participants analysed, under {others}.{holds}"
         yield Panel("robustness", caption, partial(_robustness, found=found, result=result))
+
+
+def _groups(view: StudyView) -> int:
+    """How many participants there are to each unit of n."""
+    return len({stratum.group for stratum in view.strata}) if view.unit == "per-group" else 1
 
 
 def _trajectory(axes: Axes, result: Result, view: StudyView) -> None:
@@ -78,9 +102,12 @@ def _trajectory(axes: Axes, result: Result, view: StudyView) -> None:
     if stops := [stop.n for stop in view.stops if stop.n in looks]:
         heights = [looks[n] for n in stops]
         axes.plot(stops, heights, "D", color=VERMILION, ms=6.5, zorder=3, label="Stop")
-    if result.overrun:  # it continues the current data, which a correction may have moved
-        late = np.array([(result.analysed.n, result.analysed.ln_bf10), *result.overrun], float)
-        late[:, 0] /= 1 + per_group
+    stop, now = view.in_force, result.analysed.ln_bf10
+    if stop and result.corrected and now is not None:
+        axes.plot(stop.n, now, "s", color=INK, mfc="white", ms=6, zorder=4, label="Corrected")
+    if result.overrun:  # it goes on from the stop, at the height of the stop's data as they are now
+        late = np.array([(0, now), *result.overrun], float)
+        late[:, 0] = (stop.n if stop else view.reached) + late[:, 0] / _groups(view)
         axes.plot(*late.T, ":o", color=GREY, mfc="white", ms=3, lw=1, zorder=1, label="Overrun")
     elif len(looks) == 1:
         axes.set_xlim(max(looks) - 2, max(looks) + 2)
@@ -93,7 +120,7 @@ def _trajectory(axes: Axes, result: Result, view: StudyView) -> None:
 
 
 def _posterior(axes: Axes, effect: Effect, result: Result, view: StudyView) -> None:
-    axes.set_xlabel(label(effect.label, 60))
+    axes.set_xlabel(label(result.measure.rename(effect.label), ACROSS))
     if effect.point is not None:
         _probabilities(axes, effect.point, view.plan.ln_prior_odds, result)
         return
@@ -111,7 +138,6 @@ def _posterior(axes: Axes, effect: Effect, result: Result, view: StudyView) -> N
     main = found.density if found else before
     top = 1.15 * float(np.max(main, where=np.isfinite(main), initial=1e-30))
     axes.set(ylabel="Density", ylim=(0, top))
-    axes.yaxis.set_major_formatter("{x:g}")
     if effect.limits:
         axes.set_xlim(effect.limits)
 
@@ -124,7 +150,7 @@ def _probabilities(axes: Axes, effect: float, ln_prior_odds: float, result: Resu
             h1 = (1 + math.tanh((ln_prior_odds + ln_bf10) / 2)) / 2
             bars = axes.bar([x, x + 1], [1 - h1, h1], 0.3, color=colour, label=name)
             axes.bar_label(bars, fmt="%.3f")
-    axes.set_xticks([0, 1], ["H0: 0", f"H1: {effect:g}"])
+    axes.set_xticks([0, 1], ["H₀: 0", f"H₁: {effect:g}"])
     axes.set(ylabel="Probability", xlim=(-0.5, 1.5), ylim=(0, 1.08))
 
 
@@ -155,5 +181,7 @@ def _trajectory_caption(result: Result, view: StudyView) -> str:
         now = " now in force" if view.plan.version > 1 else ""
         text += f" Dashed lines are the boundaries{now}{odds}."
     if result.overrun and view.unit == "per-group":
-        text += " The overrun is at half its total n."
+        text += " The overrun is spread evenly over the groups."
+    if result.corrected:
+        text += " The square is what the stop's participants give after later changes."
     return text

@@ -3,24 +3,27 @@
 import io
 import math
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
-from monitor.output.phrases import clip, mark, printable
+from monitor.output.phrases import mark
+from monitor.output.figures.lettering import FAMILIES
+from monitor.output.paper.prose import typeset
 
 FORMATS = ("svg", "png", "pdf")
 BLUE, VERMILION, SKY, GREY, INK = "#0072B2", "#D55E00", "#56B4E9", "#7a848e", "#17212b"
 COLOURS = (BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00", SKY)
+ACROSS, UP = 52, 38  # the characters that fit along each side of a figure
 _STYLE = {
     "font.size": 8.5,
-    "font.family": ["sans-serif", "DejaVu Sans"],  # the second has the glyphs that Arial lacks
+    "font.family": FAMILIES,
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -38,14 +41,24 @@ _DRAWING = threading.Lock()  # matplotlib's settings are global, and each study 
 @contextmanager
 def styled() -> Iterator[None]:
     """Draw and save a figure inside this."""
-    with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _DRAWING, matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         yield
 
 
-def label(text: str, length: int = 26) -> str:
-    """A user's words as a label of at most `length` characters."""
-    return clip(printable(text), length)
+def plain_ticks(axis: Axis) -> None:
+    """Write an axis's numbers out, with no offset in its corner, and fewer if they are long."""
+    if not isinstance(axis.get_major_formatter(), ScalarFormatter):
+        return
+    axis.set_major_formatter(lambda value, _: _tick(value))
+    low, high = axis.get_view_interval()
+    longest = max(len(_tick(value)) for value in axis.get_majorticklocs())
+    if axis.axis_name == "x" and longest > 6:
+        ticks = MaxNLocator(3).tick_values(low, high)
+        axis.set_ticks([tick for tick in ticks if low <= tick <= high])
+
+
+def _tick(value: float) -> str:
+    return typeset(f"{round(value, 14) + 0.0:,.10g}").replace("-", "−")
 
 
 def saved(figure: Figure, format: str, dpi: int) -> bytes:
@@ -63,7 +76,7 @@ def evidence_axis(axes: Axes, ln_h0: float, ln_h1: float, *, fit: bool = True) -
     for name, bound in (("H0", ln_h0), ("H1", ln_h1)):
         if math.isfinite(bound):
             axes.axhline(bound, color=INK, ls="--", lw=0.9, zorder=0)
-            axes.text(1.01, bound, name, va="center", transform=axes.get_yaxis_transform())
+            axes.text(1.01, bound, typeset(name), va="center", transform=axes.get_yaxis_transform())
             marks.append(bound)
     if fit:
         axes.update_datalim([(0, -math.log(3)), (0, math.log(3))], updatex=False)
@@ -78,5 +91,5 @@ def evidence_axis(axes: Axes, ln_h0: float, ln_h1: float, *, fit: bool = True) -
     for tick in [*marks, 0.0, *(np.asarray(decades) * math.log(10)), *between]:
         if low <= tick <= high and all(abs(tick - other) > (high - low) / 16 for other in ticks):
             ticks.append(tick)
-    axes.set_yticks(ticks, [mark(tick) for tick in ticks])
+    axes.set_yticks(ticks, [typeset(mark(tick)) for tick in ticks])
     axes.set_ylabel("BF₁₀")

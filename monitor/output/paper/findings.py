@@ -3,40 +3,71 @@
 from contextlib import suppress
 
 from monitor.output import phrases as words
-from monitor.output.phrases import plural
+from monitor.output.paper.prose import count, named, quote, were
 from monitor.output.view.results import Result
+from monitor.output.view.write_up import WriteUp
 from monitor.stats.drawings import Column
 from monitor.stats.labels import format_number
 from monitor.stats.priors import EvidenceError
 
 
+def outcomes(write_up: WriteUp) -> list[str]:
+    """Each stop with its date, and what has become of the one in force."""
+    view, passages = write_up.view, []
+    for stop in view.stops:
+        decision = words.decision(stop, view.unit, view.labels)
+        passages.append(f"On {words.day(stop.at)}, {decision[0].lower()}{decision[1:]}")
+        if stop.backlog:
+            passages[-1] += (
+                " That look fell within a backlog of files, which were taken in order of name "
+                "and row; another order might have given another stop."
+            )
+    if view.recheck:
+        passages[-1] += f" {words.recheck(view.recheck, view.labels)}"
+    elif view.in_force and (corrected := [r for r in write_up.results if r.corrected]):
+        found = corrected[0].analysed
+        of = f" in {quote(corrected[0].analysis.name)}" if len(write_up.results) > 1 else ""
+        passages[-1] += (
+            f" After later corrections or exclusions, {count(found.n, 'participant')} gave "
+            f"{words.evidence(found.ln_bf10, view.labels)}{of}."
+        )
+    return passages
+
+
 def descriptives(result: Result) -> str:
-    """Means and SDs, with the scale that they are on."""
+    """Means and SDs on the scale of the scores, with the means before any transform."""
+    measure, columns = result.measure, result.columns
 
     def listed(column: Column) -> str:
         mean, sd = (format_number(value, column.sd) for value in (column.mean, column.sd))
-        if len(result.columns) == 1:
-            return f"M = {mean}, SD = {sd}"
-        n = f", n = {len(column.values)}" if result.analysis.between else ""
-        return f"{column.name} (M = {mean}, SD = {sd}{n})"
+        figures = f"M = {mean}, SD = {sd}"
+        if result.analysis.between:
+            figures += f", n = {len(column.values)}"
+        if measure.transforms and column.raw:
+            unit = f" {measure.unit}" if measure.unit else ""
+            figures += f", untransformed M = {format_number(column.raw_mean)}{unit}"
+        return figures if len(columns) == 1 else f"{measure.rename(column.name)} ({figures})"
 
-    if not result.columns or result.analysed.ln_bf10 is None:
+    if not columns or result.analysed.ln_bf10 is None:
         return ""
-    return f"The measure was {result.measure_name}: {'; '.join(map(listed, result.columns))}."
+    return f"Descriptive statistics for {measure.scale} were: {'; '.join(map(listed, columns))}."
 
 
 def inference(result: Result, scheme: str) -> str:
     """The test, the Bayes factor, the estimate and what goes with them."""
     found, analysis, people = result.analysed, result.analysis, result.people
     if found.ln_bf10 is None:
-        return (found.error or "") if found.n else "No participant counts yet."
-    corrected = ", after later corrections," if result.corrected else ""
+        return (found.error or "") if found.n else "No participant counted yet."
+    notes = ["after later corrections or exclusions"] if result.corrected else []
+    if result.outliers:
+        notes.append(f"once {count(result.outliers, 'outlier')} {were(result.outliers)} left out")
+    aside = f", {' and '.join(notes)}," if notes else ""
     figures = filter(None, (analysis.statistics(people), words.evidence(found.ln_bf10, scheme)))
     sentences = [
-        f"The {plural(found.n, 'participant')} analysed{corrected} gave {', '.join(figures)}.",
+        f"The {count(found.n, 'participant')} analysed{aside} gave {', '.join(figures)}.",
         analysis.observed(people),
         *(effect.sentence for effect in result.effects),
     ]
     with suppress(EvidenceError):
         sentences.append(analysis.opposite(people))
-    return " ".join(filter(None, sentences))
+    return named(" ".join(filter(None, sentences)), result.measure.names)

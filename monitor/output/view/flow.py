@@ -1,143 +1,146 @@
-"""What happened to the files and participants, and where the study left its plan. No evidence."""
+"""What became of every file and participant, in steps that add up."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from monitor.output.phrases import plural, size
-from monitor.output.view.results import analysed
-from monitor.output.view.values import StudyView
-from monitor.plan.changes import changes
-from monitor.plan.schema import Plan
-from monitor.study.events import Event
-from monitor.study.events.files import FileSetAside
-from monitor.study.events.participants import ParticipantEvent
-from monitor.study.state import PlanVersion, StudyState
+from monitor.output.phrases import plural
+from monitor.output.view.history import exclusion_reason
+from monitor.output.view.viewer import Viewer
+from monitor.study.looks import counted, outliers_among
+from monitor.study.state import Participant, StudyState
+from monitor.text import fold
 
-_DECISIONS = {
-    "plan_locked": "Registered the plan",
-    "plan_amended": "Amended the plan",
-    "study_resumed": "Resumed as an extension",
-    "study_placed": "Confirmed the folder",
-    "stopped": "Closed the study",
-    "unblinded": "Unblinded the study",
-    "rows_renamed": "Gave a new id to rows of",
-}
+_FILES = {"waiting": "unfinished", "missing": "no longer in the folder"}
+
+
+class Loss(NamedTuple):
+    """So many went no further, for one reason."""
+
+    n: int
+    reason: str
 
 
 class Step(NamedTuple):
-    """A box of the participant flow, and those who go no further, by reason."""
+    """A box of the flow. Its total less its losses is the next box's total."""
 
     total: int
     name: str
-    losses: list[tuple[int, str]]
+    losses: list[Loss]
 
 
-def flow(state: StudyState, view: StudyView) -> list[Step]:
-    """From files seen to participants analysed."""
-    files = Counter(file.status for file in view.files if file.status != "read")
-    lost = Counter(
-        f"excluded: {person.reason}" if person.status == "excluded" else person.status
-        for person in view.participants
-        if not person.counts
-    )
-    reasons = [(count, reason) for reason, count in lost.most_common(8)]
-    if rest := lost.total() - sum(count for count, _ in reasons):
-        reasons.append((rest, "for other reasons; see the table of participants"))
-    usable, kept = view.current.n, len(analysed(state))
-    return [
-        Step(len(view.files), "files seen", [(n, status) for status, n in files.items()]),
-        Step(len(view.participants), "participants found", reasons),
-        Step(usable, "with usable data", [(usable - kept, "overrun")] if usable > kept else []),
-        Step(kept, "analysed" if state.stopped else "counted so far", []),
-    ]
+@dataclass(frozen=True)
+class Flow:
+    """Every participant is in exactly one of these lists."""
+
+    no_data: list[Participant]  # on the roster only
+    excluded: list[Participant]
+    unsettled: list[Participant]  # held or waiting, and not counted
+    surplus: list[Participant]  # came before the stop, to a group or cell that was full
+    overrun: list[Participant]
+    outliers: list[Participant]  # of the first deciding analysis; none is known while blind
+    analysed: list[Participant]
+
+    @property
+    def usable(self) -> int:
+        """How many count."""
+        return sum(map(len, (self.surplus, self.overrun, self.outliers, self.analysed)))
+
+    @property
+    def with_data(self) -> int:
+        """How many gave data."""
+        return self.usable + len(self.excluded) + len(self.unsettled)
+
+    def steps(self, *, stopped: bool) -> list[Step]:
+        """From those who were listed to those who were analysed."""
+        excluded = (f"excluded: {exclusion_reason(person)}" for person in self.excluded)
+        left_out = [
+            Loss(len(self.surplus), "surplus in a full group or cell"),
+            Loss(len(self.overrun), "overrun"),
+            Loss(len(self.outliers), "left out as outlying"),
+        ]
+        unsettled = tally(person.status for person in self.unsettled)
+        steps = [
+            Step(self.with_data, "with data", [*tally(excluded), *unsettled]),
+            Step(self.usable, "with usable data", [loss for loss in left_out if loss.n]),
+            Step(len(self.analysed), "analysed" if stopped else "counted so far", []),
+        ]
+        if not self.no_data:
+            return steps
+        absent = tally(
+            f"without data: {exclusion_reason(p)}" if p.status == "excluded" else "without data"
+            for p in self.no_data
+        )
+        return [Step(self.with_data + len(self.no_data), "listed", absent), *steps]
 
 
-def checks(state: StudyState, view: StudyView) -> list[str]:
-    """Completeness and balance of the analysed participants' data."""
-    people, trials = analysed(state), state.plan.data.trials
-    rows = [person.accepted.rows for person in people if person.accepted]
-    if not rows:
+def tally(reasons: Iterable[str]) -> list[Loss]:
+    """The commonest first. Reasons that differ in case, spacing or a full stop are one."""
+    spellings: dict[str, Counter[str]] = {}
+    for reason in reasons:
+        spelling = " ".join(reason.split()).rstrip(".")
+        spellings.setdefault(fold(spelling), Counter())[spelling] += 1
+    losses = [Loss(seen.total(), seen.most_common(1)[0][0]) for seen in spellings.values()]
+    return sorted(losses, key=lambda loss: -loss.n)
+
+
+def flow(viewer: Viewer) -> Flow:
+    """Sort the study's participants by how far they came."""
+    state = viewer.state
+    found = Flow([], [], [], [], [], [], [])
+    sample = [person for person in counted(state) if not person.overrun]
+    outliers = [] if viewer.hidden else outliers_among(state.plan, state.plan.deciding[0], sample)
+    outlying, surplus = {person.serial for person in outliers}, _surplus(state)
+    others = (p for p in state.participants.values() if p.rank is None and not p.phantom)
+    for person in [*state.order, *others]:
+        if not person.counts:
+            tested = person.rank is not None or person.rows or person.lost_from or person.erased
+            with_data = found.excluded if person.status == "excluded" else found.unsettled
+            (with_data if tested else found.no_data).append(person)
+        elif person.overrun:
+            (found.surplus if person.serial in surplus else found.overrun).append(person)
+        else:
+            (found.outliers if person.serial in outlying else found.analysed).append(person)
+    return found
+
+
+def _surplus(state: StudyState) -> set[int]:
+    """Those whom a balanced stop passed over, though they came before its last member."""
+    rule = state.plan.stopping
+    if not (state.stopped and state.stops[-1].look and (rule.cells or rule.unit == "per-group")):
+        return set()
+    last = max((state.participants[serial].rank or 0 for serial in state.members), default=0)
+    return {person.serial for person in state.order[:last]} - state.members - state.late
+
+
+def file_steps(state: StudyState) -> list[Step]:
+    """From the files that were seen to those that are read now."""
+    files = [file for file in state.files.values() if not file.erased]
+    unread = [file for file in files if file.aside or file.status != "read"]
+    lost = tally("set aside" if f.aside else _FILES.get(f.status, f.status) for f in unread)
+    return [Step(len(files), "seen", lost), Step(len(files) - len(unread), "read", [])]
+
+
+def checks(state: StudyState, people: Sequence[Participant]) -> list[str]:
+    """Completeness and balance of these participants' data."""
+    readings = [person.accepted for person in people if person.accepted]
+    if not readings:
         return []
+    rows, trials = [reading.rows for reading in readings], state.plan.data.trials
     found = [f"Rows per participant: median {median(rows):g}, range {min(rows)} to {max(rows)}."]
-    if trials:
-        short = plural(sum(count < trials for count in rows), "participant")
-        found.append(f"{short} counted with fewer than the planned {trials} rows.")
-    for name in ("group", "cell"):
-        if counts := Counter(filter(None, (getattr(person, name) for person in people))):
+    if short := sum(count < (trials or 0) for count in rows):
+        found.append(f"With fewer than the planned {trials}: {plural(short, 'participant')}.")
+    dropped = sum((Counter(reading.dropped) for reading in readings), Counter[str]())
+    if dropped:
+        usable = sum(reading.usable for reading in readings)
+        listed = "; ".join(f"{n:,} {rule}" for rule, n in dropped.items())
+        found.append(f"Trials: {usable:,} used; {listed}.")
+    for name, labels in (("group", [p.group for p in people]), ("cell", [p.cell for p in people])):
+        if counts := Counter(filter(None, labels)):
             listed = ", ".join(f"{label} {count}" for label, count in sorted(counts.items()))
             found.append(f"Participants by {name}: {listed}.")
-    if held := sum(p.status == "held" and p.counts for p in view.participants):
-        found.append(f"{plural(held, 'participant')} held, whose earlier scores still count.")
+    if questioned := sum(person.blocks_looks for person in people):
+        found.append(f"Counted with an open question: {plural(questioned, 'participant')}.")
     return found
-
-
-def deviations(state: StudyState, view: StudyView) -> list[str]:
-    """Whatever a reader should know that the plan did not foresee."""
-    found = []
-    for before, version in pairwise(state.plans):
-        if version.kind == "plan_amended":
-            changed = "; ".join(_changes(before.plan, version.plan))
-            found.append(f"The plan was amended {_when(state, view, before, version)}: {changed}.")
-    resumed = [pair for pair in pairwise(state.plans) if pair[1].kind == "study_resumed"]
-    for stop in view.stops:
-        where = size(stop.n, view.unit)
-        if stop.outcome == "closed":
-            found.append(f"Testing was ended at {where}, before the rule was met.")
-        if stop.backlog:
-            found.append(
-                f"The stop at {where} fell inside a backlog of files, taken in order of "
-                "name and row, which may not be the order of testing."
-            )
-        if stop != view.in_force:
-            before, after = resumed[stop.extension]
-            changed = "; ".join(_changes(before.plan, after.plan)) or "the plan was unchanged"
-            found.append(
-                f"After the stop at {where}, which stands, testing went on as an extension: "
-                f"{changed}."
-            )
-    if late := view.current.n - len(analysed(state)):
-        found.append(f"The overrun of {plural(late, 'participant')} is reported apart.")
-    if dropped := sum(person.looked and not person.counts for person in state.order):
-        found.append(f"{plural(dropped, 'participant')} had been in a look before being excluded.")
-    if view.undercut:
-        found.append("A later correction left the stop's participants short of the rule.")
-    if state.erasures:
-        found.append(f"The data of {plural(len(state.erasures), 'participant')} were erased.")
-    if state.plan.blind and state.unblinded:
-        found.append("The evidence was unblinded by a logged decision.")
-    if view.plan.edited:
-        found.append("The study file holds an edit of the plan that has not been applied.")
-    return found
-
-
-def _when(state: StudyState, view: StudyView, before: PlanVersion, version: PlanVersion) -> str:
-    """How much was known at an amendment, which decides how much it can have biased."""
-    looks = [look for look in state.looks if look.seq < version.seq]
-    if not looks:
-        return "before the first look"
-    shown = [stop.seq for stop in state.stops]
-    shown += [event.seq for event in state.decisions if event.kind == "unblinded"]
-    blind = before.plan.blind and all(seq > version.seq for seq in shown)
-    known = "while the evidence was hidden" if blind else "while the evidence could be seen"
-    return f"after the look at {size(looks[-1].n, view.unit)}, {known}"
-
-
-def _changes(before: Plan, after: Plan) -> Iterator[str]:
-    """Each key that differs. Values under `data` are left out: they may be ids or paths."""
-    for change in changes(before, after):
-        key, _, values = change.partition(": ")
-        private = "data" in key.split(".") or "{" in values
-        yield f"{key} was changed" if private else f"{key} from {values}"
-
-
-def decision_name(state: StudyState, event: Event) -> str:
-    """What a person decided, in a few words."""
-    if isinstance(event, FileSetAside):
-        return f"{'Set aside' if event.aside else 'Took back'} {state.files[event.file].name}"
-    name = _DECISIONS.get(event.kind, event.kind.capitalize())
-    if isinstance(event, ParticipantEvent):
-        return f"{name} {state.participants[event.participant].id}"
-    return name

@@ -3,7 +3,7 @@
 The report, the paper, the export and the study's page are all rendered from it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -50,6 +50,11 @@ _NAMES = {
     "regrouped": "Changed the group or cell of",
     "rule_excluded": "By the plan's rules, stopped counting",
 }
+_EXCLUSIONS: dict[str | None, str] = {
+    "too_few_trials": "too few usable trials",
+    "by_plan": "listed in the plan as not to count",
+    "set_aside": "file set aside",
+}
 
 
 class Change(NamedTuple):
@@ -92,6 +97,8 @@ class StopSample(NamedTuple):
 
     plan: int  # index into StudyState.plans
     people: list[Participant]
+    ln_bf10: list[float | None] | None  # of its look, if it had one
+    rechecked: list[float | None] | None = None  # the same after the latest correction
 
 
 class History:
@@ -117,8 +124,10 @@ class History:
             event.apply(self.state)
             if isinstance(event, Decision):
                 self._decision(event)
-            elif isinstance(event, StopUndercut) or (isinstance(event, StopUpheld) and event.again):
-                self.entries.append(self._entry(event, event.kind))
+            elif isinstance(event, StopUndercut | StopUpheld):
+                self.stop_samples[-1] = self.stop_samples[-1]._replace(rechecked=event.ln_bf10)
+                if isinstance(event, StopUndercut) or event.again:
+                    self.entries.append(self._entry(event, event.kind))
             elif person and before:
                 self._consequence(event, person, before)
             if person:
@@ -166,10 +175,11 @@ class History:
                 self._rescoring = event.at
                 entry = replace(entry, edits=tuple(changes(state.plans[-2].plan, state.plan)))
             case Stopped():
-                people = [p for p in state.order if p.counts]
-                if state.stops[-1].look:
-                    people = [p for p in people if p.serial in state.members]
-                self.stop_samples.append(StopSample(len(state.plans) - 1, [*map(replace, people)]))
+                look = state.stops[-1].look
+                members = state.members if look else self._counted - state.late
+                people = [replace(p) for p in state.order if p.counts and p.serial in members]
+                found = look.ln_bf10 if look else None
+                self.stop_samples.append(StopSample(len(state.plans) - 1, people, found))
                 entry = replace(entry, kind="closed") if event.outcome == "closed" else entry
         self.entries.append(entry)
 
@@ -190,7 +200,7 @@ class History:
             case Standing() if before.counts:
                 if not (person.exclusion or before.roster_exclusion or person.erased):
                     entry = self._entry(event, "rule_excluded", person)
-                    self.entries.append(replace(entry, reason=event.reason))
+                    self.entries.append(replace(entry, reason=exclusion_reason(person)))
 
     def _new_scores(self, event: Event, person: Participant, before: "_Before") -> None:
         """A correction. Rows added before anyone's first look, and rescoring, are none."""
@@ -239,6 +249,20 @@ class _Before(NamedTuple):
     def placing_changes(self, person: Participant) -> tuple[Change, ...]:
         both = Change("group", self.group, person.group), Change("cell", self.cell, person.cell)
         return tuple(change for change in both if change.before != change.after)
+
+
+def exclusion_reason(person: Participant, quote: Callable[[str], str] = str) -> str:
+    """Why someone does not count, in a few words that name no key and no id.
+
+    `quote` marks the words that people wrote themselves.
+    """
+    if person.erased:
+        return "data erased"
+    if typed := person.exclusion or (person.roster and person.roster.exclude):
+        return quote(typed)
+    if person.cause == "requirement":
+        return f"did not meet {quote(person.about or '')}"
+    return _EXCLUSIONS.get(person.cause, "no usable data")
 
 
 def history(events: Iterable[Event]) -> list[Entry]:

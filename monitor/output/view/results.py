@@ -1,24 +1,26 @@
-"""The statistics of a write-up, from the current scores. Each kind of test supplies its own."""
+"""The statistics of a write-up. Each kind of test supplies its own."""
 
-import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from monitor.output.view.history import StopSample
 from monitor.output.view.viewer import Viewer
-from monitor.plan.schema import Analysis, Data
+from monitor.plan.schema import Analysis, Plan
+from monitor.plan.settings import Names
 from monitor.plan.stopping import TOLERANCE, ln_bounds
 from monitor.stats.drawings import Column, Drawing, Effect
 from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.priors import EvidenceError
 from monitor.stats.robustness import Robustness
-from monitor.study.looks import counted, observations
+from monitor.study.looks import counted, observations, sample_of
 from monitor.study.state import Participant, StudyState
 
-_OVERRUN_POINTS = 40
+_OVERRUN_POINTS = 20
 
 
 class Estimate(NamedTuple):
@@ -31,57 +33,85 @@ class Estimate(NamedTuple):
     error: str | None = None
 
 
+class Measure(NamedTuple):
+    """What one analysis measures, and what the study calls it and its conditions."""
+
+    name: str  # before any transform
+    unit: str | None
+    transforms: tuple[str, ...]
+    logged: bool
+    names: Names
+
+    @property
+    def scale(self) -> str:
+        """What the scores are, such as "log10-transformed looking time (s)"."""
+        name = f"{self.name} ({self.unit})" if self.unit else self.name
+        if not self.transforms:
+            return name
+        return f"{'- and '.join(self.transforms)}-transformed {name}"
+
+    def rename(self, label: str) -> str:
+        """A label such as "young, new − old", with the study's own name for each part."""
+
+        def renamed(part: str) -> str:
+            levels = part.split("_")
+            if self.names.of(part) != part or levels == list(map(self.names.of, levels)):
+                return self.names.of(part)
+            return ", ".join(map(self.names.of, levels))
+
+        return "".join(map(renamed, re.split("(, | − |: )", label)))
+
+
 @dataclass(frozen=True)
 class Result:
-    """One analysis of the plan in force, on the `people` analysed."""
+    """One analysis of the `people` analysed, who do not include its outliers."""
 
     analysis: Analysis
-    measure: Data
+    measure: Measure
     deciding: bool
     ln_bounds: LnBounds  # infinite where there is none, or if it is not deciding
     people: People
+    outliers: int
     analysed: Estimate
-    everyone: Estimate  # with the overrun
-    corrected: bool  # the data of the stop in force have changed since
-    looks: list[tuple[int, float | None, float | None]]  # n, ln BF10 and t, as monitored
-    overrun: list[tuple[int, float]]  # n in total, and ln BF10
     columns: list[Column]
     drawing: Drawing | None
     effects: list[Effect]
     robustness: Robustness | None
-
-    @property
-    def logged(self) -> bool:
-        """Whether the scores are on a log scale."""
-        return any(transform.logarithm for transform in self.measure.transforms)
-
-    @property
-    def measure_name(self) -> str:
-        """What the scores are."""
-        return measure_name(self.measure)
+    corrected: bool = False  # these are no longer the very data that gave the stop
+    everyone: Estimate | None = None  # with the overrun, if there is any
+    overrun: list[tuple[int, float]] = field(default_factory=list)  # so many added, and ln BF10
+    looks: list[tuple[int, float | None, float | None]] = field(default_factory=list)  # n, ln, t
 
 
-def measure_name(data: Data) -> str:
-    """What the scores are, with their transforms, such as "log10(time)"."""
-    typed = data.value and (data.value.column or data.value.formula)
-    name: str = typed or ("looking" if data.gaze else "score")
-    for transform in data.transforms:
-        name = f"{transform.name}({name})"
-    return name
+def current_results(viewer: Viewer, stop: StopSample | None) -> list[Result]:
+    """Each analysis of the plan in force on today's scores, the deciding ones first.
 
-
-def analysed(state: StudyState) -> list[Participant]:
-    """The sample that a write-up describes: everyone who counts, less the overrun."""
-    return [person for person in counted(state) if not person.overrun]
-
-
-def results(viewer: Viewer) -> list[Result]:
-    """A result for each analysis, the deciding ones first. There are none while blind."""
+    `stop` is the stop in force, as it was. There are no results while blind.
+    """
     if viewer.hidden:
         return []
-    plan = viewer.state.plan
-    order = dict.fromkeys([*plan.deciding, *range(len(plan.analyses))])
-    return [_result(viewer.state, index) for index in order]
+    state, plan = viewer.state, viewer.state.plan
+    people = [person for person in counted(state) if not person.overrun]
+    late = [person for person in counted(state) if person.overrun]
+    results = []
+    for index in _in_order(plan):
+        result = _result(viewer, plan, index, people, stop)
+        if late and not result.analysis.slow:
+            everyone = sample_of(plan, index, [*people, *late])
+            result = replace(
+                result,
+                everyone=_estimate(result.analysis, everyone, result.ln_bounds),
+                overrun=_overrun(plan, index, people, late),
+            )
+        results.append(replace(result, looks=_monitored(state, index)))
+    return results
+
+
+def stop_results(viewer: Viewer, stop: StopSample) -> list[Result]:
+    """Each analysis as it was at a stop, under the plan of that time."""
+    plan = viewer.state.plans[stop.plan].plan
+    as_it_was = stop._replace(rechecked=None)
+    return [_result(viewer, plan, index, stop.people, as_it_was) for index in _in_order(plan)]
 
 
 def skew(values: Sequence[float]) -> float | None:
@@ -92,35 +122,57 @@ def skew(values: Sequence[float]) -> float | None:
     return float(n / ((n - 1) * (n - 2)) * np.sum((np.subtract(values, np.mean(values)) / sd) ** 3))
 
 
-def _result(state: StudyState, index: int) -> Result:
-    plan, analysis = state.plan, state.plan.analyses[index]
+def measure_of(plan: Plan, index: int, names: Names) -> Measure:
+    """The study's name for its measure goes to the analyses that share the first one's."""
+    data, first = plan.measure(index), plan.measure(0)
+    name, unit = data.value and data.value.column or ("looking" if data.gaze else "score"), None
+    if (data.value, data.gaze) == (first.value, first.gaze):
+        name, unit = names.measure or name, names.unit
+    transforms = tuple(transform.name for transform in data.transforms)
+    return Measure(name, unit, transforms, any(x.logarithm for x in data.transforms), names)
+
+
+def _in_order(plan: Plan) -> list[int]:
+    return list(dict.fromkeys([*plan.deciding, *range(len(plan.analyses))]))
+
+
+def _result(
+    viewer: Viewer, plan: Plan, index: int, members: list[Participant], stop: StopSample | None
+) -> Result:
+    analysis, measure = plan.analyses[index], measure_of(plan, index, viewer.file.names)
     bounds = ln_bounds(plan.stopping) if index in plan.deciding else NO_BOUNDS
-    people = observations(plan, index, analysed(state))
-    late = observations(plan, index, [person for person in counted(state) if person.overrun])
-    found, name = _estimate(analysis, people, bounds), measure_name(plan.measure(index))
-    robustness, corrected = None, False
+    people = sample_of(plan, index, members)
+    corrected = stop is not None and _differs(plan, index, members, stop.people)
+    found = _estimate(analysis, people, bounds)
+    if analysis.slow and stop and (recorded := stop.rechecked if corrected else stop.ln_bf10):
+        found = found._replace(ln_bf10=recorded[index])
+    robustness = None
     if found.ln_bf10 is not None:
         with suppress(EvidenceError):
             robustness = analysis.robustness(people, (bounds[0] - TOLERANCE, bounds[1] + TOLERANCE))
-        if state.stopped and (look := state.stops[-1].look):
-            then = look.ln_bf10[index]
-            corrected = then is None or not math.isclose(then, found.ln_bf10, abs_tol=1e-6)
     return Result(
         analysis=analysis,
-        measure=plan.measure(index),
+        measure=measure,
         deciding=index in plan.deciding,
         ln_bounds=bounds,
         people=people,
+        outliers=len(observations(plan, index, members)) - len(people),
         analysed=found,
-        everyone=_estimate(analysis, [*people, *late], bounds) if late else found,
-        corrected=corrected,
-        looks=_monitored(state, index),
-        overrun=[] if analysis.slow else _overrun(analysis, people, late),
         columns=analysis.descriptives(people) if people else [],
-        drawing=analysis.drawing(people, name) if people else None,
-        effects=analysis.effects(people, name),
+        drawing=analysis.drawing(people, measure.scale) if people else None,
+        effects=analysis.effects(people, measure.scale),
         robustness=robustness,
+        corrected=corrected,
     )
+
+
+def _differs(plan: Plan, index: int, now: list[Participant], then: list[Participant]) -> bool:
+    """An erased participant has no scores even in the stop's own sample."""
+    samples = [
+        sorted((each.value, each.cells, each.levels, each.covariates) for each in sample)
+        for sample in (observations(plan, index, now), observations(plan, index, then))
+    ]
+    return samples[0] != samples[1] or any(person.accepted is None for person in then)
 
 
 def _estimate(analysis: Analysis, people: People, bounds: LnBounds) -> Estimate:
@@ -149,14 +201,13 @@ def _monitored(state: StudyState, index: int) -> list[tuple[int, float | None, f
     ]
 
 
-def _overrun(analysis: Analysis, people: People, late: People) -> list[tuple[int, float]]:
+def _overrun(
+    plan: Plan, index: int, people: list[Participant], late: list[Participant]
+) -> list[tuple[int, float]]:
     """ln BF10 as the overrun is added, at evenly spaced sample sizes."""
-    spaced = np.linspace(1, len(late), min(len(late), _OVERRUN_POINTS))
-    sizes = {len(people) + round(extra) for extra in spaced.tolist()}
-    sample, path = analysis.sample(), []
-    for n, person in enumerate([*people, *late], 1):
-        sample.add(person)
-        if n in sizes:
-            with suppress(EvidenceError):
-                path.append((n, sample.evidence().ln_bf10))
-    return path
+    path = []
+    for extra in np.linspace(len(late), 1, min(len(late), _OVERRUN_POINTS)).round().astype(int):
+        with suppress(EvidenceError):
+            sample = sample_of(plan, index, [*people, *late[:extra]])
+            path.append((int(extra), plan.analyses[index].evidence(sample).ln_bf10))
+    return sorted(path)

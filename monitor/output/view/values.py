@@ -244,6 +244,7 @@ class OriginalView:
     unit: str
     stop: StopView | None
     look: LookView | None
+    recomputed: bool = True  # not if that would take a script
 
 
 def as_json(value: object) -> Any:

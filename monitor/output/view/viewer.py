@@ -264,6 +264,8 @@ class Viewer:
         """What the plan as first locked makes of the current data; None unless it was amended."""
         if self.hidden or not any(version.kind == "plan_amended" for version in self.state.plans):
             return None
+        if any(analysis.slow for analysis in self.state.plans[0].plan.analyses):
+            return OriginalView(self.unit, None, None, recomputed=False)
         first = Viewer(self.file, replay())
         stops, looks = first.state.stops, first.state.looks
         stop = first.stop(stops[0]) if stops else None

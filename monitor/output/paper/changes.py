@@ -1,0 +1,130 @@
+"""A study's history in sentences that name nobody: each decision and correction is counted."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from monitor.output.paper.prose import count, past, plan_in_words, quote, series
+from monitor.output.phrases import day, size
+from monitor.output.view.flow import tally
+from monitor.output.view.history import Change, Entry
+from monitor.output.view.write_up import WriteUp
+from monitor.stats.labels import format_number
+
+# For each kind of entry: what was done, and the noun for what is counted.
+_DEEDS = {
+    "excluded": ("we excluded {}", "participant"),
+    "roster_excluded": ("we marked {} for exclusion in the participant log", "participant"),
+    "included": ("we undid the exclusion of {}", "participant"),
+    "roster_included": ("we removed the exclusion of {} from the participant log", "participant"),
+    "accepted": ("we accepted the data of {} as they stood", "participant"),
+    "corrected": ("we corrected the data of {}", "participant"),
+    "change_refused": ("we kept the earlier data of {} whose files had changed", "participant"),
+    "regrouped": ("we corrected the group or cell of {}", "participant"),
+    "rule_excluded": ("the plan's rules excluded {} who had counted", "participant"),
+    "rows_renamed": ("we separated another person's data from those of {}", "participant"),
+    "erased": ("we erased the data of {}", "participant"),
+    "file_set_aside": ("we set aside {}", "data file"),
+    "file_taken_back": ("we took back {} that had been set aside", "data file"),
+    "ruled": ("we made {} on whether doubtful rows were data", "ruling"),
+    "unblinded": ("we unblinded the study", ""),
+    "closed": ("we ended the study before its rule was met", ""),
+    "record_recovered": ("we went on with a record that had lost part of its history", ""),
+    "plan_amended": ("we amended the plan", ""),
+    "study_resumed": ("we resumed testing as an extension, which leaves that stop standing", ""),
+}
+_OTHER = ("we made {} about the monitoring", "further decision")
+_NO_DEPARTURE = ("plan_locked", "stopped", "stop_undercut", "stop_upheld")
+_MOST_CHANGES = 4
+
+
+def departures(write_up: WriteUp) -> Iterator[str]:
+    """A passage for each change of plan, and for each kind of decision at each stage."""
+    groups: dict[tuple[object, ...], list[Entry]] = {}
+    for entry in write_up.history:
+        if entry.kind not in _NO_DEPARTURE:
+            alone = entry.seq if entry.kind in _DEEDS and not _DEEDS[entry.kind][1] else 0
+            stops = sum(stop.at <= entry.at for stop in write_up.view.stops) * entry.after_stop
+            stage = entry.look is None, stops, entry.evidence_seen
+            groups.setdefault((entry.kind, alone, *stage), []).append(entry)
+    for entries in groups.values():
+        first = entries[0]
+        passage = f"{_dates(entries)}, {timing(entries, write_up.view.unit)}, {_deed(entries)}."
+        if first.kind in ("plan_amended", "study_resumed"):
+            passage += f" {_plan_changes(write_up, first)}"
+        yield passage
+    if write_up.view.plan.edited:
+        yield "The study file held a further edit of the plan, which had not been applied."
+
+
+def timing(entries: Sequence[Entry], unit: str) -> str:
+    """How far the study was and what could be known, which decide what can have been biased."""
+    first, last = entries[0], entries[-1]
+    fewest, most = min(e.counted for e in entries), max(e.counted for e in entries)
+    if not most and not first.evidence_seen and first.look is None:
+        return "before any participant counted"
+    if first.after_stop:
+        stage = "after the stop"
+    elif first.look is None:
+        stage = "before the first look"
+    elif first.look == last.look:
+        stage = f"after the look at {size(first.look, unit)}"
+    else:
+        stage = f"after looks from {size(first.look, unit)} to {last.look}"
+    counted = count(most, "participant") if fewest == most else f"{fewest} to {most} participants"
+    known = "could be seen" if first.evidence_seen else "was hidden"
+    return f"{stage}, with {counted} counted and when the evidence {known}"
+
+
+def change_in_words(change: Change) -> str:
+    """What became what, or just that it changed where the values are withheld."""
+    before, after = (
+        format_number(value) if isinstance(value, float) else value
+        for value in (change.before, change.after)
+    )
+    if before is None:
+        return f"{change.what}: {'changed' if after is None else after}"
+    return f"{change.what} from {before} to {after or 'none'}"
+
+
+def _dates(entries: Sequence[Entry]) -> str:
+    first, last = day(entries[0].at), day(entries[-1].at)
+    return f"On {first}" if first == last else f"Between {first} and {last}"
+
+
+def _deed(entries: Sequence[Entry]) -> str:
+    words, noun = _DEEDS.get(entries[0].kind, _OTHER)
+    subjects = len({entry.participant or entry.file or entry.seq for entry in entries})
+    text = words.format(count(subjects, noun))
+    if subjects < len(entries):
+        text += f", {count(len(entries), 'time')} in all"
+    reasons = tally(entry.reason for entry in entries if entry.reason)
+    notes = [quote(why) + (f", n = {n}" if len(entries) > 1 else "") for n, why in reasons]
+    scores = [c for entry in entries for c in entry.changes if c.is_score and c.before is not None]
+    if 0 < len(scores) <= _MOST_CHANGES:
+        text += f", changing {series([f'a {change_in_words(change)}' for change in scores])}"
+    return f"{text} ({'; '.join(notes)})" if notes else text
+
+
+def _plan_changes(write_up: WriteUp, entry: Entry) -> str:
+    """The sentences in which the two plans' descriptions differ, so that no key is named."""
+    old, new = (
+        plan_in_words(version.plan, write_up.file.names)
+        for version in write_up.plans[entry.plan - 2 : entry.plan]
+    )
+    before, after = _sentences(old), _sentences(new)
+    passages = [
+        f"{lead}, {'; '.join(clauses)}."
+        for lead, these, those in (("Until then", before, after), ("From then on", after, before))
+        if (clauses := [past(x[0].lower() + x[1:]) for x in these if x not in those])
+    ]
+    if passages and not any(x not in before for x in after):
+        passages.append("That no longer applied.")
+    if old[0] == new[0] and any(edit.startswith("data.") for edit in entry.edits):
+        passages.append("We changed which files or ids were read, or how.")
+    if not passages:
+        return "Its rules were not changed." if not entry.edits else "The change was technical."
+    return " ".join(passages)
+
+
+def _sentences(paragraphs: list[str]) -> list[str]:
+    return [x for text in paragraphs for x in re.split(r"\. (?=[A-Z“])", text.removesuffix("."))]

@@ -1,0 +1,126 @@
+"""A paper's Method and Results in APA style, as Markdown."""
+
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+
+from monitor.output import phrases as words
+from monitor.output.paper import findings
+from monitor.output.paper.changes import departures
+from monitor.output.paper.prose import (
+    count,
+    literal,
+    markdown,
+    past,
+    plan_in_words,
+    quote,
+    series,
+    were,
+)
+from monitor.output.paper.references import LABELS, SEQUENTIAL, Citations
+from monitor.output.view.flow import tally
+from monitor.output.view.history import exclusion_reason
+from monitor.output.view.results import Result
+from monitor.output.view.write_up import Record, WriteUp, write_up
+from monitor.study.state import Participant
+
+
+def paper(record: Record) -> str:
+    """Method and Results. A blind study's results are withheld."""
+    study, cite = write_up(record), Citations()
+    changes = list(departures(study)) or [
+        "The record showed no amendment, correction or other decision."
+    ]
+    paragraphs = [
+        f"# {literal(study.view.title)}",
+        "## Method",
+        "### Participants",
+        markdown(" ".join(_participants(study))),
+        "### Design and Analysis",
+        *_design(study, cite),
+        "### Amendments, Corrections and Decisions",
+        *map(markdown, changes),
+        "## Results",
+        *map(markdown, _results(study)),
+        *cite.section(),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _design(study: WriteUp, cite: Citations) -> Iterator[str]:
+    first, locked = study.plans[0], study.view.plan.locked
+    fixed = f"was locked on {words.day(locked)}" if locked else "had not been locked yet"
+    later = " We describe it as it was then, and its changes below." if study.plans[1:] else ""
+    yield (
+        f"We used a sequential Bayes factor design {cite(SEQUENTIAL)}, monitored with seqmon "
+        f"{version('seqmon')}. The plan {fixed} (SHA-256 `{first.sha256}`).{later}"
+    )
+    yield from (markdown(past(text)) for text in plan_in_words(first.plan, study.file.names))
+    sources = cite.methods([each.plan for each in study.plans])
+    labels = f"Verbal labels for the evidence were adapted from {cite.authors(LABELS[study.view.labels])}."
+    yield f"{past(sources)} {labels}".strip()
+
+
+def _participants(study: WriteUp) -> Iterator[str]:
+    flow = study.flow
+    yield f"We collected data from {count(flow.with_data, 'participant')}."
+    if n := len(flow.no_data):
+        reasons = _reasons([person for person in flow.no_data if person.status == "excluded"])
+        yield f"Another {count(n)} {were(n)} listed but gave no data{reasons}."
+    if flow.excluded:
+        yield f"We excluded {count(len(flow.excluded), 'participant')}{_reasons(flow.excluded)}."
+    if flow.unsettled:
+        unsettled = count(len(flow.unsettled), "participant")
+        yield f"The data of {unsettled} remained unfinished or unresolved."
+    if n := len(flow.surplus):
+        yield (
+            f"Because looks were balanced, {count(n, 'participant')} tested before the stop "
+            f"{were(n)} surplus in a group or cell that was already full."
+        )
+    if n := len(flow.overrun):
+        yield (
+            f"A further {count(n, 'participant')} {were(n)} overrun: their data counted only after "
+            "the sample for the decision was complete, so we report them apart."
+        )
+    if n := len(flow.outliers):
+        yield f"The plan's rule for outliers left out {count(n, 'participant')}."
+    groups = tally(person.group for person in flow.analysed if person.group)
+    sizes = [f"{count(n)} in the group {quote(study.file.names.of(name))}" for n, name in groups]
+    among = f", {series(sizes)}" if len(sizes) > 1 else ""
+    yield f"The analysed sample comprised {count(len(flow.analysed), 'participant')}{among}."
+
+
+def _reasons(people: Sequence[Participant]) -> str:
+    """In brackets. Only what people typed is quoted, and a rule's name says what was not met."""
+    parts = [f"{why}, n = {n}" for n, why in tally(exclusion_reason(p, quote) for p in people)]
+    return f" ({'; '.join(parts)})" if parts else ""
+
+
+def _results(study: WriteUp) -> Iterator[str]:
+    view, outcomes = study.view, findings.outcomes(study)
+    for outcome, (_, results) in zip(outcomes, study.earlier, strict=False):
+        yield outcome
+        yield from _analyses(results, view.labels)
+    yield from outcomes[len(study.earlier) :]
+    if view.blind:
+        yield "Results are withheld while the study is blind."
+    elif not view.in_force:
+        yield "Data collection has not ended; these are interim results."
+    yield from _analyses(study.results, view.labels)
+    if study.original:
+        yield words.under_original(study.original, view.labels)
+
+
+def _analyses(results: list[Result], scheme: str) -> Iterator[str]:
+    for result in results:
+        sentences = [findings.descriptives(result), findings.inference(result, scheme)]
+        if len(results) > 1:
+            role = "could stop the study" if result.deciding else "was reported only"
+            sentences.insert(0, f"The analysis {quote(result.analysis.name)} {role}.")
+        if result.robustness and result.robustness.holds:
+            sentences.append(past(result.robustness.describe()))
+        if everyone := result.everyone:
+            sentences.append(
+                f"Including everyone with usable data, {count(everyone.n, 'participant')} gave "
+                f"{words.evidence(everyone.ln_bf10, scheme)}."
+            )
+        yield " ".join(filter(None, sentences))

@@ -1,0 +1,108 @@
+"""The rules of style that generated prose follows: numbers, symbols, tense and Markdown.
+
+A user's own words stand in curly quotes, in every sentence that a plan's parts give of themselves.
+Nothing here changes what is inside such quotes, except to give it the study's own name.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from monitor.output.phrases import printable
+from monitor.plan.describe import describe
+from monitor.plan.schema import Plan
+from monitor.plan.settings import Names
+from monitor.text import fold
+
+_QUOTED = re.compile("(“[^”]*”)")
+_SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_PAST = {
+    "is": "was", "are": "were", "has": "had", "have": "had", "does": "did", "do": "did",
+    "can": "could", "cannot": "could not", "must": "had to",
+}  # fmt: skip
+_VERB = re.compile(rf"\b(?<!to )(?<!must )(?<!can )(?<!not )({'|'.join(_PAST)})\b")
+_SUBSCRIPTED = re.compile(r"\b(BF|H|log)(10|01|0|1)\b")
+_EXPONENT = re.compile(r"\b(\d+(?:\.\d+)?)e\+?([-−]?)0*(\d+)\b")
+_LARGE = re.compile(r"(?<![\w.,])\d{5,}\b(?!\.\d)")
+_DOWN = str.maketrans("01", "₀₁")
+_UP = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_SYMBOLS = re.compile(
+    r"(?<![\w\\])([trF](?=\(\d)|t(?= (?:test|dist))|(?:n|dz?|M|SE)(?= = )|SD(?=s?\b)|d(?=, the))"
+)
+
+
+def count(n: int, noun: str = "") -> str:
+    """A number as APA writes it within a sentence, in words below 10, with its noun."""
+    number = _SMALL[n] if n < len(_SMALL) else f"{n:,}"
+    return f"{number} {noun}{'' if n == 1 else 's'}" if noun else number
+
+
+def were(n: int) -> str:
+    """The verb for so many."""
+    return "was" if n == 1 else "were"
+
+
+def series(items: Sequence[str]) -> str:
+    """A list in a sentence, with a comma before the last of three or more."""
+    if len(items) < 3:
+        return " and ".join(items)
+    return f"{', '.join(items[:-1])}, and {items[-1]}"
+
+
+def quote(text: str) -> str:
+    """Someone's words, to stand inside a sentence."""
+    return f"“{re.sub('[“”]', chr(39), text).rstrip('.')}”"
+
+
+def _outside_quotes(text: str, change: Callable[[str], str]) -> str:
+    pieces = _QUOTED.split(text)
+    pieces[::2] = map(change, pieces[::2])
+    return "".join(pieces)
+
+
+def past(text: str) -> str:
+    """A description of the plan, put in the past tense. Descriptions use only these verbs."""
+    return _outside_quotes(text, lambda piece: _VERB.sub(lambda verb: _PAST[verb[0]], piece))
+
+
+def typeset(text: str) -> str:
+    """`text` for print: BF₁₀, H₁, 125,000 and 2.46 × 10⁸."""
+
+    def power(match: re.Match[str]) -> str:
+        factor = "" if match[1] == "1" else f"{match[1]} × "
+        return f"{factor}10{(match[2] + match[3]).translate(_UP)}"
+
+    def change(piece: str) -> str:
+        piece = _SUBSCRIPTED.sub(lambda match: match[1] + match[2].translate(_DOWN), piece)
+        return _EXPONENT.sub(power, _LARGE.sub(lambda match: f"{int(match[0]):,}", piece))
+
+    return _outside_quotes(text, change)
+
+
+def literal(text: str) -> str:
+    """`text` such that Markdown shows it as it is."""
+    return re.sub(r"[\\`*_<>|$~@&]|\](?=[(\[])|^#", r"\\\g<0>", printable(text))
+
+
+def markdown(text: str) -> str:
+    """A paragraph of plain text as Markdown, typeset, with statistical symbols in italics."""
+    return _outside_quotes(literal(typeset(text)), lambda piece: _SYMBOLS.sub(r"*\1*", piece))
+
+
+def named(text: str, names: Names) -> str:
+    """`text` with the study's own name for each condition, group and factor that it quotes."""
+    return _QUOTED.sub(lambda match: f"“{names.of(match[0][1:-1])}”", text)
+
+
+def plan_in_words(plan: Plan, names: Names) -> list[str]:
+    """The paragraphs that describe a plan, in the present tense and with the study's own names."""
+    paragraphs = named(describe(plan), names).splitlines()
+    value = plan.measure(0).value
+    if names.measure:
+        unit = f" ({names.unit})" if names.unit else ""
+        paragraphs[0] = f"The measure is {names.measure}{unit}. {paragraphs[0]}"
+    if names.measure and value and (column := value.column):
+        paragraphs = [
+            _QUOTED.sub(lambda m: str(names.measure) if fold(m[0][1:-1]) == fold(column) else m[0], x)
+            for x in paragraphs
+        ]
+    return paragraphs
