@@ -9,9 +9,12 @@ import typer
 from typer import Option
 
 from monitor.cli import plan as planning
-from monitor.cli.common import StateOpt, StudyArg, open_desk
+from monitor.cli.common import AllowScriptsOpt, StateOpt, StudyArg, open_desk
+from monitor.daemon.scripts.runner import ScriptRunner
 from monitor.errors import UsageError
-from monitor.output.paper.text import paper, preregistration
+from monitor.output.files import write_whole
+from monitor.output.paper.manuscript import paper
+from monitor.output.paper.preregistration import preregistration
 from monitor.plan.load import load_study
 from monitor.planning.design import CannotSimulate
 from monitor.planning.overview import scenarios
@@ -46,6 +49,7 @@ def report(
         Path | None, Option(metavar="DIR", help="Also write each figure as a file in DIR.")
     ] = None,
     format: Annotated[Format | None, Option(help="Of those figures. Default: svg.")] = None,
+    allow_scripts: AllowScriptsOpt = False,
     state: StateOpt = None,
 ) -> None:
     """Write the study's report: one HTML file with its figures, flow and history."""
@@ -54,15 +58,17 @@ def report(
     if format and not figures:
         raise UsageError("--format is for the figures' own files. Add --figures DIR.")
     desk = open_desk(study, state)
-    from monitor.output.report import write_figures, write_report  # matplotlib is slow to load
+    from monitor.output.report import save_report, write_figures  # matplotlib is slow to load
 
     with closing(desk.ledger):
         output = output or Path(f"{desk.file.study}-report.html")
-        write_report(desk.file, desk.state, output, desk.original)
+        save_report(desk, output, ScriptRunner(desk.file) if allow_scripts else None)
         typer.echo(f"Wrote {output}")
         if figures:
-            paths = write_figures(desk.file, desk.state, figures, str(format or Format.SVG))
+            paths, notes = write_figures(desk, figures, str(format or Format.SVG))
             typer.echo(f"Wrote {len(paths)} figures in {figures}")
+            for note in notes:
+                typer.echo(note, err=True)
 
 
 def text(
@@ -70,29 +76,38 @@ def text(
     part: Annotated[
         Part | None, Option(help="Default: the preregistration, and the paper once there are data.")
     ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write Markdown (.md) or Word (.docx)."),
+    ] = None,
     effect: planning.EffectOpt = None,
     effect_sd: planning.EffectSdOpt = 0.0,
     sd: planning.SdOpt = None,
     correlation: planning.CorrelationOpt = 0.0,
+    means: planning.MeansOpt = None,
     runs: planning.RunsOpt = None,
     seed: planning.SeedOpt = 1,
+    allow_scripts: AllowScriptsOpt = False,
     state: StateOpt = None,
 ) -> None:
-    """Print Markdown for a preregistration form, and a paper's method and results."""
+    """Write the text for a preregistration form, and a paper's method and results."""
+    if output and output.suffix.lower() not in (".md", ".markdown", ".txt", ".docx"):
+        raise UsageError(f"-o {output}: the name must end in .md, or for Word in .docx.")
     file = load_study(study)
-    plan, manuscript = file.plan, None
+    plan, parts = file.plan, []
     if part == Part.PAPER or record_dir(file, state).exists():
         desk = Desk(file, state)
         with closing(desk.ledger):
             if desk.state.locked is not None:
                 plan = desk.state.plans[0].plan
             if part == Part.PAPER or (part is None and desk.state.order):
-                manuscript = paper(file, desk.state, desk.original)
+                parts.append(paper(desk, ScriptRunner(file) if allow_scripts else None))
     if part != Part.PAPER:
         if plan.sha256 != file.plan.sha256:
             typer.echo(
                 "The preregistration gives the plan as first locked, not as edited.", err=True
             )
+        cells = None if means is None else planning.parse_means(means)
         effects = [planning.parse_effect(each) for each in effect or ()]
         simulated: list[Result] | str
         try:
@@ -101,7 +116,7 @@ def text(
             simulated = str(error)
         else:
             truths = scenarios(
-                design, effects, sd or (), effect_sd=effect_sd, correlation=correlation
+                design, effects, sd or (), effect_sd=effect_sd, correlation=correlation, means=cells
             )
             runs = runs or design.usual_runs
             with planning.counting(runs * len(truths)) as progress:
@@ -109,6 +124,18 @@ def text(
                     simulate(design, truth, runs=runs, seed=seed, progress=progress)
                     for truth in truths
                 ]
-        typer.echo(preregistration(file.title or file.study, plan, simulated, seed))
-    if manuscript:
-        typer.echo(manuscript)
+        parts.insert(0, preregistration(file, plan, simulated, seed))
+    _deliver("\n".join(parts), output)
+
+
+def _deliver(markdown: str, output: Path | None) -> None:
+    if output is None:
+        typer.echo(markdown)
+        return
+    if output.suffix.lower() == ".docx":
+        from monitor.output.paper.word import word_file  # only this needs python-docx
+
+        write_whole(output, word_file(markdown))
+    else:
+        write_whole(output, markdown.encode())
+    typer.echo(f"Wrote {output}")

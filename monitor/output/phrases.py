@@ -10,6 +10,7 @@ from monitor.stats.labels import format_bf, label
 
 # Control characters, lone surrogates, and marks that reverse the direction of writing.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 def printable(text: str) -> str:
@@ -25,6 +26,12 @@ def clip(text: str, length: int) -> str:
 def plural(count: int, noun: str) -> str:
     """A count with its noun."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def count(n: int, noun: str = "") -> str:
+    """A number as APA writes it within a sentence, in words below 10, with its noun."""
+    number = _SMALL[n] if n < len(_SMALL) else f"{n:,}"
+    return f"{number} {noun}{'' if n == 1 else 's'}" if noun else number
 
 
 def some(names: Sequence[str], most: int = 6) -> str:
@@ -122,7 +129,7 @@ def recheck(found: Recheck, scheme: str) -> str:
     if found.outcome:
         verdict = f"which is beyond the boundary for {found.outcome.upper()}"
     return (
-        f"After later corrections or exclusions, the stop's {plural(found.n, 'participant')} "
+        f"After later corrections or exclusions, the stop's {count(found.n, 'participant')} "
         f"gave {result}, {verdict}."
     )
 
@@ -184,7 +191,9 @@ def warnings(view: StudyView) -> list[str]:
 
 def census(view: StudyView) -> str:
     """How many participants have each status."""
-    return ", ".join(f"{n:,} {status}" for status, n in view.counts.items() if n) or "none yet"
+    booked = sum(person.cause == "booked" for person in view.participants)
+    counts = view.counts | {"waiting": view.counts["waiting"] - booked, "booked": booked}
+    return ", ".join(f"{n:,} {status}" for status, n in counts.items() if n) or "none yet"
 
 
 def split_commands(text: str) -> list[str]:

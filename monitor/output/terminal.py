@@ -26,6 +26,10 @@ class Daemon(Protocol):
     def last_scan(self) -> float | None:
         """When it last read the folder."""
 
+    @property
+    def computing(self) -> object:
+        """Something true while it runs a script."""
+
 
 def render(
     view: StudyView,
@@ -104,11 +108,10 @@ def _facts(
     facts = [("Stop", words.decision(stop, unit, scheme)) for stop in view.stops]
     if view.in_force and view.in_force.backlog:
         facts.append(("", "It fell inside a backlog, taken in order of file name and row."))
-    if view.computing and daemon and not daemon.running:
-        run = f"`seqmon run {view.arguments} --allow-scripts`"
-        facts.append(("Look", f"the look at n = {view.computing.n} is due; {run} computes it"))
-    elif view.computing:
-        facts.append(("Look", f"the look at n = {view.computing.n} is being computed"))
+    if due := view.computing:
+        run = f"is due; scripts run under `seqmon run {view.arguments} --allow-scripts`"
+        doing = "is being computed" if daemon and daemon.computing else run
+        facts.append(("Look", f"the look at n = {due.n} {doing}"))
     if plan.deadline and not view.in_force:
         facts.append(("Deadline", f"the last day of testing is {words.day(plan.deadline)}"))
     if view.strata:

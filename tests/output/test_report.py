@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 from monitor.output.report import write_figures
-from monitor.output.view.results import results
+from monitor.output.view.write_up import write_up
 from tests.support.browser import chromium_tab
 from tests.support.lab import Lab, rows
 from tests.support.records import command
-from tests.support.reports import DESIGNS, filled, report, text, viewer
+from tests.support.reports import DESIGNS, filled, report, text
 
 MARKUP = "<b id=x>$a_$ & 東</b>"
 
@@ -18,7 +18,7 @@ MARKUP = "<b id=x>$a_$ & 東</b>"
 @pytest.mark.parametrize("design", DESIGNS)
 def test_every_test_and_prior_gets_its_four_figures_and_its_text(tmp_path, design):
     lab = filled(tmp_path, **DESIGNS[design])
-    (result,) = results(viewer(lab))
+    (result,) = write_up(lab.desk).results
     assert result.effects[0].posterior and result.robustness and result.overrun
     assert result.analysed.ln_bf10 == pytest.approx(lab.status()["stop"]["ln_bf10"])
     assert result.overrun[-1][1] == pytest.approx(lab.status()["current"]["ln_bf10"])
@@ -29,7 +29,7 @@ def test_every_test_and_prior_gets_its_four_figures_and_its_text(tmp_path, desig
 
 def test_descriptives_skew_and_the_opposite_direction_are_right(tmp_path):
     lab = filled(tmp_path, data={"transform": "log10"}, analysis={"alternative": "greater"})
-    (result,) = results(viewer(lab))
+    (result,) = write_up(lab.desk).results
     new, old, _ = result.columns
     assert result.analysed.t == pytest.approx(stats.ttest_rel(new.values, old.values).statistic)
     assert f"{stats.skew(new.raw, bias=False):.2f}".replace("-", "−") in report(lab)
@@ -71,10 +71,17 @@ def test_corrections_and_amendments_are_shown_beside_what_was_monitored(tmp_path
     assert "last look</td><td>6<" in html and "Current data</td><td>5<" in html
 
 
+def test_long_tables_are_folded_and_short_ones_are_not(tmp_path):
+    lab = Lab(tmp_path, blind=True, stopping={"min_n": 20, "max_n": 20})
+    lab.add(*range(16))
+    assert "<details><summary>16 participants" in report(lab)
+    assert "<details open><summary>1 event" in report(lab)
+
+
 @pytest.mark.parametrize(("format", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_figures_are_also_files(tmp_path, format, start):
     lab = filled(tmp_path)
-    paths = write_figures(lab.desk.file, lab.desk.state, tmp_path / "figures", format)
+    paths, _ = write_figures(lab.desk, tmp_path / "figures", format)
     assert [path.read_bytes()[:4] for path in paths] == [start] * 4
 
 
@@ -93,7 +100,7 @@ def test_in_chromium_the_report_stands_alone_prints_and_shows_markup_as_text(tmp
         lab.write(f"{number}.csv", rows(id, number - 1).replace("new", MARKUP))
     lab.scan()
     lab.exclude("e", MARKUP)
-    report(lab)
+    (tmp_path / "report.html").write_text(report(lab), encoding="utf-8")
     with chromium_tab() as tab:
         fetched = []
         tab.on("request", lambda request: fetched.append(request.url))
@@ -102,4 +109,10 @@ def test_in_chromium_the_report_stands_alone_prints_and_shows_markup_as_text(tmp
         assert tab.locator("#x").count() == 0
         assert tab.evaluate("[...document.images].filter(i => i.naturalWidth).length") == 4
         assert len([url for url in fetched if not url.startswith("data:")]) == 1
+        tab.set_viewport_size({"width": 390, "height": 800})
+        tab.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390
+        assert tab.locator("#history td").last.bounding_box()["width"] > 300
+        tab.emulate_media(color_scheme="dark")
+        assert tab.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(26, 26, 26)"
         assert tab.pdf().startswith(b"%PDF")

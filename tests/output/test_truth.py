@@ -1,5 +1,6 @@
 """Each generated sentence is true of its study."""
 
+import re
 from copy import deepcopy
 
 import numpy as np
@@ -19,8 +20,8 @@ def test_a_stop_that_prior_odds_brought_about_says_so(tmp_path):
     lab = Lab(tmp_path, stopping={"prior_odds": 10})
     lab.add(1, -1, 2, 0.5)
     assert lab.status()["stop"]["outcome"] == "h1" and lab.status()["stop"]["ln_bf10"] < 0
-    odds = f"posterior odds of H1 are {10 * np.exp(lab.status()['stop']['ln_bf10']):.2f}"
-    assert odds in text(lab) and "with evidence for H1" not in text(lab)
+    odds = f"were {10 * np.exp(lab.status()['stop']['ln_bf10']):.2f}"
+    assert odds in text(lab) and "with evidence for H₁" not in text(lab)
     assert odds in "".join(render(view(lab), width=500))
 
 
@@ -30,29 +31,35 @@ def test_a_paper_says_what_was_amended_when_and_knowing_what(tmp_path, blind, kn
     lab.add(2, 2.5, 1.5, 1, 3)
     lab.edit(stopping={"boundaries": {"h0": "1/5", "h1": 3}}, data={"exclude": ["Smith*"]})
     lab.amend("too strict")
-    assert f"amended after the look at n = 5, while the evidence {known}" in text(lab)
-    assert "h1 from 3000 to 3" in text(lab) and "data.exclude was changed" in text(lab)
+    said = text(lab)
+    assert f"at n = 5, with five participants counted and when the evidence {known}, we am" in said
+    assert "Until then, the study was stopped for H₁ if BF₁₀ was above 3000" in said
+    assert "BF₁₀ was above 3 and" in said and "“too strict”" in said
+    assert "Smith" not in said and not re.search(r"data\.\w|stopping\.\w", said)
 
 
 def test_a_paper_tells_corrected_results_from_monitored_ones(tmp_path):
     lab = Lab(tmp_path)
     lab.add(-2, -2.5, -1.5, -2.2)
-    assert "corrections" not in text(lab) and "higher for old than for new" in text(lab)
+    assert "later corrections" not in text(lab) and "for “old” than for “new”" in text(lab)
     lab.exclude("p1", "fell asleep")
-    assert "3 participants analysed, after later corrections, gave t(2) = −6.98, dz" in text(lab)
-    assert "We excluded 1 by a logged decision" in text(lab)
+    assert (
+        "three participants analysed, after later corrections or exclusions, gave t(2) = −6.98"
+        in text(lab)
+    )
+    assert "We excluded one participant (“fell asleep”, n = 1)" in text(lab)
 
 
 def test_evidence_before_the_first_look_is_not_called_a_decision(tmp_path):
     lab = Lab(tmp_path, stopping={"min_n": 8})
     lab.add(2, 2.5, 1.5, 2.2)
-    assert "The H1 boundary is crossed" in text(lab) and "decision for" not in text(lab)
+    assert "The H₁ boundary was crossed" in text(lab) and "decision for" not in text(lab)
 
 
 @pytest.mark.parametrize(
     ("design", "said"),
     [
-        ("csibra-variable", "The measure was log10(time)"),
+        ("csibra-variable", "for log₁₀-transformed time were"),
         ("two-sample", "n = 6)"),
         ("one-sample", "allows only the predicted direction"),
         ("correlation", "r(10) = "),
@@ -85,11 +92,11 @@ def test_only_a_look_that_crossed_is_drawn_on_a_boundary(tmp_path):
 
 def test_a_study_with_nobody_shows_its_boundaries_and_its_prior(tmp_path):
     html = report(Lab(tmp_path))
-    assert html.count("<img") == 2 and "The prior under H1. There is no posterior" in html
+    assert html.count("<img") == 2 and "The prior under H₁. There is no posterior" in html
 
 
 def test_a_preregistration_owns_up_to_its_limits(tmp_path, capsys):
     _, out = command(
         Lab(tmp_path), capsys, "text", "--effect", 0, 0.5, "--effect-sd", 0.1, "--runs", 99
     )
-    assert "H0 boundary cannot be reached" in out and "| effect 0.5 ± 0.1 |" in out
+    assert "H₀ boundary cannot be reached" in out and "| effect 0.5 ± 0.1 |" in out

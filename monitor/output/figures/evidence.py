@@ -14,12 +14,13 @@ from matplotlib.ticker import MaxNLocator
 from monitor.output.figures.data import draw_data
 from monitor.output.figures.lettering import MISSING_FONT, choose_fonts, label
 from monitor.output.figures.style import (
+    ACROSS,
     BLUE,
     GREY,
+    INK,
     SKY,
     VERMILION,
     evidence_axis,
-    ACROSS,
     plain_ticks,
     saved,
     styled,
@@ -29,7 +30,6 @@ from monitor.output.view.results import Result
 from monitor.stats.drawings import Effect
 from monitor.stats.labels import format_number
 from monitor.stats.robustness import Robustness
-
 
 _MOST_POSTERIORS = 3
 

@@ -13,9 +13,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
-from monitor.output.phrases import mark
 from monitor.output.figures.lettering import FAMILIES
 from monitor.output.paper.prose import typeset
+from monitor.output.phrases import mark
 
 FORMATS = ("svg", "png", "pdf")
 BLUE, VERMILION, SKY, GREY, INK = "#0072B2", "#D55E00", "#56B4E9", "#7a848e", "#17212b"

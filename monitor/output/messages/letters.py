@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from monitor.output.letter import Letter
-from monitor.output.messages.news import News, near_maximum, stop_news, transaction_news
+from monitor.output.messages.news import WAY, News, near_maximum, stop_news, transaction_news
 from monitor.output.phrases import clip, printable
 from monitor.output.view import Viewer
 from monitor.plan.load import Recipient, StudyFile
@@ -72,13 +72,20 @@ def _inert(text: str) -> str:
 
 def _render(viewer: Viewer, news: News, head: str) -> tuple[str, str]:
     footer = f"\n\nEvent {clip(viewer.file.study, 60)}#{news.event}. Record head {head}"
-    more = _inert(viewer.advice("There is more: see `seqmon status STUDY`."))
-    room, lines = max(_BODY - len(footer) - len(more), _BODY // 2), list[str]()
-    for line in news.lines:
-        line = _inert(viewer.advice(line))
-        if lines and len(line) > room:
-            lines.append(more)
-            break
-        lines.append(clip(line, room))
-        room -= len(line) + 1
+    lines = [_inert(viewer.advice(line)) for line in news.lines]
+    if len("\n".join(lines)) > _BODY - len(footer):
+        more = _inert(viewer.advice("There is more: see `seqmon status STUDY`."))
+        lines = [*_shortened(lines, max(_BODY - len(footer) - len(more), _BODY // 2)), more]
     return clip(_inert(news.title), _TITLE), "\n".join(lines) + footer
+
+
+def _shortened(lines: list[str], room: int) -> list[str]:
+    """What fits. Saying what is wrong comes before the commands, and no command is cut."""
+    kept = {0: clip(lines[0], room - 1)}
+    room -= len(kept[0]) + 1
+    for place in sorted(range(1, len(lines)), key=lambda place: lines[place].startswith(WAY)):
+        if len(lines[place]) >= room:
+            break
+        kept[place] = lines[place]
+        room -= len(lines[place]) + 1
+    return [kept[place] for place in sorted(kept)]

@@ -27,6 +27,7 @@ from monitor.study.looks import reached
 from monitor.study.questions import open_questions
 from monitor.study.state import StudyState
 
+WAY = "- "  # begins a line that offers a command, which a message can do without
 _SUBJECTS = {
     "plan": "news about the plan",
     "resume": "continue, as an extension",
@@ -129,7 +130,7 @@ def _lines(viewer: Viewer, alerts: list[Alert], first: Sequence[Concern] = ()) -
     lines = []
     for line in concern_lines(list(distinct.values()), viewer.arguments, alike=1):
         if line.command:
-            lines.append(f"- {line.text}: `{line.command}`")
+            lines.append(f"{WAY}{line.text}: `{line.command}`")
         else:
             lines.append(f"{line.name} ({line.status}): {line.text}" if line.name else line.text)
     plain = [alert.text for alert in alerts if not alert.concern]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from monitor.output.paper.prose import count, past, plan_in_words, quote, series
-from monitor.output.phrases import day, size
+from monitor.output.paper.prose import past, plan_in_words, quote, series
+from monitor.output.phrases import count, day, size
 from monitor.output.view.flow import tally
 from monitor.output.view.history import Change, Entry
 from monitor.output.view.write_up import WriteUp

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from monitor.output import phrases as words
-from monitor.output.paper.prose import count, named, quote, were
+from monitor.output.paper.prose import named, quote, were
+from monitor.output.phrases import count
 from monitor.output.view.results import Result
 from monitor.output.view.write_up import WriteUp
 from monitor.stats.drawings import Column

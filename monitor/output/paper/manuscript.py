@@ -7,9 +7,9 @@ from monitor.output import phrases as words
 from monitor.output.paper import findings
 from monitor.output.paper.changes import departures
 from monitor.output.paper.prose import (
-    count,
     literal,
     markdown,
+    named,
     past,
     plan_in_words,
     quote,
@@ -17,16 +17,18 @@ from monitor.output.paper.prose import (
     were,
 )
 from monitor.output.paper.references import LABELS, SEQUENTIAL, Citations
+from monitor.output.phrases import count
 from monitor.output.view.flow import tally
 from monitor.output.view.history import exclusion_reason
 from monitor.output.view.results import Result
 from monitor.output.view.write_up import Record, WriteUp, write_up
+from monitor.stats.script_run import Runner
 from monitor.study.state import Participant
 
 
-def paper(record: Record) -> str:
+def paper(record: Record, runner: Runner | None = None) -> str:
     """Method and Results. A blind study's results are withheld."""
-    study, cite = write_up(record), Citations()
+    study, cite = write_up(record, runner), Citations()
     changes = list(departures(study)) or [
         "The record showed no amendment, correction or other decision."
     ]
@@ -56,15 +58,17 @@ def _design(study: WriteUp, cite: Citations) -> Iterator[str]:
     )
     yield from (markdown(past(text)) for text in plan_in_words(first.plan, study.file.names))
     sources = cite.methods([each.plan for each in study.plans])
-    labels = f"Verbal labels for the evidence were adapted from {cite.authors(LABELS[study.view.labels])}."
-    yield f"{past(sources)} {labels}".strip()
+    labels = cite.authors(LABELS[study.view.labels])
+    yield f"{past(sources)} Verbal labels for the evidence were adapted from {labels}.".strip()
 
 
 def _participants(study: WriteUp) -> Iterator[str]:
     flow = study.flow
     yield f"We collected data from {count(flow.with_data, 'participant')}."
     if n := len(flow.no_data):
-        reasons = _reasons([person for person in flow.no_data if person.status == "excluded"])
+        reasons = _reasons(
+            [person for person in flow.no_data if person.status == "excluded"], "among them "
+        )
         yield f"Another {count(n)} {were(n)} listed but gave no data{reasons}."
     if flow.excluded:
         yield f"We excluded {count(len(flow.excluded), 'participant')}{_reasons(flow.excluded)}."
@@ -87,12 +91,16 @@ def _participants(study: WriteUp) -> Iterator[str]:
     sizes = [f"{count(n)} in the group {quote(study.file.names.of(name))}" for n, name in groups]
     among = f", {series(sizes)}" if len(sizes) > 1 else ""
     yield f"The analysed sample comprised {count(len(flow.analysed), 'participant')}{among}."
+    if study.trials.dropped:
+        parts = [f"{count(n, 'row')} where {past(why)}" for n, why in study.trials.dropped]
+        left_out = named(series(parts), study.file.names)
+        yield f"Their data gave {count(study.trials.used, 'usable trial')}; we left out {left_out}."
 
 
-def _reasons(people: Sequence[Participant]) -> str:
+def _reasons(people: Sequence[Participant], lead: str = "") -> str:
     """In brackets. Only what people typed is quoted, and a rule's name says what was not met."""
     parts = [f"{why}, n = {n}" for n, why in tally(exclusion_reason(p, quote) for p in people)]
-    return f" ({'; '.join(parts)})" if parts else ""
+    return f" ({lead}{'; '.join(parts)})" if parts else ""
 
 
 def _results(study: WriteUp) -> Iterator[str]:

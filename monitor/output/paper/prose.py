@@ -14,7 +14,6 @@ from monitor.plan.settings import Names
 from monitor.text import fold
 
 _QUOTED = re.compile("(“[^”]*”)")
-_SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _PAST = {
     "is": "was", "are": "were", "has": "had", "have": "had", "does": "did", "do": "did",
     "can": "could", "cannot": "could not", "must": "had to",
@@ -28,12 +27,6 @@ _UP = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _SYMBOLS = re.compile(
     r"(?<![\w\\])([trF](?=\(\d)|t(?= (?:test|dist))|(?:n|dz?|M|SE)(?= = )|SD(?=s?\b)|d(?=, the))"
 )
-
-
-def count(n: int, noun: str = "") -> str:
-    """A number as APA writes it within a sentence, in words below 10, with its noun."""
-    number = _SMALL[n] if n < len(_SMALL) else f"{n:,}"
-    return f"{number} {noun}{'' if n == 1 else 's'}" if noun else number
 
 
 def were(n: int) -> str:
@@ -102,7 +95,9 @@ def plan_in_words(plan: Plan, names: Names) -> list[str]:
         paragraphs[0] = f"The measure is {names.measure}{unit}. {paragraphs[0]}"
     if names.measure and value and (column := value.column):
         paragraphs = [
-            _QUOTED.sub(lambda m: str(names.measure) if fold(m[0][1:-1]) == fold(column) else m[0], x)
+            _QUOTED.sub(
+                lambda m: str(names.measure) if fold(m[0][1:-1]) == fold(column) else m[0], x
+            )
             for x in paragraphs
         ]
     return paragraphs

@@ -30,7 +30,7 @@ LABELS = {
         "Kass & Raftery, 1995",
         "Kass, R. E., & Raftery, A. E. (1995). Bayes factors. *Journal of the American "
         "Statistical Association, 90*(430), 773–795. "
- "https://doi.org/10.1080/01621459.1995.10476572",
+        "https://doi.org/10.1080/01621459.1995.10476572",
     ),
     "csibra": CSIBRA,
 }
@@ -64,7 +64,10 @@ class Citations:
         }
         sentences = [
             f"{what} as described by {series([self.authors(work) for work in works])}."
-            for what, found in (("Bayes factors are computed", tests), ("Scores are computed", steps))
+            for what, found in (
+                ("Bayes factors are computed", tests),
+                ("Scores are computed", steps),
+            )
             if (works := sorted(filter(None, found)))
         ]
         return " ".join(sentences)

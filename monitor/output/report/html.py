@@ -17,11 +17,12 @@ from monitor.output.paper import changes, findings
 from monitor.output.paper.prose import named, plan_in_words
 from monitor.output.view.results import skew
 from monitor.output.view.write_up import Record, write_up
+from monitor.stats.script_run import Runner
 
 
-def report_html(record: Record) -> str:
+def report_html(record: Record, runner: Runner | None = None) -> str:
     """The report, as a page that needs no other file."""
-    study = write_up(record)
+    study = write_up(record, runner)
     flow = study.flow
     return (
         html_environment("monitor.output.report")
@@ -30,7 +31,8 @@ def report_html(record: Record) -> str:
             study=study,
             view=study.view,
             rule=plan_in_words(study.plans[-1].plan, study.file.names),
-            left_out={p.id: "surplus" for p in flow.surplus} | {p.id: "outlier" for p in flow.outliers},
+            left_out={p.id: "surplus" for p in flow.surplus}
+            | {p.id: "outlier" for p in flow.outliers},
             versions=versions(),
             findings=findings,
             changes=changes,
@@ -42,9 +44,9 @@ def report_html(record: Record) -> str:
     )
 
 
-def save_report(record: Record, path: Path) -> None:
+def save_report(record: Record, path: Path, runner: Runner | None = None) -> None:
     """Write the report to `path`."""
-    write_whole(path, report_html(record).encode())
+    write_whole(path, report_html(record, runner).encode())
 
 
 def write_report(file: Any, state: Any, path: Path, original: Any) -> None:

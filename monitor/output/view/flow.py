@@ -118,9 +118,31 @@ def _surplus(state: StudyState) -> set[int]:
 def file_steps(state: StudyState) -> list[Step]:
     """From the files that were seen to those that are read now."""
     files = [file for file in state.files.values() if not file.erased]
-    unread = [file for file in files if file.aside or file.status != "read"]
-    lost = tally("set aside" if f.aside else _FILES.get(f.status, f.status) for f in unread)
+    fates = ("set aside" if file.aside else state.file_standing(file)[0] for file in files)
+    unread = [_FILES.get(fate, fate) for fate in fates if fate != "read"]
+    lost = tally(unread)
     return [Step(len(files), "seen", lost), Step(len(files) - len(unread), "read", [])]
+
+
+class Trials(NamedTuple):
+    """How many trials the first deciding analysis used, and the rows that each step left out."""
+
+    used: int
+    dropped: list[Loss]
+
+
+def trials_of(state: StudyState, people: Sequence[Participant]) -> Trials:
+    """The steps' counts, summed over these participants."""
+    index = state.plan.deciding[0]
+    reasons = state.plan.measure(index).reasons(state.plan.analyses[index])
+    readings = [person.accepted for person in people if person.accepted]
+    dropped: Counter[str] = Counter()
+    for reading in readings:
+        dropped.update(reading.dropped)
+    losses = [
+        Loss(n, reasons.get(rule, f"the rule “{rule}” applied")) for rule, n in dropped.items()
+    ]
+    return Trials(sum(reading.usable for reading in readings), [x for x in losses if x.n])
 
 
 def checks(state: StudyState, people: Sequence[Participant]) -> list[str]:
@@ -132,11 +154,6 @@ def checks(state: StudyState, people: Sequence[Participant]) -> list[str]:
     found = [f"Rows per participant: median {median(rows):g}, range {min(rows)} to {max(rows)}."]
     if short := sum(count < (trials or 0) for count in rows):
         found.append(f"With fewer than the planned {trials}: {plural(short, 'participant')}.")
-    dropped = sum((Counter(reading.dropped) for reading in readings), Counter[str]())
-    if dropped:
-        usable = sum(reading.usable for reading in readings)
-        listed = "; ".join(f"{n:,} {rule}" for rule, n in dropped.items())
-        found.append(f"Trials: {usable:,} used; {listed}.")
     for name, labels in (("group", [p.group for p in people]), ("cell", [p.cell for p in people])):
         if counts := Counter(filter(None, labels)):
             listed = ", ".join(f"{label} {count}" for label, count in sorted(counts.items()))

@@ -260,11 +260,14 @@ class Viewer:
         """Words about a decision, which a blind reader does not get: they may tell the result."""
         return None if self.blind else text
 
-    def original(self, replay: Callable[[], StudyState]) -> OriginalView | None:
-        """What the plan as first locked makes of the current data; None unless it was amended."""
+    def original(self, replay: Callable[[], StudyState], *, scripts: bool) -> OriginalView | None:
+        """What the plan as first locked makes of the current data; None unless it was amended.
+
+        `scripts` says whether `replay` can run them.
+        """
         if self.hidden or not any(version.kind == "plan_amended" for version in self.state.plans):
             return None
-        if any(analysis.slow for analysis in self.state.plans[0].plan.analyses):
+        if not scripts and any(each.slow for each in self.state.plans[0].plan.analyses):
             return OriginalView(self.unit, None, None, recomputed=False)
         first = Viewer(self.file, replay())
         stops, looks = first.state.stops, first.state.looks

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from monitor.output.view.flow import Flow, Step, checks, file_steps, flow
+from monitor.output.view.flow import Flow, Step, Trials, checks, file_steps, flow, trials_of
 from monitor.output.view.history import Entry, History
 from monitor.output.view.results import Result, current_results, stop_results
 from monitor.output.view.values import OriginalView, StopView, StudyView
 from monitor.output.view.viewer import Viewer
 from monitor.plan.load import StudyFile
+from monitor.stats.script_run import Runner
 from monitor.study.events import Event
 from monitor.study.plans_state import PlanVersion
 from monitor.study.state import StudyState
@@ -26,7 +27,7 @@ class Record(Protocol):
     def events(self) -> list[Event]:
         """The events that add up to `state`."""
 
-    def original(self) -> StudyState:
+    def original(self, runner: Runner | None = None) -> StudyState:
         """The looks and the stop that the plan as first locked gives on the current data."""
 
 
@@ -40,14 +41,15 @@ class WriteUp:
     history: list[Entry]
     flow: Flow
     file_steps: list[Step]
+    trials: Trials
     checks: list[str]
     results: list[Result]
     earlier: list[tuple[StopView, list[Result]]]  # the stops that an extension followed
     original: OriginalView | None
 
 
-def write_up(record: Record) -> WriteUp:
-    """Read a record for its write-up."""
+def write_up(record: Record, runner: Runner | None = None) -> WriteUp:
+    """Read a record for its write-up. Only with a `runner` is an original plan's script rerun."""
     state, history = record.state, History(record.events())
     viewer = Viewer(record.file, state)
     view, people = viewer.study(), flow(viewer)
@@ -60,11 +62,12 @@ def write_up(record: Record) -> WriteUp:
         history=viewer.history(history.entries),
         flow=people,
         file_steps=file_steps(state),
+        trials=trials_of(state, people.analysed),
         checks=checks(state, people.analysed),
         results=current_results(viewer, samples[-1] if state.stopped else None),
         earlier=[
             (stop, stop_results(viewer, sample))
             for stop, sample in zip(view.stops, superseded, strict=False)
         ],
-        original=viewer.original(record.original),
+        original=viewer.original(lambda: record.original(runner), scripts=runner is not None),
     )

@@ -1,0 +1,212 @@
+"""The report and the paper give a whole and true account of what happened."""
+
+import io
+import math
+import re
+
+import docx
+import pytest
+
+from monitor.output.paper.manuscript import paper
+from monitor.output.paper.prose import past, typeset
+from monitor.output.paper.word import word_file
+from monitor.output.phrases import day
+from monitor.output.view.write_up import write_up
+from monitor.stats.labels import format_bf
+from tests.support.lab import Lab
+from tests.support.records import command
+from tests.support.reports import DESIGNS, check_write_up, filled, report, text, viewer
+
+ROSTER = {"roster": {"file": "log.tsv", "id": "id", "exclude": "why"}}
+WEAK = 1, -1, 2, -0.5, 0.7
+
+
+def list_on_roster(lab, count, **reasons):
+    lines = (f"p{i}\t{reasons.get(f'p{i}', '')}\n" for i in range(1, count + 1))
+    lab.write("log.tsv", "".join(lines), "id\twhy\n")
+    lab.scan()
+
+
+def test_a_correction_says_whose_score_changed_from_what_to_what_and_when(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(2, 2.2, 1.9, -3)
+    lab.add(3, start=4)
+    lab.accept("p4", "sign error")
+    lab.add(2, start=5)
+    assert lab.status()["stop"]["outcome"] == "h1"
+    assert "Corrected the data of p4" in report(lab) and "score from −3.00 to 3.00" in report(lab)
+    assert re.search(
+        r"On \d+ \w+ \d{4}, after the look at n = 4, with four participants counted and when the "
+        r"evidence could be seen, we corrected the data of one participant, changing a score from "
+        r"−3.00 to 3.00 \(“sign error”\)",
+        text(lab),
+    )
+    assert "p4" not in text(lab)
+    check_write_up(lab)
+
+
+def test_a_blind_history_says_that_a_score_changed_and_not_how(tmp_path):
+    lab = Lab(tmp_path, blind=True)
+    lab.add(1.37, -1, 2, -0.5)
+    lab.add(2.59)
+    lab.accept("p1", "second coder")
+    for said in (report(lab), text(lab)):
+        assert "was hidden" in said and "1.37" not in said and "2.59" not in said
+    assert "score: changed" in report(lab)
+
+
+def test_rescoring_by_an_amendment_is_no_correction(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(*WEAK)
+    lab.edit(data={"transform": "ln"})
+    lab.amend("skewed")
+    assert [entry.kind for entry in write_up(lab.desk).history] == ["plan_locked", "plan_amended"]
+
+
+def test_reasons_on_the_roster_are_dated_decisions_counted_whatever_their_case(tmp_path):
+    lab = Lab(tmp_path, data=ROSTER)
+    list_on_roster(lab, 12)
+    lab.add(*WEAK)
+    list_on_roster(lab, 12, p1="fussy", p2="Fussy.", p3="fussy", p12="no show")
+    said = text(lab)
+    assert "We collected data from five participants. Another seven were listed" in said
+    assert "We excluded three participants (“fussy”, n = 3)" in said
+    assert "after the look at n = 5, with five participants counted" in said
+    assert "we marked four participants for exclusion" in said
+    assert [step.total for step in write_up(lab.desk).flow.steps(stopped=False)] == [12, 5, 2, 2]
+    check_write_up(lab)
+
+
+def test_the_files_add_up_with_held_duplicate_and_set_aside_ones(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(*WEAK)
+    lab.write("copy.csv", (lab.folder / "p1.csv").read_text(encoding="utf-8"), header="")
+    lab.write("notes.csv", "what,is\nthis,file\n", header="")
+    lab.write("trial run.csv", "just,a\ntrial,run\n", header="")
+    lab.scan()
+    lab.exclude(None, "a trial run", "trial run.csv")
+    seen, read = write_up(lab.desk).file_steps
+    assert (seen.total, read.total) == (8, 5)
+    assert {loss.reason for loss in seen.losses} == {"duplicate", "held", "set aside"}
+    check_write_up(lab)
+
+
+def test_a_full_groups_surplus_from_before_the_stop_is_not_called_overrun(tmp_path):
+    design = DESIGNS["two-sample"]
+    rule = {"unit": "per-group", "min_n": 2, "max_n": 2}
+    lab = Lab(tmp_path, data=design["data"], analysis=design["analysis"], stopping=rule)
+    for number, group in enumerate("aaabbb"):
+        lines = f"p{number},new,{10 + number**2},{group}\np{number},old,10,{group}\n"
+        lab.write(f"p{number}.csv", lines, "id,type,time,group\n")
+        lab.scan()
+    flow = write_up(lab.desk).flow
+    assert [[p.id for p in people] for people in (flow.surplus, flow.overrun)] == [["p2"], ["p5"]]
+    assert "one participant tested before the stop was surplus" in text(lab)
+    assert "one participant was overrun: their data counted only after" in text(lab)
+    check_write_up(lab)
+
+
+def test_an_amendment_before_the_first_look_owns_up_to_the_evidence_in_sight(tmp_path):
+    lab = Lab(tmp_path, stopping={"min_n": 8})
+    lab.add(*WEAK)
+    lab.edit(analysis={"alternative": "greater"})
+    lab.amend("as predicted")
+    known = "before the first look, with five participants counted and when the evidence could be"
+    assert known in text(lab)
+
+
+def test_the_headline_has_the_stops_date_and_what_exclusions_made_of_it(tmp_path):
+    lab = Lab(tmp_path, stopping={"min_n": 6})
+    lab.add(2, 2.5, 1.5, 2.2, 0.2, 3)
+    for id in ("p1", "p2", "p4"):
+        lab.exclude(id, "fussy")
+    headline = re.search(r'<p class="decision.*?</p>', report(lab))[0]
+    now = format_bf(lab.status()["current"]["ln_bf10"])
+    assert f"On {day(lab.status()['stop']['at'])}, the study stopped" in headline
+    assert f"three participants gave BF₁₀ = {now}" in headline and "does not meet" in headline
+    assert report(lab).count('<tr class="stop">') == 1
+
+
+def test_a_correction_past_the_boundary_after_the_maximum_is_called_that(tmp_path):
+    lab = Lab(tmp_path, stopping={"max_n": 4})
+    lab.add(3, 3.2, 2.9, -3)
+    lab.add(3, start=4)
+    lab.accept("p4", "sign error")
+    assert "which is beyond the boundary for H₁" in text(lab)
+    assert "which is beyond the boundary for H1" in lab.letters[-1].body
+
+
+def test_an_extension_keeps_the_statistics_of_the_registered_stop(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(2, 2.5, 1.5, 2.2)
+    registered = re.search(r"t\(3\) = .*?HDI \[.*?\]", text(lab))[0]
+    lab.edit(stopping={"min_n": 8})
+    lab.resume("a reviewer asked")
+    lab.add(-1, 0, 1, -2, start=5)
+    assert text(lab).index(registered) < text(lab).index("t(7) = ")
+    assert "Results at the registered stop" in report(lab)
+    check_write_up(lab)
+
+
+def test_the_studys_own_names_and_raw_means_are_used(tmp_path):
+    names = {"measure": "looking time", "unit": "s", "conditions": {"new": "Novel"}}
+    lab = filled(tmp_path, data={"transform": "log10"}, names=names)
+    raw = write_up(lab.desk).results[0].columns[0].raw_mean
+    said = text(lab)
+    assert "“Novel” minus “old”" in said and "“time”" not in said and "“new”" not in said
+    assert re.search(rf"Novel \(M = 1\.\d+, SD = [\d.]+, untransformed M = {raw:.2f} s\)", said)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_method_is_in_the_past_tense_and_has_no_keys(tmp_path, design):
+    method = text(filled(tmp_path, **DESIGNS[design])).partition("## Results")[0]
+    assert not re.search(r"\b(is|are|has|must|stops|needs|gives|uses|kappa)\b|\w_\w", method)
+
+
+def test_numbers_and_tense_change_and_a_users_own_words_do_not():
+    assert typeset(f"BF10 = {format_bf(math.log(2.46e8))}") == "BF₁₀ = 2.46 × 10⁸"
+    assert typeset("1e-6 or 125000, “H1 is 1e5”") == "10⁻⁶ or 125,000, “H1 is 1e5”"
+    assert past("A child must have “is awake” and is kept") == (
+        "A child had to have “is awake” and was kept"
+    )
+
+
+def test_a_word_file_has_the_papers_words_italics_and_subscripts(tmp_path):
+    lab = Lab(tmp_path, title="a_b *c* <d>")
+    lab.add(2, 2.5, 1.5, 2.2)
+    paragraphs = docx.Document(io.BytesIO(word_file(paper(lab.desk)))).paragraphs
+    runs = [run for paragraph in paragraphs for run in paragraph.runs]
+    assert (paragraphs[0].text, paragraphs[0].style.name) == ("a_b *c* <d>", "Heading 1")
+    assert "t" in [run.text for run in runs if run.italic]
+    assert "10" in [run.text for run in runs if run.font.subscript]
+    assert any(lab.desk.file.plan.sha256 in paragraph.text for paragraph in paragraphs)
+    assert paragraphs[-1].paragraph_format.first_line_indent < 0
+
+
+def test_text_is_saved_as_utf8_or_word_and_under_no_other_name(tmp_path, capsys):
+    lab = Lab(tmp_path)
+    lab.add(2, 2.5, 1.5, 2.2)
+    command(lab, capsys, "text", "--part", "paper", "-o", tmp_path / "paper.md")
+    assert (tmp_path / "paper.md").read_bytes() == paper(lab.desk).encode("utf-8")
+    command(lab, capsys, "text", "--runs", 50, "--effect", 0, "-o", tmp_path / "both.docx")
+    assert docx.Document(str(tmp_path / "both.docx")).tables[0].cell(1, 0).text == "effect 0"
+    assert command(lab, capsys, "text", "-o", lab.path)[0] == 2
+
+
+def test_outliers_and_broken_rules_are_counted_and_outliers_hidden_while_blind(tmp_path):
+    lab = Lab(
+        tmp_path,
+        blind=True,
+        data={"require": {"looked long enough": "mean(time) > 8"}},
+        analysis={"outliers": {"mad": 3}},
+        stopping={"min_n": 6},
+    )
+    lab.add(1, -1, 0.5, -0.5, 0.2, 40, -9)
+    assert lab.looks == [6] and not write_up(lab.desk).flow.outliers
+    assert not any(person["outlier"] for person in lab.status()["participants"])
+    assert lab.status()["looks"][0]["outliers"] == []
+    lab.unblind("interim review")
+    assert viewer(lab).study().looks[0].outliers == ("p6",)
+    assert "(did not meet “looked long enough”, n = 1)" in text(lab)
+    assert "five participants analysed, once one outlier was left out" in text(lab)
+    check_write_up(lab)
