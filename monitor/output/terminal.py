@@ -27,8 +27,8 @@ class Daemon(Protocol):
         """When it last read the folder."""
 
     @property
-    def computing(self) -> object:
-        """Something true while it runs a script."""
+    def computing(self) -> bool:
+        """Whether it is running a script."""
 
 
 def render(

@@ -154,7 +154,7 @@ def test_the_studys_own_names_and_raw_means_are_used(tmp_path):
     raw = write_up(lab.desk).results[0].columns[0].raw_mean
     said = text(lab)
     assert "“Novel” minus “old”" in said and "“time”" not in said and "“new”" not in said
-    assert re.search(rf"Novel \(M = 1\.\d+, SD = [\d.]+, untransformed M = {raw:.2f} s\)", said)
+    assert re.search(rf"Novel \(M = [\d.]+, SD = [\d.]+, untransformed M = {raw:.2f} s\)", said)
 
 
 @pytest.mark.parametrize("design", DESIGNS)

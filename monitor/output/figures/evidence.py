@@ -43,7 +43,7 @@ class Panel(NamedTuple):
 
     def figure(self) -> Figure:
         """The drawn figure, 4.2 inches wide. Call this inside `styled`."""
-        figure = Figure(figsize=(4.2, 3.2), layout="constrained")
+        figure, height = Figure(layout="constrained"), 3.2
         axes = figure.add_subplot()
         axes.locator_params(nbins=6)
         self.draw(axes)
@@ -55,7 +55,10 @@ class Panel(NamedTuple):
             columns = len(entries) if fits else max(1, 64 // (longest + 7))
             figure.legend(loc="outside upper center", ncols=columns, columnspacing=1)
             rows = math.ceil(len(entries) / columns) * max(x.count("\n") + 1 for x in entries)
-            figure.set_figheight(3.2 + 0.16 * (rows - 1))
+            height += 0.16 * (rows - 1)
+        if any(text.get_rotation() for text in axes.get_xticklabels()):
+            height += 1
+        figure.set_size_inches(4.2, height)
         return figure
 
     def file(self, format: str) -> tuple[bytes, str | None]:
