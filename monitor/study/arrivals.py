@@ -101,7 +101,7 @@ def _announce_erased(draft: Draft, file: File, erased: list[Reading], since: flo
     state, found = draft.state, set()
     for reading in erased:
         erasure = _erasure_of(state, file, file.site, reading.id)
-        if erasure and reading.rows:
+        if erasure and not reading.uncoded:
             found.add(erasure.seq)
             _pass_over(draft, erasure, since, file.serial, reading.rows)
     for erasure in state.erasures:
@@ -160,7 +160,7 @@ def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileRead
 def _read(
     state: StudyState, site: str, path: str, data: bytes
 ) -> tuple[FileReading, list[Reading]]:
-    content = read_file(state.plan, site, path, data)
+    content = read_file(state.plan, site, path, data, state.rulings)
     if not state.erasures:
         return content, []
     file = state.files.get(state.by_path.get((site, path), 0))
@@ -275,7 +275,7 @@ def _take_roster(draft: Draft, arrival: Arrival) -> None:
     problem = arrival.error
     if arrival.data is not None:
         try:
-            rows = read_roster(draft.state.plan, arrival.path, arrival.data)
+            rows = read_roster(draft.state.plan, arrival.path, arrival.data, draft.state.rulings)
         except Unreadable as failure:
             problem = failure.reason
         else:

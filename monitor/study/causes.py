@@ -27,6 +27,7 @@ Doubt = Literal[
     "rows_moved",  # with ids by row
     "rows_lost",  # before they counted
     "never_listed",  # off the roster for a week, or on it with a slip in the id
+    "after_deadline",  # first seen after it, while seqmon was not watching
     "roster",  # their line on the roster, their group or their cell is faulty
 ]
 Correction = Literal[

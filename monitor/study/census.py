@@ -2,14 +2,46 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import accumulate
+from typing import Generic, TypeVar
 
+from monitor.score.reading import Reading, Word
 from monitor.study.placement import exclusion
-from monitor.study.rows import distinct, live_rows
+from monitor.study.rows import present_readings
 from monitor.study.state import Participant, StudyState
 
 FEWEST = 3  # so many participants must have been read before any of them is compared
+K = TypeVar("K", bound=Hashable)
+
+
+class Owners(Generic[K]):
+    """Which participants have each of some things, such as labels."""
+
+    def __init__(self) -> None:
+        self.of: dict[K, set[int]] = {}
+        self._things: dict[int, set[K]] = defaultdict(set)
+
+    def set(self, serial: int, things: Iterable[K]) -> None:
+        """From now on this participant has just these."""
+        for thing in self._things.pop(serial, ()):
+            self.of[thing].discard(serial)
+            if not self.of[thing]:
+                del self.of[thing]
+        for thing in things:
+            self._things[serial].add(thing)
+            self.of.setdefault(thing, set()).add(serial)
+
+    def count(self, thing: K) -> int:
+        """How many have it."""
+        return len(self.of.get(thing, ()))
+
+
+def label_name(word: Word) -> str:
+    """A label and its column, in words that are the same however the label is spelt."""
+    column, key = word.key
+    shown = f"{key:g}" if isinstance(key, float) else key
+    return f"label '{shown}' in {column}" if word.word else f"empty label in {column}"
 
 
 class Census:
@@ -17,48 +49,56 @@ class Census:
 
     def __init__(self, state: StudyState) -> None:
         self.state = state
-        self._trials: dict[int, int] = {}  # by participant
-        self._with_trials: dict[int, set[int]] = defaultdict(set)
-        self._medians: dict[int, float | None] = {}  # by the number of trials that is left out
+        self.labels = Owners[str]()  # those that the plan does not name
+        self.mattering = Owners[str]()  # the same, where a trial depends on one
+        self.read: set[int] = set()  # who has trials that `keep` does not wholly leave out
+        self._split = Owners[str]()  # the columns in which `keep` takes only some of their rows
+        self._trials = Owners[int]()
+        self._ranks: tuple[list[int], list[int]] = [], []  # numbers of trials; how many reach each
 
     def update(self, serials: Iterable[int]) -> set[int]:
-        """Take in these participants as they are now. Returns who else may be judged otherwise."""
+        """Take in these participants as they are now. Returns who else may stand out."""
         for serial in serials:
-            self._count_trials(self.state.participants[serial])
-        self._medians.clear()
-        short = (n for n in self._with_trials if n < (self._median_without(n) or 0) / 2)
-        return {serial for n in short for serial in self._with_trials[n]}
+            self._enter(self.state.participants[serial])
+        numbers = sorted(self._trials.of)
+        self._ranks = numbers, list(accumulate(map(self._trials.count, numbers)))
+        usual = self._median_without(numbers[0]) if numbers else None
+        short = (p for n in numbers if n < (usual or 0) / 2 for p in self._trials.of[n])
+        alone = (p for owners in self.mattering.of.values() if len(owners) == 1 for p in owners)
+        return {*alone, *(p for p in short if not self.state.participants[p].looked)}
 
-    def _count_trials(self, person: Participant) -> None:
-        if before := self._trials.pop(person.serial, None):
-            self._with_trials[before].discard(person.serial)
-            if not self._with_trials[before]:
-                del self._with_trials[before]
-        state = self.state
-        live = distinct(state, live_rows(state, person))
-        if person.accepted:
-            trials = person.accepted.rows
+    def _enter(self, person: Participant) -> None:
+        serial, plan = person.serial, self.state.plan
+        readings = [r for r in present_readings(self.state, person) if not r.uncoded]
+        words = [word for reading in readings for word in reading.words]
+        self.labels.set(serial, map(label_name, words))
+        self.mattering.set(serial, (label_name(word) for word in words if word.matters))
+        self._split.set(serial, (column for reading in readings for column in reading.split))
+        inside = [reading for reading in readings if not (reading.outside or reading.problem)]
+        if inside:
+            self.read.add(serial)
         else:
-            whole = len(live) == state.plan.data.parts
-            trials = sum(rows.reading.rows for rows in live.values()) if whole else 0
-        if trials and not exclusion(state.plan, person):
-            self._trials[person.serial] = trials
-            self._with_trials[trials].add(person.serial)
+            self.read.discard(serial)
+        whole = len(inside) == plan.data.parts and not exclusion(plan, person)
+        self._trials.set(serial, [sum(reading.rows for reading in inside)] if whole else [])
 
-    def usual_trials(self, person: Participant) -> float | None:
+    def is_outsider(self, reading: Reading) -> bool:
+        """Whether `keep` leaves out all these rows, by a column that tells whole participants
+        apart, as that of the experiment does in a sheet of several."""
+        return any(not self._split.count(column) for column in reading.outside)
+
+    def usual_trials(self, person: Participant, own: int) -> float | None:
         """The median number of trials of the others, if there are enough of them."""
-        return self._median_without(self._trials.get(person.serial, 0))
+        return self._median_without(own if person.serial in self._trials.of.get(own, ()) else None)
 
-    def _median_without(self, own: int) -> float | None:
-        if own not in self._medians:
-            counts = {n: len(people) - (n == own) for n, people in self._with_trials.items()}
-            self._medians[own] = _median(counts) if sum(counts.values()) >= FEWEST else None
-        return self._medians[own]
+    def _median_without(self, own: int | None) -> float | None:
+        numbers, reached = self._ranks
+        others = (reached[-1] if reached else 0) - (own is not None)
+        if others < FEWEST:
+            return None
 
+        def at(place: int) -> int:
+            number = numbers[bisect(reached, place)]
+            return number if own is None or number < own else numbers[bisect(reached, place + 1)]
 
-def _median(counts: dict[int, int]) -> float:
-    """The median of numbers that each occur so many times."""
-    numbers = sorted(counts)
-    reached = list(accumulate(counts[number] for number in numbers))
-    middle = (reached[-1] - 1) // 2, reached[-1] // 2
-    return sum(numbers[bisect(reached, place)] for place in middle) / 2
+        return (at((others - 1) // 2) + at(others // 2)) / 2

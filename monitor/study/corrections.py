@@ -3,7 +3,7 @@
 from monitor.score.reading import Reading
 from monitor.study.doubts import clash, rows_moved, too_long
 from monitor.study.placement import exclusion
-from monitor.study.rows import combined, distinct, live_rows, same_scores
+from monitor.study.rows import combined, distinct, live_rows
 from monitor.study.state import READER, Participant, Rows, StudyState
 from monitor.study.verdict import Verdict, held
 
@@ -28,7 +28,7 @@ def _change(state: StudyState, person: Participant, accepted: Reading) -> Verdic
     live = distinct(state, own | live_rows(state, person))
     others = [serial for serial in live if serial not in own]
     unchanged = all(f in own and own[f].version == version for f, version in person.sources)
-    if others and not own and len(live) == 1 and same_scores(live[others[0]].reading, accepted):
+    if others and not own and len(live) == 1 and _alike(live[others[0]].reading, accepted):
         return None
     if others and not (unchanged and len(live) <= state.plan.data.parts):
         verdict = clash(state, person, sources + others)
@@ -42,16 +42,20 @@ def _change(state: StudyState, person: Participant, accepted: Reading) -> Verdic
         return Verdict("included", f"{state.names(broken)} cannot be read now.", "file_unreadable")
     reading = combined(state.plan, live) if live else accepted
     if reading.problem:
-        return Verdict("held", str(reading.problem), "unreadable", alert=not reading.unfinished)
-    if same_scores(reading, accepted):
+        return Verdict("held", reading.problem, "unreadable", alert=not reading.unfinished)
+    if _alike(reading, accepted):
         return None
     grew = bool(others) or all(rows.extends == accepted.mark for rows in live.values())
     doubt = too_long(state, reading)
-    if grew and not (person.looked or doubt or reading.shortfall):
+    if grew and not (person.looked or doubt or reading.shortfall or state.plan.data.review):
         return Verdict("included", take=live, reading=reading)
     verdict = doubt or _new_scores(state, person, live, reading, grew=grew)
     verdict.conflict = True
     return verdict
+
+
+def _alike(reading: Reading, accepted: Reading) -> bool:
+    return reading.same_result(accepted) and not reading.shortfall
 
 
 def _new_scores(

@@ -31,12 +31,15 @@ def too_short(moment: Moment, person: Participant, reading: Reading) -> Verdict 
     data = moment.state.plan.data
     if not moment.settle or person.vouched or data.min_trials > 1:
         return None
-    if data.trials:
+    if data.finished:
+        short = not reading.finished
+        found = "Their rows do not meet `data.finished`"
+    elif data.trials:
         short = 10 * reading.rows < 9 * data.trials
         found = f"They have only {reading.rows} of {data.trials} trials"
     else:
         # Where trials are summed, each row is an event, and their number is the result.
-        usual = None if data.summary == "sum" else moment.census.usual_trials(person)
+        usual = None if data.summary == "sum" else moment.census.usual_trials(person, reading.rows)
         short = usual is not None and reading.rows < usual / 2
         found = f"They have under half as many trials as most others ({reading.rows})"
     if not short:

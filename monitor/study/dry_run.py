@@ -5,11 +5,10 @@ from hashlib import sha256
 from monitor.plan.schema import Plan
 from monitor.score.reading import FileReading
 from monitor.study import arrivals, files, plans
-from monitor.study.census import Census
 from monitor.study.draft import Draft
 from monitor.study.events.folders import Fault
-from monitor.study.moment import Moment
-from monitor.study.standing import assess
+from monitor.study.questions import Question, open_questions
+from monitor.study.review import Reviewer
 from monitor.study.state import StudyState
 from monitor.study.verdict import Verdict
 from monitor.text import fold
@@ -18,7 +17,8 @@ from monitor.text import fold
 class Rehearsal:
     """Give it each file with `take`, then call `finish`."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, settle: float = 0.0) -> None:
+        self._settle = settle
         self.state = StudyState()
         self.contents: dict[int, FileReading] = {}  # by file
         self.verdicts: dict[int, Verdict] = {}  # by participant
@@ -31,7 +31,7 @@ class Rehearsal:
         site, path, data, _, error = arrival
         roster = self.state.plan.data.roster
         if roster and fold(path) == fold(roster.file):
-            arrivals.ingest(self._draft, [arrival], (), {}, lambda _: None)
+            arrivals.ingest(self._draft, [arrival._replace(since=0.0)], (), {}, lambda _: None)
             return
         content, digest = FileReading(problem=error), None
         if data is not None:
@@ -44,17 +44,19 @@ class Rehearsal:
 
     def finish(self) -> None:
         """Settle the standing of every file and participant."""
-        for file in self.state.files.values():
-            files.review(self._draft, file, 0.0, 0.0)
-        census = Census(self.state)
-        census.update(self.state.participants)
-        moment = Moment(self.state, census, 0.0, 0.0)
-        self.verdicts = {n: assess(moment, p) for n, p in self.state.participants.items()}
+        reviewer = Reviewer(self.state)
+        self.verdicts, _ = reviewer.settle_standings(self._draft, self._settle, self._settle)
         self.faults += [e.reason for e in self._draft.events if isinstance(e, Fault) and e.reason]
+
+    def questions(self) -> list[Question]:
+        """What would be held or waiting."""
+        return open_questions(self.state)
 
     @property
     def holds_anything(self) -> bool:
         """Whether someone would have to mend or decide something."""
-        statuses: list[str] = [file.status for file in self.state.files.values()]
+        statuses: list[str] = [
+            "held" if file.unowned else file.status for file in self.state.files.values()
+        ]
         statuses += [verdict.status for verdict in self.verdicts.values()]
         return bool(self.faults) or "held" in statuses

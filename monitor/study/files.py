@@ -1,11 +1,12 @@
 """What it means when a file arrives, changes, is copied, is renamed or vanishes."""
 
-import re
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from monitor.score.near_misses import alike
 from monitor.score.reading import FileReading, Reading, RosterRow
+from monitor.study.common_cause import is_common
 from monitor.study.draft import Draft
 from monitor.study.events.files import FileRead, FileRenamed, FileStanding
 from monitor.study.events.participants import RosterRowRead, RowsGone, RowsRead
@@ -51,32 +52,53 @@ def take(draft: Draft, version: Version) -> File:
     serial = file.serial if file else len(state.files) + 1
     base = file.versions[-1] if file and file.versions else None
     data = None if original else version.data
-    event = draft.add(
-        FileRead(
-            file=serial,
-            stored=data is not None,
-            reader=READER,
-            site=version.site,
-            path=version.path,
-            sha256=version.sha256,
-            since=version.since,
-            label=label,
-            problem=content.problem,
-            unfinished=content.unfinished,
-            notes=tuple(content.notes),
-        )
-    )
+    event = _reading_of(serial, version._replace(content=content, data=data), label)
+    if version.fresh or not file or serial in state.unread or _differs(file, event):
+        draft.add(event)
     if data is not None:
         draft.uploads.append((event.seq, data, base))
     file = state.files[serial]
     if original:
         set_standing(draft, file, "duplicate", f"The same as {original.name}.", of=original.serial)
     elif not file.problem and not state.doubted:
-        set_standing(draft, file, "read", None)
+        _set_read(draft, file)
         _take_rows(draft, file, content.readings, fresh=version.fresh)
     elif file.status in ("missing", "duplicate"):
         set_standing(draft, file, "waiting", None)
     return file
+
+
+def _reading_of(serial: int, version: Version, label: str) -> FileRead:
+    content = version.content
+    doubts = [content.trouble] if content.trouble else content.unowned
+    return FileRead(
+        file=serial,
+        stored=version.data is not None,
+        reader=READER,
+        site=version.site,
+        path=version.path,
+        sha256=version.sha256,
+        since=version.since,
+        label=label,
+        problem=content.problem,
+        cause=content.trouble.cause if content.trouble else "other",
+        key=content.trouble.key if content.trouble else None,
+        unfinished=content.unfinished,
+        unowned=" ".join(problem.text for problem in content.unowned[:3]) or None,
+        ruling=next((problem.ruling for problem in doubts if problem.ruling), None),
+        notes=tuple(content.notes),
+    )
+
+
+def _differs(file: File, event: FileRead) -> bool:
+    """Whether reading the same bytes again has found anything new about the file itself."""
+    found = attrgetter("reader", "label", "problem", "unfinished", "unowned", "ruling")
+    return found(file) != found(event) or file.notes != list(event.notes)
+
+
+def _set_read(draft: Draft, file: File) -> None:
+    unowned = None if file.aside else file.unowned
+    set_standing(draft, file, "read", unowned, alert=bool(unowned))
 
 
 def _original(state: StudyState, version: Version, itself: File | None) -> File | None:
@@ -212,13 +234,15 @@ def review(draft: Draft, file: File, now: float, settle: float) -> float | None:
     if file.serial in draft.state.unread:
         set_standing(draft, file, "waiting", DOUBT)
     elif file.aside or not file.problem:
-        set_standing(draft, file, "read", None)
+        _set_read(draft, file)
     elif file.unfinished and settle and now < file.since + settle:
         wait = f"It may still be being written; it is held after {duration(settle)} unchanged."
         set_standing(draft, file, "waiting", f"{file.problem} {wait}")
         return file.since + settle
     else:
-        set_standing(draft, file, "held", file.problem, alert=True)
+        set_standing(
+            draft, file, "held", file.problem, alert=not is_common(draft.state, file.trouble)
+        )
     return None
 
 
@@ -245,16 +269,10 @@ def take_roster(draft: Draft, site: str, rows: dict[str, RosterRow], since: floa
         person = draft.participant(label + row.id)
         listed.add(person.serial)
         if person.roster != row:
-            draft.add(RosterRowRead(participant=person.serial, row=list(row), since=since))
+            draft.add(RosterRowRead(participant=person.serial, row=row.to_json(), since=since))
     for person in state.participants.values():
         if person.roster and person.serial not in listed and person.id.startswith(label):
             draft.add(RosterRowRead(participant=person.serial))
-
-
-def command(verb: str, *arguments: str) -> str:
-    """A decision as it is typed, in quotes that both Unix shells and Windows understand."""
-    words = (x if re.fullmatch(r"[\w./:+-]+", x) else f'"{x}"' for x in arguments)
-    return f"`seqmon {verb} STUDY {' '.join(words)} --reason TEXT`"
 
 
 def duration(seconds: float) -> str:

@@ -18,6 +18,7 @@ class Moment:
     now: float
     settle: float
     busy: frozenset[int] = frozenset()
+    plan_doubted: bool = False  # most files are held, a key is to blame, and it can still be edited
     _moved: dict[int, bool] = field(default_factory=dict)
 
     def due(self, live: dict[int, Rows]) -> float:

@@ -1,9 +1,12 @@
 """The standing of someone who has no accepted scores yet."""
 
+from monitor.score.participants import is_finished, judged
 from monitor.score.reading import Reading
 from monitor.study.doubts import clash, too_long, too_short, twin
 from monitor.study.files import duration
+from monitor.study.labels import odd_labels
 from monitor.study.moment import Moment
+from monitor.study.placement import fell_short
 from monitor.study.rows import combined, distinct, live_rows
 from monitor.study.state import Participant, Rows, StudyState
 from monitor.study.verdict import Verdict, held, waiting
@@ -17,28 +20,38 @@ def assess_new(moment: Moment, person: Participant) -> Verdict:
         return _absent(state, person)
     if len(live) > data.parts:
         return clash(state, person, list(live))
-    reading = combined(state.plan, live)
-    if reading.problem and (moment.settled(live) or not reading.unfinished):
-        return held("unreadable", str(reading.problem))
+    as_read = combined(state.plan, live)
+    reading = judged(state.plan, as_read, person.roster)
+    # A rule that needs the roster cannot be judged until their line there is complete.
+    if data.roster and not (person.roster and person.roster.ready):
+        reading = as_read
+    problem = reading.problem
+    if problem and (moment.settled(live) or not reading.unfinished):
+        return held("unreadable", problem)
+    if not odd_labels(moment.census, person) and moment.census.is_outsider(reading):
+        return _outsider(reading)
     if doubt := too_long(state, reading) or twin(moment, person, live, reading):
         return doubt
-    if wait := _incomplete(moment, live, reading):
-        return wait
+    if verdict := _incomplete(moment, live, reading) or odd_labels(moment.census, person):
+        return verdict
     if reading.shortfall:
-        return Verdict("excluded", reading.shortfall, "too_few_trials", alert=reading.rows > 0)
-    counted = Verdict("included", counts=True, take=live, reading=reading)
+        return fell_short(state.plan, reading)
+    counted = Verdict("included", counts=True, take=live, reading=as_read)
     return too_short(moment, person, reading) or counted
+
+
+def _outsider(reading: Reading) -> Verdict:
+    reason = f"Not part of this study: `keep` leaves out all their rows, by {reading.outside[0]}."
+    return Verdict("excluded", reason, "other_experiment")
 
 
 def _incomplete(moment: Moment, live: dict[int, Rows], reading: Reading) -> Verdict | None:
     data = moment.state.plan.data
     if len(live) < data.parts:
         return waiting("parts", f"{len(live)} of {data.parts} files so far.")
-    if moment.settle and not (reading.rows or reading.problem):
+    if moment.settle and reading.uncoded:
         return waiting("not_coded", "Not coded yet: their value cells are blank.")
-    if moment.settled(live) or (
-        data.trials and reading.rows >= data.trials and not reading.problem
-    ):
+    if moment.settled(live) or (is_finished(moment.state.plan, reading) and not reading.unfinished):
         return None
     so_far = f"{reading.rows} of {data.trials} trials so far. " if data.trials else ""
     wait = f"Waits until their rows are unchanged for {duration(moment.settle)}."

@@ -3,6 +3,7 @@
 from monitor.globs import glob_matches
 from monitor.numerals import label_key
 from monitor.plan.schema import Plan
+from monitor.score.participants import judged
 from monitor.score.reading import Reading
 from monitor.study.state import Participant
 from monitor.study.verdict import Verdict, held, waiting
@@ -22,14 +23,25 @@ def exclusion(plan: Plan, person: Participant) -> Verdict | None:
 
 
 def placed(plan: Plan, person: Participant, reading: Reading, verdict: Verdict) -> Verdict:
-    """The verdict with a group and a cell, or the reason why there are none."""
+    """The verdict with a group and a cell, or what the roster has against it."""
     row, roster = person.roster, plan.data.roster
     if roster and row is None:
         if person.counts:
             return misplaced(person, f"No longer listed in {roster.file}.")
         return waiting("unlisted", f"Waits until listed in {roster.file}.")
     if roster and row and row.problem:
-        return misplaced(person, str(row.problem))
+        return misplaced(person, row.problem)
+    reading = judged(plan, reading, row)
+    if roster and row and not row.ready:
+        if person.counts:
+            return misplaced(person, f"{roster.file} no longer marks them as ready.")
+        return waiting("not_ready", f"Waits until {roster.file} marks them as ready.")
+    if reading.problem:
+        return misplaced(person, reading.problem)
+    if reading.shortfall:
+        excluded = fell_short(plan, reading)
+        excluded.group, excluded.cell = person.group, person.cell
+        return excluded
     group, cell = (row and row.group) or reading.group, (row and row.cell) or reading.cell
     verdict.group, verdict.cell = group, cell
     for what, found, labels in (("group", group, plan.groups), ("cell", cell, plan.stopping.cells)):
@@ -44,6 +56,13 @@ def placed(plan: Plan, person: Participant, reading: Reading, verdict: Verdict) 
                     f"{', '.join(labels)}. Correct it.",
                 )
     return verdict
+
+
+def fell_short(plan: Plan, reading: Reading) -> Verdict:
+    """Exclude someone who fails a rule of `require`, or has too few usable trials."""
+    if reading.rule and reading.rule in plan.data.require:
+        return Verdict("excluded", reading.rule, "requirement", alert=True)
+    return Verdict("excluded", reading.shortfall, "too_few_trials", alert=not reading.uncoded)
 
 
 def misplaced(person: Participant, problem: str) -> Verdict:

@@ -5,7 +5,7 @@ the state, so a question ends when its cause does.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from monitor.study.causes import Cause
@@ -14,13 +14,15 @@ from monitor.study.commands.base import Command
 from monitor.study.commands.exclude import Exclude
 from monitor.study.commands.plans import Amend
 from monitor.study.commands.refuse import Refuse, can_refuse
+from monitor.study.commands.ruling import Ruling, doubtful_kind
+from monitor.study.common_cause import NOTICE, is_common
 from monitor.study.doubts import former_owner
 from monitor.study.files import DOUBT
-from monitor.study.rows import combined, distinct, live_rows
+from monitor.study.rows import combined, distinct, live_rows, trouble_of
 from monitor.study.state import File, Participant, StudyState
 
 FileCause = Literal[
-    "file_held", "file_unfinished", "file_missing", "folder_doubted", "common_cause"
+    "file_held", "file_unfinished", "file_missing", "unowned_rows", "folder_doubted", "common_cause"
 ]
 # These end in the ordinary course of testing, or with a question about a file or the whole study.
 _ROUTINE: set[Cause] = {
@@ -41,6 +43,7 @@ _ACCEPTING: dict[Cause | None, str] = {
     "parts": "Count them now",
     "roster_word": "Count them now",
     "plan_doubted": "Count them, and lock the plan",
+    "after_deadline": "They were tested in time: count them",
     "sign_off": "Sign them off",
     "label": "The label is right: allow it for everyone",
     "too_short": "Count them as they are",
@@ -76,6 +79,7 @@ class Question:
     file: int | None = None
     blocks_looks: bool = False  # no look that rests on these data is taken until it is settled
     needs_decision: bool = True  # it will not end unless someone mends or decides something
+    in_common: bool = False  # the question with the cause "common_cause" speaks for it
 
 
 def open_questions(state: StudyState) -> list[Question]:
@@ -93,12 +97,22 @@ def study_questions(state: StudyState) -> Iterator[Question]:
     if state.doubted:
         confirm = Way("It is this study's folder", Amend())
         yield Question("folder_doubted", state.study, "held", DOUBT, (confirm,))
+    if common := state.notices.get(NOTICE):
+        yield Question("common_cause", state.study, "held", common.reason or "")
 
 
 def file_question(state: StudyState, file: File) -> Question | None:
     """The question about a file that cannot be read, or that people count from and is gone."""
-    if file.erased or file.aside or file.status in ("read", "duplicate"):
+    if file.erased or file.aside or file.status == "duplicate":
         return None
+    rulings = tuple(_rulings(Ruling(file=file.name))) if file.ruling else ()
+    if file.status == "read":
+        if not file.unowned:
+            return None
+        # Rows without an id can be passed over, but cannot be anybody's data.
+        return Question(
+            "unowned_rows", file.name, "held", file.unowned, rulings[:1], file=file.serial
+        )
     people = [state.participants[serial] for serial in file.members.values()]
     ways: tuple[Way, ...]
     keep = Way("Keep the scores that count", Refuse(file=file.name))
@@ -109,7 +123,9 @@ def file_question(state: StudyState, file: File) -> Question | None:
         text = "The file is no longer in the folder. Its data still count."
         # Leaving out a whole sheet's participants is not to be one click away.
         ways = (keep, Way("Exclude them", Exclude(ids=ids))) if len(ids) == 1 else (keep,)
-        return Question("file_missing", file.name, "missing", text, ways, file=file.serial)
+        return Question(
+            "file_missing", "unowned_rows", file.name, "missing", text, ways, file=file.serial
+        )
     if file.serial in state.unread:
         return None
     blocks = any(person.cause == "file_unreadable" for person in people)
@@ -123,10 +139,11 @@ def file_question(state: StudyState, file: File) -> Question | None:
         file.name,
         "held" if held else "waiting",
         file.reason or "",
-        ways,
+        rulings + ways,
         file=file.serial,
         blocks_looks=blocks,
         needs_decision=held,
+        in_common=is_common(state, file.trouble),
     )
 
 
@@ -146,6 +163,7 @@ def question_of(state: StudyState, person: Participant) -> Question | None:
         file=person.clashes[-1] if person.clashes else next(iter(person.rows), None),
         blocks_looks=person.blocks_looks,
         needs_decision=not routine,
+        in_common=person.status == "held" and is_common(state, trouble_of(state, person)[0]),
     )
 
 
@@ -154,7 +172,13 @@ def _ways(state: StudyState, person: Participant) -> Iterator[Way]:
     reading = combined(state.plan, live) if 0 < len(live) <= state.plan.data.parts else None
     if person.clashes:
         yield from _ways_out_of_clash(state, person)
-    elif reading and not (reading.problem or reading.shortfall):
+    elif person.cause == "unreadable" and doubtful_kind(state, person):
+        yield from _rulings(Ruling(ids=ids))
+    elif (
+        reading
+        and not reading.problem
+        and (not reading.shortfall or person.accepted or person.labels)
+    ):
         if person.cause == "id_corrected" and (other := former_owner(state, live, reading)):
             yield Way(f"The id was corrected: exclude {other.id}", Exclude(ids=(other.id,)))
         if person.cause in _ACCEPTING:
@@ -169,6 +193,11 @@ def _ways(state: StudyState, person: Participant) -> Iterator[Way]:
         yield Way(label, Refuse(ids=ids))
     if person.status != "excluded" and not (person.clashes and person.counts):
         yield Way("Exclude them", Exclude(ids=ids))
+
+
+def _rulings(ruling: Ruling) -> Iterator[Way]:
+    yield Way("Such rows are not data: pass over them", replace(ruling, not_data=True))
+    yield Way("Such rows are data", replace(ruling, data=True))
 
 
 def _ways_out_of_clash(state: StudyState, person: Participant) -> Iterator[Way]:

@@ -8,15 +8,31 @@ from typing import Any
 
 from monitor.read.names import natural_key
 from monitor.study import files
+from monitor.study.causes import Cause
 from monitor.study.census import Census
+from monitor.study.common_cause import Troubles, announce_common_cause, is_common
 from monitor.study.draft import Draft
 from monitor.study.events.participants import ScoresAccepted, Standing
 from monitor.study.events.plans import PlanLocked
+from monitor.study.labels import announce_labels
 from monitor.study.looks import Cohort, take_looks
 from monitor.study.moment import Moment
+from monitor.study.rows import trouble_of
 from monitor.study.standing import assess
 from monitor.study.state import READER, Participant, StudyState
 from monitor.study.verdict import Verdict, waiting
+
+# The causes that can end through what happens to somebody else.
+_RELATIVE: set[Cause] = {
+    "label",
+    "too_short",
+    "same_content",
+    "id_corrected",
+    "rows_moved",
+    "unlisted",
+    "never_listed",
+    "plan_doubted",
+}
 
 
 class Reviewer:
@@ -25,7 +41,7 @@ class Reviewer:
     def __init__(self, state: StudyState) -> None:
         self.state = state
         self.cohort = Cohort(state)
-        self.census = Census(state)
+        self._census, self._troubles = Census(state), Troubles(state)
         self._people: dict[int, float] = {}
         self._files: dict[int, float] = {}
         self._suspects: set[int] = set()  # whose standing others' fates can change
@@ -47,34 +63,56 @@ class Reviewer:
     ) -> None:
         """One pass. With `only`, just those participants can begin to count: a command has not
         scanned the folder, so it must not decide who is finished or who came first."""
+        _, backlog = self.settle_standings(draft, now, settle, busy=busy, only=only)
+        take_looks(draft, self.cohort, backlog=backlog)
+
+    def _begin(self, draft: Draft, now: float, settle: float, busy: frozenset[int]) -> Moment:
+        """Review the files, and find out who must be assessed and against what."""
         state = self.state
-        if state.to_review:
-            state.to_review |= self._suspects
         state.files_to_review.update(f for f, due in self._files.items() if due <= now)
         state.to_review.update(p for p, due in self._people.items() if due <= now)
+        self._troubles.update(state.files_to_review, state.to_review)
+        common = self._troubles.commonest()
+        announce_common_cause(draft, common)
         for serial in sorted(state.files_to_review):
             _note(self._files, serial, files.review(draft, state.files[serial], now, settle))
-        state.to_review |= self.census.update(state.to_review)
-        moment, arrivals, put_off = Moment(state, self.census, now, settle, busy), [], set()
+        state.to_review |= self._census.update(state.to_review) | self._suspects
+        announce_labels(draft, self._census)
+        doubted = common is not None and common[1].key is not None and state.locked is None
+        return Moment(state, self._census, now, settle, busy, plan_doubted=doubted)
+
+    def settle_standings(
+        self,
+        draft: Draft,
+        now: float,
+        settle: float,
+        *,
+        busy: frozenset[int] = frozenset(),
+        only: Collection[int] | None = None,
+    ) -> tuple[dict[int, Verdict], bool]:
+        """A review without looks. Returns the verdicts, and whether paths decided the order."""
+        state, moment = self.state, self._begin(draft, now, settle, busy)
+        verdicts, arrivals, put_off = {}, [], set()
         self._lines.clear()
         for serial in sorted(state.to_review):
             person = state.participants[serial]
+            self._suspects.discard(serial)
             if person.erased:
                 _note(self._people, serial, None)
                 continue
-            verdict = assess(moment, person)
+            verdict = verdicts[serial] = assess(moment, person)
             _note(self._people, serial, verdict.due)
-            self._suspects.discard(serial)
-            unlisted = verdict.status == "waiting" and state.plan.data.roster and not person.roster
-            if (verdict.status == "held" or unlisted) and not person.accepted:
+            if verdict.cause in _RELATIVE:
                 self._suspects.add(serial)
+            if verdict.status == "held" and is_common(state, trouble_of(state, person)[0]):
+                verdict.alert = verdict.counts
             if not verdict.take:
                 set_standing(draft, person, verdict)
             elif only is None or serial in only or person.counts:
                 arrivals.append((self._place(person, verdict), person, verdict))
             else:
                 put_off.add(serial)
-                if person.status != "waiting":
+                if person.cause != "unfinished":
                     set_standing(draft, person, waiting("next_scan", "Counts at the next scan."))
         arrivals.sort(key=lambda arrival: arrival[0])
         # The order column leaves ties and blanks to the path.
@@ -83,7 +121,7 @@ class Reviewer:
         for _, person, verdict in arrivals:
             admit(draft, person, verdict)
         state.to_review, state.files_to_review = put_off, set()
-        take_looks(draft, self.cohort, backlog=by_path)
+        return verdicts, by_path
 
     def _place(self, person: Participant, verdict: Verdict) -> tuple[Any, ...]:
         assert verdict.take and verdict.reading

@@ -1,6 +1,8 @@
 """Which of a participant's rows are in play, and what they amount to."""
 
 from monitor.plan.schema import Plan
+from monitor.read.problems import Problem
+from monitor.score.participants import judged
 from monitor.score.reading import Reading
 from monitor.score.scoring import combine
 from monitor.study.state import Participant, Rows, StudyState
@@ -24,7 +26,7 @@ def distinct(state: StudyState, live: dict[int, Rows]) -> dict[int, Rows]:
         members = state.files[serial].members
         if not any(
             other.reading.mark == rows.reading.mark
-            and same_scores(other.reading, rows.reading)
+            and other.reading.same_result(rows.reading)
             and (rows.reading.rows >= 8 or min(len(members), len(state.files[f].members)) > 2)
             for f, other in kept.items()
         ):
@@ -40,6 +42,20 @@ def combined(plan: Plan, live: dict[int, Rows]) -> Reading:
     return combine(plan, readings)
 
 
-def same_scores(a: Reading, b: Reading) -> bool:
-    """Whether two readings would count alike."""
-    return (a.scores, a.group, a.cell, a.whole_row) == (b.scores, b.group, b.cell, b.whole_row)
+def present_readings(state: StudyState, person: Participant) -> list[Reading]:
+    """What their files say of them now or, if those are gone, what was accepted."""
+    live = distinct(state, live_rows(state, person))
+    if not live and person.accepted:
+        return [person.accepted]
+    return [rows.reading for rows in live.values()]
+
+
+def trouble_of(state: StudyState, person: Participant) -> tuple[Problem | None, bool]:
+    """Why they cannot be scored with certainty, and whether more rows might end that."""
+    live, row = distinct(state, live_rows(state, person)), person.roster
+    if not 0 < len(live) <= state.plan.data.parts:
+        return None, False
+    reading = judged(state.plan, combined(state.plan, live), row)
+    if row and row.problem and not reading.problem:
+        return Problem(row.cause or "other", row.problem, key=row.key), False
+    return reading.trouble, reading.unfinished

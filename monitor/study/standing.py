@@ -1,9 +1,13 @@
 """Whether a participant counts, waits, is held or is excluded, and why. Emits nothing."""
 
 from monitor.score.near_misses import skeleton
+from monitor.score.participants import judged
+from monitor.score.reading import Reading
 from monitor.study.corrections import assess_known
 from monitor.study.doubts import too_short
 from monitor.study.files import duration
+from monitor.study.labels import odd_labels
+from monitor.study.looks import deadline
 from monitor.study.moment import Moment
 from monitor.study.newcomers import assess_new
 from monitor.study.placement import exclusion, placed
@@ -25,17 +29,46 @@ def assess(moment: Moment, person: Participant) -> Verdict:
     reading = verdict.reading or person.accepted
     if reading is None:
         return verdict
-    if (
-        verdict.take
-        and not person.accepted
-        and (wait := _roster_wait(moment, person, verdict.take))
-    ):
-        return wait
-    # The first to come had nobody to be compared with. Until a look, they can still be held.
-    unproven = person.accepted and not (person.looked or verdict.reason) and person.reader == READER
-    if unproven and (short := too_short(moment, person, reading)):
-        return short
-    return placed(state.plan, person, reading, verdict)
+    if person.accepted:
+        return _second_thoughts(moment, person, verdict, reading) or placed(
+            state.plan, person, reading, verdict
+        )
+    assert verdict.take
+    verdict = _roster_wait(moment, person, verdict.take) or placed(
+        state.plan, person, reading, verdict
+    )
+    return (verdict.take and _last_wait(moment, person, reading)) or verdict
+
+
+def _second_thoughts(
+    moment: Moment, person: Participant, verdict: Verdict, reading: Reading
+) -> Verdict | None:
+    """Hold someone who was accepted when there was nobody to compare them with.
+
+    If a look has used their scores, or an earlier release accepted them, they go on counting and
+    the next look waits. If not, the rest go on without them.
+    """
+    if verdict.reason:
+        return None
+    established = person.looked or person.reader < READER
+    doubt = odd_labels(moment.census, person)
+    if not (doubt or established):
+        doubt = too_short(moment, person, judged(moment.state.plan, reading, person.roster))
+    if doubt:
+        doubt.counts, doubt.group, doubt.cell = established, person.group, person.cell
+    return doubt
+
+
+def _last_wait(moment: Moment, person: Participant, reading: Reading) -> Verdict | None:
+    """What keeps someone from counting although nothing is wrong with their data."""
+    if doubt := deadline.doubt(moment.state, person, reading):
+        return held("after_deadline", doubt)
+    if moment.state.plan.data.review:
+        return Verdict("waiting", "Finished, and waits to be signed off.", "sign_off", alert=True)
+    if moment.plan_doubted:
+        reason = "Waits because most other files are held: counting them would lock the plan."
+        return waiting("plan_doubted", reason)
+    return None
 
 
 def _left_out(person: Participant, excluded: Verdict, otherwise: Verdict) -> Verdict:
@@ -64,7 +97,7 @@ def _roster_wait(moment: Moment, person: Participant, live: dict[int, Rows]) -> 
             return waiting("unlisted", f"Waits until listed in {roster.file}.", came + _UNLISTED)
         reason = f"Still waits until listed in {roster.file}. Add a line."
         return Verdict("waiting", reason, "never_listed", alert=True)
-    booked = roster.exclude and person.listed < came
+    booked = roster.exclude and not roster.ready and person.listed < came
     if booked and moment.settle and moment.now < moment.due(live):
         return waiting(
             "roster_word",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TYPE_CHECKING, Literal
 
+from monitor.read.problems import Problem
 from monitor.score.reading import Reading, RosterRow
 from monitor.study.causes import Cause
 from monitor.study.looks_state import Look as Look
@@ -88,7 +89,9 @@ class Participant:
 
     @property
     def about(self) -> str | None:
-        """Their reason, and for an exclusion by a person or the roster just as it was typed."""
+        """Their reason, and for an exclusion the few words by which it is counted."""
+        if self.cause == "too_few_trials":
+            return "too few usable trials"
         if self.status == "excluded":
             return self.exclusion or (self.roster and self.roster.exclude) or self.reason
         return self.reason
@@ -120,7 +123,10 @@ class File:
     since: float = 0.0
     label: str = ""  # what its ids begin with
     problem: str | None = None
+    trouble: Problem | None = None  # the same, with its cause
     unfinished: bool = False
+    unowned: str | None = None  # why some rows of data are nobody's
+    ruling: str | None = None  # the kind of rows on which a ruling would settle either
     reader: int = READER
     notes: list[str] = field(default_factory=list)
     members: dict[str, int] = field(default_factory=dict)  # folded id in the file -> participant
@@ -175,11 +181,6 @@ class StudyState(PlansState, LooksState):
         """Whether evidence must be hidden now."""
         return self.plan.blind and not self.stopped and not self.unblinded
 
-    @property
-    def examined(self) -> int:
-        """The next look is at a scheduled n above this."""
-        return max(self.looks[-1].n if self.looks else 0, self.floor - 1)
-
     def lacks(self, person: Participant, file: File) -> bool:
         """Whether they count from this file, it is gone, and nothing has taken its place."""
         if file.status != "missing" or person.refused:
@@ -233,6 +234,8 @@ class StudyState(PlansState, LooksState):
             return file.status, f"set aside: {file.aside}"
         if file.status != "read":
             return file.status, file.reason
+        if file.unowned:
+            return "held", file.unowned
         people = [self.participants[serial] for serial in file.members.values()]
         for status in ("held", "waiting"):
             hit = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from monitor.errors import SeqmonError, UsageError
 from monitor.study.commands.base import Context, parameter
 from monitor.study.commands.lookup import Naming, find_file
+from monitor.study.commands.ruling import doubtful_kind, read_as_ruled, rule_on
 from monitor.study.draft import Draft
 from monitor.study.events import Signature
 from monitor.study.events.participants import (
@@ -12,8 +13,9 @@ from monitor.study.events.participants import (
     RowsDismissed,
     RowsRenamed,
 )
+from monitor.study.events.rulings import Ruled
 from monitor.study.files import site_label
-from monitor.study.placement import exclusion, placed
+from monitor.study.placement import exclusion, fell_short, placed
 from monitor.study.review import admit, set_standing
 from monitor.study.rows import combined, distinct, live_rows
 from monitor.study.state import File, Participant, Rows, StudyState
@@ -37,12 +39,23 @@ class Accept(Naming):
         if self.all_changed and self.ids:
             raise UsageError("Give either ids or --all-changed.")
         if people := _changed(state, file) if self.all_changed else self.people(state):
+            _rule_data(draft, people, context)
             for person in people:
                 accept(draft, person, file, self.new_id, context.signature)
         elif file:
             accept_file(draft, file, context.signature)
         else:
             raise UsageError("Give participants' ids, --all-changed, or --file PATH alone.")
+
+
+def _rule_data(draft: Draft, people: list[Participant], context: Context) -> None:
+    """To accept doubtful rows is to say that rows of their kind are data."""
+    while doubted := [
+        p for p in people if doubtful_kind(draft.state, p) not in (None, *draft.state.rulings)
+    ]:
+        for person in doubted:
+            rule_on(draft, person, context, data=True)
+        read_as_ruled(draft, context)
 
 
 def _changed(state: StudyState, file: File | None) -> list[Participant]:
@@ -52,8 +65,6 @@ def _changed(state: StudyState, file: File | None) -> list[Participant]:
         for person in state.order
         if person.cause in ("changed", "read_differently")
         and (file is None or file.serial in person.rows)
-        and (live := live_rows(state, person))
-        and not combined(state.plan, live).shortfall
     ]
     if not people:
         raise SeqmonError("Nobody has changed scores that can be accepted.")
@@ -78,21 +89,36 @@ def accept(
             f"{person.id} is excluded ({excluded.reason}), so there is nothing to accept."
         )
     reading = combined(plan, take)
+    if (person.accepted or person.labels) and reading.shortfall and not reading.problem:
+        # Their rows are taken as they are, and so they do not meet the plan's rules.
+        _vouch(draft, person, take, signature)
+        set_standing(draft, person, fell_short(plan, reading), void=True)
+        return person
     if reading.problem or reading.shortfall:
         raise SeqmonError(f"{named} cannot be counted. {reading.problem or reading.shortfall}")
     verdict = placed(
         plan, person, reading, Verdict("included", counts=True, take=take, reading=reading)
     )
     if not verdict.take and new_id is None:
-        raise SeqmonError(f"{person.id} cannot be counted yet. {verdict.reason}")
-    draft.add(Accepted(participant=person.serial), signature)
-    for serial, rows in live_rows(state, person).items():
-        if serial not in take and plan.data.parts == 1:
-            draft.add(RowsDismissed(participant=person.serial, file=serial, mark=rows.reading.mark))
+        raise SeqmonError(f"{person.id} cannot be counted. {verdict.reason}")
+    _vouch(draft, person, take, signature)
     as_before = person.accepted == reading and all(map(person.draws_on, take))
     if verdict.take and not (as_before or exclusion(plan, person)):
         admit(draft, person, verdict)
     return person
+
+
+def _vouch(draft: Draft, person: Participant, take: dict[int, Rows], signature: Signature) -> None:
+    """Record the decision, and all that it settles: their labels, and their rows in other files."""
+    state = draft.state
+    draft.add(Accepted(participant=person.serial), signature)
+    for label in person.labels:
+        if label not in state.rulings:
+            draft.add(Ruled(data=True, ruling=label, participant=person.serial), signature)
+    for serial, rows in live_rows(state, person).items():
+        if serial not in take and state.plan.data.parts == 1:
+            mark = rows.reading.mark
+            draft.add(RowsDismissed(participant=person.serial, file=serial, mark=mark))
 
 
 def accept_file(draft: Draft, file: File, signature: Signature) -> None:

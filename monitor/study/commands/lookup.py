@@ -14,6 +14,7 @@ from monitor.study.events.participants import (
     Excluded,
     Included,
 )
+from monitor.study.events.rulings import Ruled
 from monitor.study.state import File, Participant, StudyState
 from monitor.text import fold
 
@@ -48,6 +49,8 @@ class Naming(Command):
                 lines.append(
                     f"Recorded: {state.participants[event.participant].id} stays as before."
                 )
+            elif isinstance(event, Ruled):
+                lines.append(event.sentence)
             elif isinstance(event, FileSetAside):
                 what = "is set aside" if event.aside else "is taken up again"
                 lines.append(f"Recorded: {state.files[event.file].name} {what}.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from monitor.read.problems import Problem
 from monitor.study.events.base import Decision, Event, erasable, recorded
 from monitor.study.state import File, FileStatus, StudyState
 
@@ -27,7 +28,11 @@ class FileRead(FileEvent):
     since: float = erasable(0.0, always=True)  # when it last changed
     label: str = erasable("")  # what its ids begin with
     problem: str | None = erasable(None)
+    cause: str = erasable("other")  # of the problem
+    key: str | None = erasable(None)  # of the study file, which may be to blame for it
     unfinished: bool = erasable(False)
+    unowned: str | None = erasable(None)  # why some rows of data are nobody's
+    ruling: str | None = erasable(None)  # the kind of rows on which a ruling would settle either
     notes: Sequence[str] = erasable(())
 
     def fold(self, state: StudyState) -> None:
@@ -42,6 +47,9 @@ class FileRead(FileEvent):
         file.site, file.path, file.sha256 = self.site, self.path, self.sha256
         file.since, file.label, file.notes = self.since, self.label, list(self.notes)
         file.problem, file.unfinished = self.problem, self.unfinished
+        file.unowned, file.ruling, file.trouble = self.unowned, self.ruling, None
+        if self.problem:
+            file.trouble = Problem(self.cause, self.problem, key=self.key, ruling=self.ruling)
         state.by_path[file.site, file.path] = file.serial
         if self.stored and self.sha256:
             state.stored_as[self.sha256] = self.seq

@@ -124,12 +124,16 @@ class RosterRowRead(ParticipantEvent):
     """Their line on the roster was added, changed or, with no `row`, removed."""
 
     kind = "roster_row"
-    row: list[Any] | None = erasable(None, always=True)  # the fields of a RosterRow
+    row: list[Any] | None = erasable(None, always=True)  # from RosterRow.to_json
     since: float | None = erasable(None)  # when the roster was saved
 
     def fold(self, state: StudyState) -> None:
         person = state.revisit(self.participant)
-        person.roster = RosterRow(*self.row) if self.row else None
+        before, person.roster = person.roster, RosterRow.from_json(self.row) if self.row else None
+        if person.counts and (before and before.columns) != (
+            person.roster and person.roster.columns
+        ):
+            state.note_correction(person)  # the analysis may take a covariate from the roster
         person.listed = self.at if self.since is None else self.since
 
 
@@ -215,7 +219,8 @@ class Accepted(ParticipantEvent, Decision):
     kind = "accepted"
 
     def fold(self, state: StudyState) -> None:
-        state.revisit(self.participant).vouched = True
+        person = state.revisit(self.participant)
+        person.vouched, person.in_time = True, state.deadline_passed is not None
 
 
 @recorded

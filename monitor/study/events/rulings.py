@@ -13,6 +13,14 @@ class Ruled(Decision):
     participant: int | None = None  # set if `ruling` quotes them, so that it is erased with them
     ruling: str = erasable("")  # the kind of rows, such as "summary 'mean' in id"
 
+    @property
+    def sentence(self) -> str:
+        """The ruling in words."""
+        kind = self.ruling or "[erased]"
+        if self.data is None:
+            return f"The ruling is withdrawn: {kind}."
+        return f"Ruled {'to be' if self.data else 'not to be'} data, in every file: {kind}."
+
     def fold(self, state: StudyState) -> None:
         # A new mapping, so that whoever keeps the old one knows the rulings of that time.
         state.rulings = {kind: data for kind, data in state.rulings.items() if kind != self.ruling}
@@ -27,6 +35,7 @@ class Notice(Event):
 
     kind = "notice"
     name: str = erasable("")  # what it is about
+    cause: str = erasable("")  # of the problem that it tells of
     size: int = erasable(0)  # how much of it there was
     reason: str | None = erasable(None)
 
