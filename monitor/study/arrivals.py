@@ -55,7 +55,7 @@ def ingest(
         site, path = arrival.site, arrival.path
         known = state.files.get(state.by_path.get((site, path), 0))
         if roster and fold(path) == fold(roster.file):
-            _take_roster(draft, arrival)
+            take_roster(draft, arrival)
         elif erasure := state.erasure("path", files.site_label(site) + path):
             _pass_over(draft, erasure, arrival.since)
         elif known and _unchanged(known, digest, arrival.error):
@@ -269,7 +269,8 @@ def read_anew(draft: Draft, stored: Stored) -> None:
     reread(draft, [file for file in draft.state.files.values() if file.reader < READER], stored)
 
 
-def _take_roster(draft: Draft, arrival: Arrival) -> None:
+def take_roster(draft: Draft, arrival: Arrival) -> None:
+    """Read a site's roster. If it cannot be read, its last good state holds."""
     if draft.state.doubted:
         return
     problem = arrival.error
@@ -286,6 +287,6 @@ def _take_roster(draft: Draft, arrival: Arrival) -> None:
 
 
 def fault(draft: Draft, name: str, text: str | None) -> None:
-    """Record that a lasting fault began or, with no text, that it ended."""
-    if bool(text) != (name in draft.state.faults):
+    """Record that a lasting fault began or changed or, with no text, that it ended."""
+    if (text or None) != draft.state.faults.get(name):
         draft.add(Fault(name=name, ended=not text, reason=text or ""))

@@ -208,7 +208,9 @@ def test_an_unfinished_participant_waits_a_day(tmp_path):
     lab.write("all.csv", rows("short", 1) + rows("whole", 2, pairs=2) + rows("next", 3, pairs=2))
     assert lab.scan(wait=86_000)["current"]["n"] == 2
     assert lab.scan(wait=400, busy=[("", "all.csv")])["current"]["n"] == 2
-    assert lab.scan()["current"]["n"] == 3
+    assert lab.person("short")["status"] == "waiting"
+    lab.scan()
+    assert lab.person("short")["status"] == "held"
 
 
 def test_too_few_trials_exclude_until_the_rows_grow(tmp_path):

@@ -1,5 +1,7 @@
 """A small lab for tests: a real folder, study file and record, with the clock in hand."""
 
+from dataclasses import replace
+
 import yaml
 
 from monitor.output.view import Viewer, as_json
@@ -11,6 +13,7 @@ from monitor.study.commands.accept import Accept
 from monitor.study.commands.exclude import Exclude, Include
 from monitor.study.commands.plans import Amend, Register, Resume
 from monitor.study.commands.stops import Close, Unblind
+from monitor.study.questions import open_questions
 
 STUDY = {
     "study": "toy",
@@ -101,6 +104,24 @@ class Lab:
 
     def unblind(self, reason):
         return self.desk.execute(Unblind(reason=reason))
+
+    def question(self, subject):
+        """The open question about this id or file, if any."""
+        return next((q for q in open_questions(self.desk.state) if q.subject == subject), None)
+
+    def settle(self, subject, label, **answers):
+        """Take the way out of a question whose label has these words, as a button would."""
+        (way,) = [way for way in self.question(subject).ways if label in way.label]
+        return self.desk.execute(replace(way.command, reason="because", **answers))
+
+    @property
+    def counted(self):
+        return [person.id for person in self.desk.state.order if person.counts]
+
+    @property
+    def told(self):
+        """Everything that the queued messages say."""
+        return "\n".join(letter.body for letter in self.letters)
 
     def status(self):
         return as_json(Viewer(self.desk.file, self.desk.state).study(now=self.now))
