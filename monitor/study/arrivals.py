@@ -221,7 +221,9 @@ def take_bytes(
 def store_without(draft: Draft, plan: Plan, file: File, data: bytes, erased: list[str]) -> None:
     """Store the columns that `plan` reads, without the rows of the `erased` ids."""
     for id in erased:
-        data = redact(plan, file.site, file.path, data, id, draft.state.plans[0].plan)
+        data = redact(
+            plan, file.site, file.path, data, id, draft.state.plans[0].plan, draft.state.rulings
+        )
     base = file.redacted
     event = draft.add(FileRedacted(file=file.serial, sha256=sha256(data).hexdigest()))
     draft.uploads.append((event.seq, data, base))

@@ -25,19 +25,20 @@ def assess_new(moment: Moment, person: Participant) -> Verdict:
     # A rule that needs the roster cannot be judged until their line there is complete.
     if data.roster and not (person.roster and person.roster.ready):
         reading = as_read
-    problem = reading.problem
-    if problem and (moment.settled(live) or not reading.unfinished):
-        return held("unreadable", problem)
-    if not odd_labels(moment.census, person) and moment.census.is_outsider(reading):
+    if reading.problem and (moment.settled(live) or not reading.unfinished):
+        return held("unreadable", reading.problem)
+    slip = odd_labels(moment.census, person)
+    if len(live) == data.parts and not slip and moment.census.is_outsider(reading):
         return _outsider(reading)
-    if doubt := too_long(state, reading) or twin(moment, person, live, reading):
-        return doubt
-    if verdict := _incomplete(moment, live, reading) or odd_labels(moment.census, person):
-        return verdict
-    if reading.shortfall:
-        return fell_short(state.plan, reading)
-    counted = Verdict("included", counts=True, take=live, reading=as_read)
-    return too_short(moment, person, reading) or counted
+    return (
+        too_long(state, reading)
+        or twin(moment, person, live, reading)
+        or _incomplete(moment, live, reading)
+        or slip
+        or too_short(moment, person, reading)
+        or (fell_short(reading) if reading.shortfall else None)
+        or Verdict("included", counts=True, take=live, reading=as_read)
+    )
 
 
 def _outsider(reading: Reading) -> Verdict:

@@ -5,6 +5,8 @@ from monitor.numerals import label_key
 from monitor.plan.schema import Plan
 from monitor.score.participants import judged
 from monitor.score.reading import Reading
+from monitor.score.steps.min_trials import TOO_FEW
+from monitor.study.causes import Cause
 from monitor.study.state import Participant
 from monitor.study.verdict import Verdict, held, waiting
 
@@ -39,7 +41,7 @@ def placed(plan: Plan, person: Participant, reading: Reading, verdict: Verdict) 
     if reading.problem:
         return misplaced(person, reading.problem)
     if reading.shortfall:
-        excluded = fell_short(plan, reading)
+        excluded = fell_short(reading)
         excluded.group, excluded.cell = person.group, person.cell
         return excluded
     group, cell = (row and row.group) or reading.group, (row and row.cell) or reading.cell
@@ -58,11 +60,12 @@ def placed(plan: Plan, person: Participant, reading: Reading, verdict: Verdict) 
     return verdict
 
 
-def fell_short(plan: Plan, reading: Reading) -> Verdict:
+def fell_short(reading: Reading) -> Verdict:
     """Exclude someone who fails a rule of `require`, or has too few usable trials."""
-    if reading.rule and reading.rule in plan.data.require:
-        return Verdict("excluded", reading.rule, "requirement", alert=True)
-    return Verdict("excluded", reading.shortfall, "too_few_trials", alert=not reading.uncoded)
+    cause: Cause = "too_few_trials" if reading.rule in (TOO_FEW, None) else "requirement"
+    # A blank line or template is someone who is only booked.
+    alert = not reading.uncoded
+    return Verdict("excluded", reading.shortfall, cause, alert=alert, rule=reading.rule)
 
 
 def misplaced(person: Participant, problem: str) -> Verdict:

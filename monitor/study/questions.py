@@ -124,7 +124,7 @@ def file_question(state: StudyState, file: File) -> Question | None:
         # Leaving out a whole sheet's participants is not to be one click away.
         ways = (keep, Way("Exclude them", Exclude(ids=ids))) if len(ids) == 1 else (keep,)
         return Question(
-            "file_missing", "unowned_rows", file.name, "missing", text, ways, file=file.serial
+            "file_missing", file.name, "missing", text, ways, file=file.serial
         )
     if file.serial in state.unread:
         return None
@@ -153,6 +153,8 @@ def question_of(state: StudyState, person: Participant) -> Question | None:
     if settled or not person.reason or person.cause == "refused":
         return None
     routine = person.cause in _ROUTINE or (person.cause is None and person.status == "waiting")
+    if person.cause == "file_away":  # a file that is there has a question of its own
+        routine = any(state.files[serial].status != "missing" for serial in person.rows)
     return Question(
         person.cause,
         person.id,

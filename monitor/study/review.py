@@ -32,6 +32,7 @@ _RELATIVE: set[Cause] = {
     "unlisted",
     "never_listed",
     "plan_doubted",
+    "other_experiment",
 }
 
 
@@ -172,6 +173,7 @@ def set_standing(
 ) -> None:
     """Emit a standing if it has changed. `void` also drops the accepted scores."""
     told = attrgetter("status", "reason", "counts", "group", "cell", "clashes", "cause", "labels")
+    void = void or verdict.void
     if void or told(person) != told(verdict):
         draft.add(
             Standing(
@@ -185,6 +187,7 @@ def set_standing(
                 void=void,
                 cause=verdict.cause,
                 conflict=verdict.conflict,
+                rule=verdict.rule,
                 labels=tuple(verdict.labels),
                 reason=verdict.reason,
             )

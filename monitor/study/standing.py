@@ -46,7 +46,7 @@ def _second_thoughts(
     """Hold someone who was accepted when there was nobody to compare them with.
 
     If a look has used their scores, or an earlier release accepted them, they go on counting and
-    the next look waits. If not, the rest go on without them.
+    the next look waits. If not, they are a newcomer again, and the rest go on without them.
     """
     if verdict.reason:
         return None
@@ -56,6 +56,7 @@ def _second_thoughts(
         doubt = too_short(moment, person, judged(moment.state.plan, reading, person.roster))
     if doubt:
         doubt.counts, doubt.group, doubt.cell = established, person.group, person.cell
+        doubt.void = not established
     return doubt
 
 

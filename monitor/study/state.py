@@ -51,6 +51,7 @@ class Participant:
     counts: bool = False
     conflict: bool = False  # other data have turned up under this id
     labels: list[str] = field(default_factory=list)  # the unnamed labels for which they are held
+    rule: str | None = None  # the plan's rule that excludes them, in a few words
     vouched: bool = False  # a person has accepted them
     refused: bool = False  # a person has refused the change that their files now show
     reader: int = READER  # of the accepted scores
@@ -90,10 +91,10 @@ class Participant:
     @property
     def about(self) -> str | None:
         """Their reason, and for an exclusion the few words by which it is counted."""
-        if self.cause == "too_few_trials":
-            return "too few usable trials"
         if self.status == "excluded":
-            return self.exclusion or (self.roster and self.roster.exclude) or self.reason
+            return (
+                self.exclusion or (self.roster and self.roster.exclude) or self.rule or self.reason
+            )
         return self.reason
 
     def draws_on(self, file: int) -> bool:

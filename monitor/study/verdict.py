@@ -23,6 +23,8 @@ class Verdict:
     conflict: bool = False  # other data have turned up under this id
     clashes: list[int] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)  # the unnamed labels for which they are held
+    rule: str | None = None  # the plan's rule that excludes them, in a few words
+    void: bool = False  # their accepted scores are dropped
     take: dict[int, Rows] | None = None
     reading: Reading | None = None
     due: float | None = None  # when time alone changes the verdict

@@ -122,7 +122,7 @@ def test_editing_an_excluded_row_does_not_hold_later_rows(tmp_path):
 
 @pytest.mark.parametrize(("days", "by_path"), [("1234", False), ("1233", True), ("123 ", True)])
 def test_a_stop_says_when_the_order_column_left_the_order_open(tmp_path, days, by_path):
-    lab = Lab(tmp_path, data={"order": "day"}, stopping={"max_n": 4})
+    lab = Lab(tmp_path, data={"order": "day"}, stopping={"min_n": 3, "max_n": 4})
     for number, day in enumerate(days):
         text = rows(f"p{number}", number).replace("\n", f",{day}\n")
         lab.write(f"p{number}.csv", text, "id,type,time,day\n")
@@ -162,7 +162,7 @@ def test_resuming_withdraws_reminders_that_the_study_has_ended(tmp_path):
 def test_a_summary_of_notices_carries_the_record_head(tmp_path):
     lab = Lab(tmp_path)
     for number in range(8):
-        lab.write(f"{number}.csv", f"{number},1\n", "wrong,columns\n")
+        lab.write(f"{number}.csv", f"{number},new,1\n")
         lab.scan()
     title, body = summarise(lab.letters, False, "toy")
     assert body.endswith(f"Record head {lab.desk.state.head}")

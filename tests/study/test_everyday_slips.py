@@ -5,7 +5,6 @@ import time
 import pytest
 
 from monitor.errors import SeqmonError
-from monitor.score.near_misses import misspelt
 from tests.support.lab import Lab
 from tests.support.records import verified
 
@@ -15,42 +14,6 @@ ROSTER = {"roster": {"file": "roster.csv", "id": "id"}}
 
 def trials(id, second="novel", longest=20):
     return f"{id},novel,12\n{id},familiar,10\n{id},{second},{longest}\n{id},familiar,10\n"
-
-
-def told(lab):
-    return "\n".join(letter.body for letter in lab.letters)
-
-
-@pytest.mark.parametrize(
-    ("label", "labels", "meant"),
-    [
-        ("Unexpcted", ("unexpected", "expected"), "unexpected"),
-        ("un-expected", ("unexpected", "expected"), "unexpected"),
-        ("Contorl", ("control", "training"), "control"),
-        ("controll", ("control", "training"), "control"),
-        ("familia", ("novel", "familiar"), "familiar"),
-        ("CDS", ("IDS", "ADS"), None),
-        ("test3", ("test1", "baseline"), None),
-        ("atypical", ("typical", "neutral"), None),
-        ("novelB", ("novelA", "familiarA"), None),
-        ("red_c_on", ("red_a_on", "red_b_on"), None),
-        ("", ("novel", "familiar"), None),
-    ],
-)
-def test_a_slip_is_told_from_another_condition(label, labels, meant):
-    assert misspelt(label, labels) == meant
-
-
-def test_a_misspelt_condition_holds_its_owner_until_mended(tmp_path):
-    lab = Lab(tmp_path, analysis=LABELS)
-    lab.write("all.csv", trials("a") + trials("b", "novle") + trials("c", "practice"))
-    lab.scan()
-    assert [lab.person(id)["score"] for id in "abc"] == [6, None, 2]
-    assert "all.csv row 8, column 'type': 'novle' looks like a slip for 'novel'" in told(lab)
-    lab.write("all.csv", trials("a") + trials("b") + trials("c", "practice"))
-    lab.scan()
-    assert lab.person("b")["score"] == 6
-    verified(lab)
 
 
 def test_a_label_that_the_plan_drops_is_no_slip(tmp_path):
@@ -73,7 +36,7 @@ def test_an_exclusion_for_too_few_trials_is_announced_once(tmp_path):
     lab.scan()
     lab.restart()
     lab.scan()
-    assert told(lab).count("a (excluded): Too few usable trials: 0 in new") == 1
+    assert lab.told.count("a (excluded): Too few usable trials: 0 in new") == 1
 
 
 def test_an_id_that_the_roster_spells_otherwise_is_announced_and_leaves_no_ghost(tmp_path):
@@ -83,7 +46,7 @@ def test_an_id_that_the_roster_spells_otherwise_is_announced_and_leaves_no_ghost
     lab.write("roster.csv", "B05\nB06\n", header="id\n")
     lab.scan()
     lab.scan()
-    assert "B5 (held): roster.csv has B05, but no B5" in told(lab)
+    assert "B5 (held): roster.csv has B05, but no B5" in lab.told
     lab.write("five.csv", trials("B05"))
     people = lab.scan()["participants"]
     assert [(p["id"], p["status"]) for p in people] == [("B05", "included"), ("B06", "waiting")]
@@ -99,7 +62,7 @@ def test_someone_forgotten_on_the_roster_is_announced_after_a_week(tmp_path):
     assert not lab.letters
     lab.scan(86400)
     lab.scan(86400)
-    assert told(lab).count("a (waiting): Still waits until listed") == 1
+    assert lab.told.count("a (waiting): Still waits until listed") == 1
 
 
 def test_a_test_run_that_is_set_aside_stops_waiting(tmp_path):
@@ -174,13 +137,6 @@ def test_a_replacement_under_an_erased_id_is_announced(tmp_path, name):
     for _ in range(2):
         lab.scan()
         lab.restart()
-    assert told(lab).count("give them a new id") == 1 and "B04" not in told(lab)
+    assert lab.told.count("give them a new id") == 1 and "B04" not in lab.told
     assert lab.n == 0 and lab.person("[erased 1]")["reason"] == "erased"
     verified(lab)
-
-
-def test_a_similar_label_with_as_many_trials_is_a_condition_of_its_own(tmp_path):
-    lab = Lab(tmp_path, analysis={"contrast": ["AY_trial", "BB_trial"]})
-    lab.write("p1.csv", "p1,AY_trial,5\np1,BB_trial,3\np1,AX_trial,9\n" * 3)
-    lab.scan()
-    assert (lab.person("p1")["status"], lab.person("p1")["score"]) == ("included", 2)

@@ -185,7 +185,7 @@ def test_a_cause_that_holds_most_files_is_told_once_and_locks_nothing(tmp_path):
     lab.edit(data={"value": "looking"})
     lab.scan()
     assert len(lab.counted) == 5
-    assert [question.subject for question in open_questions(lab.desk.state)] == ["pilot.csv"]
+    assert [item["name"] for item in lab.status()["attention"]] == ["pilot.csv"]
 
 
 def test_new_rows_under_an_erased_id_in_a_sheet_are_announced_but_not_at_each_save(tmp_path):

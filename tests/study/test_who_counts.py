@@ -176,13 +176,13 @@ def test_a_failed_requirement_excludes_with_its_name(tmp_path):
     lab.scan()
     people = lab.desk.state.participants.values()
     assert {p.id: p.about for p in people if p.cause == "requirement"} == {
-        "b": "attentive",
-        "c": "old enough",
+        "b": "not meeting “attentive”",
+        "c": "not meeting “old enough”",
     }
     assert lab.counted == ["a"] and lab.person("d")["status"] == "held"
     lab.write("log.tsv", "a\t5\nb\t7\nc\t7\nd\t8\n", header="id\tage\n")
     lab.scan()
-    assert lab.counted == ["c", "d"] and lab.person("a")["reason"] == "old enough"
+    assert lab.counted == ["c", "d"] and "old enough" in lab.person("a")["reason"]
 
 
 def test_a_correction_can_make_someone_fail_a_requirement(tmp_path):
@@ -191,12 +191,14 @@ def test_a_correction_can_make_someone_fail_a_requirement(tmp_path):
     lab.add(-1)
     assert lab.question("p1").blocks_looks
     lab.settle("p1", "use the new scores")
-    assert lab.person("p1")["reason"] == "attentive" and not lab.counted
+    assert "attentive" in lab.person("p1")["reason"] and not lab.counted
 
 
 def test_participants_of_other_experiments_are_not_excluded_participants(tmp_path):
     lab = Lab(tmp_path, data={"keep": {"experiment": "one"}})
-    lines = [f"{n},{kind},{n},{'one' if n < 3 else 'two'}" for n in range(9) for kind in ("new", "old")]
+    lines = [
+        f"{n},{kind},{n},{'one' if n < 3 else 'two'}" for n in range(9) for kind in ("new", "old")
+    ]
     lab.write("all.csv", "\n".join(lines) + "\n", header="id,type,time,experiment\n")
     assert [person["id"] for person in lab.scan()["participants"]] == ["0", "1", "2"]
     assert not lab.letters

@@ -92,7 +92,7 @@ def accept(
     if (person.accepted or person.labels) and reading.shortfall and not reading.problem:
         # Their rows are taken as they are, and so they do not meet the plan's rules.
         _vouch(draft, person, take, signature)
-        set_standing(draft, person, fell_short(plan, reading), void=True)
+        set_standing(draft, person, fell_short(reading), void=True)
         return person
     if reading.problem or reading.shortfall:
         raise SeqmonError(f"{named} cannot be counted. {reading.problem or reading.shortfall}")

@@ -185,6 +185,7 @@ class Standing(ParticipantEvent):
     cause: Cause | None = None
     conflict: bool = False  # other data have turned up under their id
     reason: str | None = erasable(None)
+    rule: str | None = erasable(None)  # the plan's rule that excludes them
     labels: Sequence[str] = erasable(())  # the unnamed labels for which they are held
 
     def fold(self, state: StudyState) -> None:
@@ -197,6 +198,7 @@ class Standing(ParticipantEvent):
         person.counts, person.group, person.cell = placing
         person.status, person.reason, person.clashes = self.status, self.reason, list(self.clashes)
         person.cause, person.conflict, person.labels = self.cause, self.conflict, list(self.labels)
+        person.rule = self.rule
         if self.status == "included" and not self.reason:
             person.refused = False
         if person.blocks_looks:
@@ -240,7 +242,10 @@ class Excluded(ParticipantEvent, Decision):
     kind = "excluded"
 
     def fold(self, state: StudyState) -> None:
-        state.revisit(self.participant).exclusion = self.reason or "[erased]"
+        person = state.revisit(self.participant)
+        person.exclusion = self.reason or "[erased]"
+        # That answers a pending change too, but not a clash: the other file may be another child's.
+        person.refused = not person.clashes
 
 
 @recorded
@@ -250,7 +255,8 @@ class Included(ParticipantEvent, Decision):
     kind = "included"
 
     def fold(self, state: StudyState) -> None:
-        state.revisit(self.participant).exclusion = None
+        person = state.revisit(self.participant)
+        person.exclusion, person.refused = None, False
 
 
 @recorded
