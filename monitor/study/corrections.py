@@ -28,8 +28,9 @@ def _change(state: StudyState, person: Participant, accepted: Reading) -> Verdic
     live = distinct(state, own | live_rows(state, person))
     others = [serial for serial in live if serial not in own]
     unchanged = all(f in own and own[f].version == version for f, version in person.sources)
-    if others and not own and len(live) == 1 and _alike(live[others[0]].reading, accepted):
-        return None
+    gone = all(state.files[serial].status == "missing" for serial in own)
+    if gone and len(others) == 1 and _alike(live[others[0]].reading, accepted):
+        return None  # the same rows, saved under another name
     if others and not (unchanged and len(live) <= state.plan.data.parts):
         verdict = clash(state, person, sources + others)
         verdict.status = "included"  # it is the other files that are held

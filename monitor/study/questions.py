@@ -123,9 +123,7 @@ def file_question(state: StudyState, file: File) -> Question | None:
         text = "The file is no longer in the folder. Its data still count."
         # Leaving out a whole sheet's participants is not to be one click away.
         ways = (keep, Way("Exclude them", Exclude(ids=ids))) if len(ids) == 1 else (keep,)
-        return Question(
-            "file_missing", file.name, "missing", text, ways, file=file.serial
-        )
+        return Question("file_missing", file.name, "missing", text, ways, file=file.serial)
     if file.serial in state.unread:
         return None
     blocks = any(person.cause == "file_unreadable" for person in people)
