@@ -1,6 +1,7 @@
 """The Bayes factor of a linear model from a pandas DataFrame."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -66,7 +67,7 @@ def _columns(frame: pd.DataFrame, numbers: list[str], labels: list[str]) -> pd.D
     """The columns that are used, as floats and as text."""
     if not isinstance(frame, pd.DataFrame):
         raise EvidenceError(f"Give a pandas DataFrame, not a {type(frame).__name__}.")
-    data = {}
+    data: dict[str, Any] = {}
     for name in numbers + labels:
         if list(frame.columns).count(name) != 1:
             known = ", ".join(map(str, frame.columns))
@@ -74,12 +75,12 @@ def _columns(frame: pd.DataFrame, numbers: list[str], labels: list[str]) -> pd.D
         column = frame[name].reset_index(drop=True)
         if name in numbers:
             data[name] = pd.to_numeric(column, errors="coerce").astype(float)
-            faulty = ~np.isfinite(data[name])
+            faulty = ~np.isfinite(data[name].to_numpy())
         else:
-            data[name], faulty = column.astype(str), column.isna()
+            data[name], faulty = column.astype(str), column.isna().to_numpy()
         if faulty.any():
             what = "a number" if name in numbers else "a value"
-            row = frame.index[faulty.argmax()]
+            row = frame.index[int(faulty.argmax())]
             raise EvidenceError(f"Row {row} lacks {what} in {name!r}. Correct or drop it.")
     return pd.DataFrame(data)
 
@@ -88,15 +89,18 @@ def _people(data: pd.DataFrame, ids: np.ndarray, value: str, kind: Anova) -> lis
     needs, (person, names) = kind.needs, pd.factorize(ids)
     cell = np.zeros(len(data), np.intp)
     for factor in needs.crossed:
-        cell = cell * len(factor.levels) + pd.Index(factor.levels).get_indexer(data[factor.name])
+        places = pd.Categorical(data[factor.name], factor.levels).codes
+        cell = cell * len(factor.levels) + places.astype(np.intp)
     totals, counts = np.zeros((2, len(names), len(needs.cells) or 1))
     np.add.at(totals, (person, cell), data[value].to_numpy())
     np.add.at(counts, (person, cell), 1)
-    for who, empty in np.argwhere(counts == 0)[:1]:
+    if not counts.all():
+        who, empty = np.argwhere(counts == 0)[0]
         raise EvidenceError(f"Participant {names[who]} has no row in {needs.cells[empty]}.")
     own = data[[*(factor.name for factor in needs.between), *needs.covariates]].groupby(person)
     varying = own.nunique().to_numpy() > 1
-    for who, column in np.argwhere(varying)[:1]:
+    if varying.any():
+        who, column = np.argwhere(varying)[0]
         name = own.first().columns[column]
         raise EvidenceError(f"Participant {names[who]} has more than one {name}.")
     split = len(needs.between)

@@ -25,10 +25,10 @@ def people_of(scores, groups=((),)):
 
 
 def test_the_planner_stops_where_the_live_rule_does():
-    plan = study(*ANOVA).plan
+    plan = study(*ANOVA, ("1/5", "1/4")).plan
     design, rng = design_of(plan), np.random.default_rng(2)
     scores = rng.normal(size=(40, 4, 40)) + rng.normal(size=(40, 1, 40))
-    scores[:, 0] += rng.uniform(0, 1, 40)
+    scores[:, 0] += np.linspace(0, 1, 40) ** 2
 
     def live(own):
         people = people_of(own, [("young",), ("old",)])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -14,7 +14,7 @@ from monitor.keys import listed, nearest, repeated
 from monitor.stats.draws.simulation import Integers, Population, Sample, Simulation
 from monitor.stats.linear.comparison import Comparison
 from monitor.stats.linear.results import by_group
-from monitor.stats.linear.strata import Coder
+from monitor.stats.linear.strata import Coder, kronecker
 from monitor.stats.linear.terms import Term, Terms
 from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.quadrature import Floats
@@ -126,7 +126,7 @@ class CellSimulation(Simulation):
                 np.linspace(1, -1, len(levels)) if name in term else np.ones(len(levels))
                 for name, levels in self.design.fixed.items()
             ]
-            pattern[: self._cell_count] = reduce(np.kron, sides) / 2
+            pattern[: self._cell_count] = kronecker(sides) / 2
         return pattern
 
     def sample(self, population: Population) -> Sample:

@@ -75,7 +75,7 @@ class Comparison:
             found, moved = math.sqrt(variances.sum()), max(first.moved.item(), second.moved.item())
             wanted = min(error, *(abs(ln_bf10 - bound) / _CLEAR for bound in ln_bounds))
             if moved > 2 * _SETTLED:
-                levels = np.maximum(levels, _FIRST_LEVEL + 1)
+                levels = np.maximum(levels, [_FIRST_LEVEL + 1] * len(h1.strata) + [1])
                 continue
             excess = variances * len(variances) / max(wanted, _FINEST) ** 2
             rough = (excess > 1) & (levels < limits)

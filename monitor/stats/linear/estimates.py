@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from monitor.stats.linear.comparison import Comparison
 from monitor.stats.linear.integration import Integral, Pass, penalised, variance_of
-from monitor.stats.linear.strata import Stratum, Sums, coding
+from monitor.stats.linear.strata import Stratum, Sums, coding, kronecker
 from monitor.stats.linear.terms import Design, Term
 from monitor.stats.posterior import Posterior, from_distribution
 from monitor.stats.quadrature import Floats
@@ -70,7 +70,7 @@ def _contrasts(
     def weights(of_levels: dict[str, Floats]) -> Floats:
         rows = {name: own @ coding(len(own)) for name, own in of_levels.items()}
         parts = design.between_part(term), design.within_part(term)
-        between, within = (reduce(np.kron, (rows[n] for n in part), np.ones(1)) for part in parts)
+        between, within = (kronecker(rows[name] for name in part) for part in parts)
         return np.outer(between, within)
 
     if all(len(own) == 2 for own in levels.values()):

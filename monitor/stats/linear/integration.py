@@ -52,6 +52,13 @@ class Nodes(NamedTuple):
         """[study, τ, node]: what Φ takes."""
         return precision[:, :, None] * self.residual[:, None] + self.penalty[:, None]
 
+    def ln_terms(self, stratum: Stratum, precision: Floats) -> Floats:
+        """[study, τ, node]: the terms of the stratum's integral."""
+        squares, table = self.squares(precision), variance_of(stratum)
+        terms = table.ln_integral(squares) if table else -0.5 * squares
+        terms += self.ln_weights[:, None]
+        return terms
+
 
 class Integral:
     """One model's integral. Each `step` computes it afresh, with what the last one learnt."""
@@ -68,6 +75,19 @@ class Integral:
         ]
         precision = np.exp(self._ln_tau.mean[:, 0])
         self._ln_h = [_guess_h(s, fit, precision) for s, fit in zip(strata, fits, strict=True)]
+        if any(stratum.participant_scale for stratum in strata):
+            self._ln_tau = self._centred_precision()
+
+    def _centred_precision(self) -> Spread:
+        """The priors keep participants' variance above 0, which moves τ from the first guess."""
+        mean, sd = self._ln_tau
+        ln_tau = mean + sd * np.arange(-6, 19)
+        precision, ln_terms = np.exp(ln_tau), self._df / 2 * ln_tau
+        for stratum, spread in zip(self.strata, self._ln_h, strict=True):
+            centre = _nodes_at(stratum, spread.mean[:, None], np.zeros_like(mean))
+            ln_terms += centre.ln_terms(stratum, precision)[:, :, 0]
+        shares, _ = _normalised(ln_terms)
+        return Spread((shares * ln_tau).sum(axis=1, keepdims=True), sd)
 
     def of(self, studies: Rows) -> "Integral":
         """This integral in some of the studies, with what has been learnt of them."""
@@ -87,10 +107,7 @@ class Integral:
         all_nodes, given_precision = [], []
         for index, (stratum, (mean, sd)) in enumerate(zip(self.strata, self._ln_h, strict=True)):
             nodes = _nodes(stratum, Spread(mean, sd * self._stretches[index]), levels[index])
-            squares, table = nodes.squares(precision), variance_of(stratum)
-            terms = table.ln_integral(squares) if table else -0.5 * squares
-            terms += nodes.ln_weights[:, None]
-            given, ln_total = _normalised(terms)
+            given, ln_total = _normalised(nodes.ln_terms(stratum, precision))
             ln_terms += ln_total
             all_nodes.append(nodes)
             given_precision.append(given)
@@ -199,15 +216,20 @@ def _guess_h(stratum: Stratum, fit: Fit, precision: Floats) -> Spread:
 def _nodes(stratum: Stratum, spread: Spread, level: int) -> Nodes:
     studies, dimensions = spread.mean.shape
     if not dimensions:
-        zeros = np.zeros((studies, 1))
-        return Nodes(np.zeros((studies, 1, 0)), zeros, stratum.yy[:, None], zeros)
+        return _nodes_at(stratum, spread.mean[:, None], np.zeros((studies, 1)))
     steps, ln_widths = lattice(dimensions, 4 << (level + min(dimensions - 1, 3)))
     ln_h = np.maximum(spread.mean[:, None] + spread.sd[:, None] * steps, -100)
+    return _nodes_at(stratum, ln_h, ln_widths + np.log(spread.sd).sum(axis=1, keepdims=True))
+
+
+def _nodes_at(stratum: Stratum, ln_h: Floats, ln_volumes: Floats) -> Nodes:
+    if not stratum.blocks:
+        return Nodes(ln_h, ln_volumes, stratum.yy[:, None], np.zeros_like(ln_volumes))
     ln_determinant, explained = _solved(stratum, ln_h)
     contrasts, scales = stratum.xy.shape[2], np.array([block.scale for block in stratum.blocks])
     powers = (1 + contrasts * stratum.membership.sum(axis=1)) / 2
-    constant = np.log(spread.sd * scales / math.sqrt(2 * math.pi)).sum(axis=1, keepdims=True)
-    ln_weights = ln_widths + constant - ln_h @ powers - contrasts / 2 * ln_determinant
+    constant = sum(math.log(scale / math.sqrt(2 * math.pi)) for scale in scales)
+    ln_weights = ln_volumes + constant - ln_h @ powers - contrasts / 2 * ln_determinant
     residual = np.maximum(stratum.yy[:, None] - explained, 0)
     return Nodes(ln_h, ln_weights, residual, np.exp(-ln_h) @ scales**2)
 

@@ -6,7 +6,7 @@ ordinary regression on the between factors. The strata share nothing but the err
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -94,7 +94,7 @@ class Coder:
         parts = [
             coding(k) if name in stratum else np.full((k, 1), k**-0.5) for name, k in sizes.items()
         ]
-        return reduce(_kronecker, parts, np.ones((1, 1)))
+        return kronecker([np.ones((1, 1)), *parts])
 
     def rows(self, levels: Rows, covariates: Floats, cells: Floats) -> Floats:
         """The rows of participants with these [participant, factor | covariate | cell]."""
@@ -180,8 +180,12 @@ def _ranges(sizes: Sequence[int], start: int) -> list[Rows]:
     return [np.arange(end - size, end) for size, end in zip(sizes, ends, strict=True)]
 
 
-def _kronecker(a: Floats, b: Floats) -> Floats:
-    return np.asarray(np.kron(a, b), dtype=np.float64)
+def kronecker(parts: Iterable[Floats]) -> Floats:
+    """The Kronecker product of vectors or of matrices, in which the last varies fastest."""
+    whole = np.ones(1)
+    for part in parts:
+        whole = np.asarray(np.kron(whole, part), dtype=np.float64)
+    return whole
 
 
 def _row_products(a: Floats, b: Floats) -> Floats:

@@ -24,7 +24,7 @@ class Variance:
 
     def __init__(self, df: int, repeats: int, scale: float) -> None:
         self._df, self._width = df, math.sqrt(2 / df)
-        highest = 14 + math.log1p(repeats * scale**2)  # above it ln Φ is a straight line
+        highest = 11 + math.log1p(repeats * scale**2)  # above it ln Φ is a straight line
         self._first, last = (math.asinh(end / self._width) for end in (_LOWEST, highest))
         self._nodes = self._width * np.sinh(np.arange(self._first, last, _STEP))
 
