@@ -26,6 +26,7 @@ from monitor.study.events.looks import DeadlinePassed, MaximumReached, Stopped
 from monitor.study.events.participants import Erased, Included
 from monitor.study.events.plans import StudyResumed
 from monitor.study.looks import LookJob, deadline
+from monitor.study.plans_rescoring import original
 from monitor.study.review import Reviewer
 from monitor.study.state import StudyState
 
@@ -135,7 +136,7 @@ class Desk:
     def original(self, run: Runner | None = None) -> StudyState:
         """The looks and stop that the plan as first locked gives on the current data. Without
         `run`, a plan with a script gives none."""
-        return plans.original(self.state, self.ledger.versions.get, time.time(), run)
+        return original(self.state, self.ledger.versions.get, time.time(), run)
 
     def _listed(self) -> sites.Folders:
         return {site.site: os.path.abspath(site.path) for site in self.file.folders}
@@ -181,7 +182,7 @@ class Desk:
             for letter in compose(self.file, state, draft.events, state.head, self.state_option):
                 outbox.add(letter)
 
-    def _context(self, signature: Signature, in_folder: dict[int, bytes]) -> Context:
+    def _context(self, signature: Signature, in_folder: dict[Location, bytes]) -> Context:
         return Context(
             signature=signature,
             study=self.file.study,
@@ -190,7 +191,7 @@ class Desk:
             plan_text=self.file.plan_text,
             folders=self._listed(),
             stored=self.ledger.versions.get,
-            in_folder=lambda file: in_folder.get(file.serial),
+            in_folder=lambda file: in_folder.get((file.site, file.path)),
         )
 
     # Decisions
@@ -230,9 +231,11 @@ class Desk:
         self.guard()
         if isinstance(command, Amend):
             self.refresh()
-            for file in plans.narrowed(self.state):
+            folders = self._listed()
+            for file in plans.needed_from_folder(self.state, self.file.plan, folders):
                 with suppress(KeyError, OSError):
-                    in_folder[file.serial] = Path(self._listed()[file.site], file.path).read_bytes()
+                    data = Path(folders[file.site], file.path).read_bytes()
+                    in_folder[file.site, file.path] = data
         return self._context(signature, in_folder)
 
     # The daemon's work

@@ -167,11 +167,11 @@ def _scrubbed(detail: Json, clean: Callable[[str], str]) -> Json:
     if reading := detail.get("reading"):
         new["reading"] = _scrubbed(reading, clean)
     if detail.get("row"):
-        row = RosterRow(*detail["row"])
+        row = RosterRow.from_json(detail["row"])
         row = row._replace(
             exclude=_cleaned(row.exclude, clean), problem=_cleaned(row.problem, clean)
         )
-        new["row"] = list(row)[: len(detail["row"])]
+        new["row"] = row.to_json()[: len(detail["row"])]
     if any(clean(answer) != answer for answer in detail.get("answers", ())):
         del new["answers"]
     return new
@@ -219,7 +219,15 @@ def _without(
         if file.members.get(fold(source), person.serial) != person.serial:
             return data  # after `accept --as`, the rows that bear this id are someone else's
         try:
-            return redact(state.plan, file.site, file.path, data, source, state.plans[0].plan)
+            return redact(
+                state.plan,
+                file.site,
+                file.path,
+                data,
+                source,
+                state.plans[0].plan,
+                rulings=state.rulings,
+            )
         except Unreadable:
             return None
     return None

@@ -1,9 +1,8 @@
-"""The plan's life: draft, edit, amendment and extension, and the rescoring that they cause."""
+"""The plan's life: draft, edit, amendment and extension."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
-from functools import lru_cache
 from hashlib import sha256
 
 from monitor.errors import SeqmonError
@@ -11,10 +10,16 @@ from monitor.plan.schema import Plan
 from monitor.plan.stopping import next_look, testing_ends
 from monitor.read.names import wanted
 from monitor.read.table import Unreadable
-from monitor.score.reading import FileReading, Reading
-from monitor.stats.script_run import Runner
-from monitor.study import files
-from monitor.study.arrivals import Stored, latest_version, read, reread, store_without
+from monitor.study import files, sites
+from monitor.study.arrivals import (
+    Arrival,
+    Stored,
+    latest_version,
+    read,
+    reread,
+    store_without,
+    take_roster,
+)
 from monitor.study.commands.base import Context
 from monitor.study.draft import Draft
 from monitor.study.events import Signature
@@ -26,13 +31,9 @@ from monitor.study.events.plans import (
     PlanLocked,
     StudyResumed,
 )
-from monitor.study.looks import Cohort, counted, deadline, due_job, finish_job, reached, take_looks
-from monitor.study.placement import placed
-from monitor.study.review import accept_scores, set_standing
-from monitor.study.rows import combined
-from monitor.study.state import File, Participant, Rows, StudyState
-from monitor.study.verdict import Verdict
-from monitor.text import fold
+from monitor.study.looks import counted, reached
+from monitor.study.plans_rescoring import Rescorer, refuse_lost_rows, scoring
+from monitor.study.state import File, StudyState
 
 
 def notice(draft: Draft, plan: Plan, text: str, stored: Stored) -> None:
@@ -70,9 +71,9 @@ def amend(draft: Draft, kind: type[PlanAmended | StudyResumed], context: Context
             f"max_n is not above the last look (n = {last}), so no look would follow. Raise "
             "max_n, or end the study with `seqmon close`."
         )
-    narrow = []
-    if _scoring(plan) != _scoring(state.plan):
-        _refuse_lost_rows(state)
+    narrow, rosters = [], list(_rosters(draft, context))
+    if scoring(plan) != scoring(state.plan):
+        refuse_lost_rows(state)
         narrow = _widen(draft, context)
     # A new schedule must not reach back to sample sizes that have been passed.
     floor = min(reached(state), plan.stopping.max_n or reached(state))
@@ -83,7 +84,9 @@ def amend(draft: Draft, kind: type[PlanAmended | StudyResumed], context: Context
     )
     if repeat and isinstance(event, StudyResumed):
         event = replace(event, repeat_maximum=True)
-    _adopt(draft, event, context.signature, lambda seq: new.get(seq) or context.stored(seq))
+    _adopt(
+        draft, event, context.signature, lambda seq: new.get(seq) or context.stored(seq), rosters
+    )
     if file := next((file for file in narrow if file.problem), None):
         raise SeqmonError(
             f"Nothing was changed: since an erasure the record has only some columns of "
@@ -108,7 +111,7 @@ def _refuse_past_deadline(draft: Draft, plan: Plan, *, resuming: bool) -> None:
         )
 
 
-def narrowed(state: StudyState) -> list[File]:
+def _narrowed(state: StudyState) -> list[File]:
     """The sheets that, since an erasure, are stored with only the columns in use."""
     return [
         file
@@ -117,10 +120,28 @@ def narrowed(state: StudyState) -> list[File]:
     ]
 
 
+def needed_from_folder(state: StudyState, plan: Plan, folders: Iterable[str]) -> list[File]:
+    """What an amendment to `plan` may need that the record does not store."""
+    roster = plan.data.roster
+    return _narrowed(state) + [File(0, site, roster.file) for site in folders if roster]
+
+
+def _rosters(draft: Draft, context: Context) -> Iterable[Arrival]:
+    waiting = sites.waiting(draft.state, context.folders, context.plan)
+    roster = context.plan.data.roster
+    for site in context.folders:
+        if (
+            roster
+            and site not in waiting
+            and (data := context.in_folder(File(0, site, roster.file)))
+        ):
+            yield Arrival(site, roster.file, data, draft.at)
+
+
 def _widen(draft: Draft, context: Context) -> list[File]:
     """Store the new plan's columns of each narrowed sheet. Returns those where that fails."""
     state, plan, narrow = draft.state, context.plan, []
-    for file in narrowed(state):
+    for file in _narrowed(state):
         same_ids = plan.data.participant == state.plan.data.participant
         data = context.in_folder(file) if same_ids else None
         if data is not None and sha256(data).hexdigest() == file.sha256:
@@ -132,37 +153,22 @@ def _widen(draft: Draft, context: Context) -> list[File]:
     return narrow
 
 
-def _refuse_lost_rows(state: StudyState) -> None:
-    """An erasure drops a shared sheet's older versions, and with them others' earlier rows."""
-    for person in counted(state):
-        for serial, version in person.sources + person.former_sources:
-            rows, file = person.rows.get(serial), state.files[serial]
-            changed = not rows or (rows.version != version and rows.reading.mark != _mark(person))
-            if (
-                changed
-                and version not in file.versions
-                and (person.reason or person.former_sources)
-            ):
-                raise SeqmonError(
-                    f"The rows that {person.id} counts with are no longer stored, so they cannot "
-                    "be scored anew. Accept the changed rows or exclude the id, then amend."
-                )
-
-
-def _scoring(plan: Plan) -> list[object]:
-    """All in a plan that a score or a place in a stratum depends on."""
-    analyses = [(plan.measure(i), a.test, a.needs) for i, a in enumerate(plan.analyses)]
-    return [plan.data, plan.deciding, plan.stopping.cells, *analyses]
-
-
-def _adopt(draft: Draft, event: PlanAdopted, signature: Signature | None, stored: Stored) -> None:
+def _adopt(
+    draft: Draft,
+    event: PlanAdopted,
+    signature: Signature | None,
+    stored: Stored,
+    rosters: Iterable[Arrival] = (),
+) -> None:
     """Add the event, and score everyone again if its plan scores differently."""
-    state, scorer = draft.state, _Rescorer(draft.state, stored)
-    before = _scoring(state.plan) if state.plans else None
+    state, scorer = draft.state, Rescorer(draft.state, stored)
+    before = scoring(state.plan) if state.plans else None
     draft.add(event, signature)
     plan = state.plan
-    if before in (None, _scoring(plan)):
+    if before in (None, scoring(plan)):
         return
+    for roster in rosters:  # the new plan may need other columns of it
+        take_roster(draft, roster)
     covered = [file for file in state.files.values() if wanted(file.path, plan.data)]
     scorer.fresh = reread(draft, covered, stored)
     for file in state.files.values():
@@ -171,100 +177,3 @@ def _adopt(draft: Draft, event: PlanAdopted, signature: Signature | None, stored
     for person in state.order:
         if person.accepted:
             scorer.rescore(draft, person)
-
-
-class _Rescorer:
-    """Scores the very rows that were accepted, whatever their files hold now."""
-
-    def __init__(self, state: StudyState, stored: Stored) -> None:
-        self._state, self._stored = state, stored
-        self.fresh: dict[int, FileReading] = {}  # by version: what need not be read again
-        self._content = lru_cache(maxsize=4)(self._read)
-        # Where the newest version has the same rows, one reading serves a whole sheet.
-        self._sources = {
-            person.serial: [
-                self._source(person, *pair) for pair in person.sources + person.former_sources
-            ]
-            for person in state.order
-        }
-
-    def _source(self, person: Participant, serial: int, version: int) -> tuple[int, int, str]:
-        file, rows = self._state.files[serial], person.rows.get(serial)
-        current = rows and (rows.version == version or rows.reading.mark == _mark(person))
-        dropped = version not in file.versions and [serial, version] not in person.former_sources
-        if (current and not file.problem) or dropped:
-            version = latest_version(file)
-            if rows:
-                return serial, version, rows.reading.id
-        return serial, version, person.source_ids[serial]
-
-    def _read(self, serial: int, version: int) -> dict[str, Reading]:
-        file, content = self._state.files[serial], self.fresh.get(version)
-        if content is None:
-            data = self._stored(version)
-            if data is None or not wanted(file.path, self._state.plan.data):
-                return {}
-            content = read(self._state, file.site, file.path, data)[0]
-        return {fold(reading.id): reading for reading in content.readings}
-
-    def reading(self, person: Participant) -> Reading | None:
-        """Their accepted rows under the plan in force, if those give a score."""
-        rows = {}
-        for serial, version, id in self._sources[person.serial]:
-            found = self._content(serial, version).get(fold(id))
-            if found is None:
-                return None
-            rows[serial] = Rows(found, version, 0.0, None, 0)
-        reading = combined(self._state.plan, rows) if rows else None
-        return None if not reading or reading.problem or reading.shortfall else reading
-
-    def rescore(self, draft: Draft, person: Participant) -> None:
-        """Accept the new scores, or void the old ones: scores of two plans must never mix."""
-        reading = self.reading(person)
-        if reading:
-            verdict = placed(
-                draft.state.plan, person, reading, Verdict("included", reading=reading)
-            )
-            if verdict.reading:
-                sources = [[serial, version] for serial, version, _ in self._sources[person.serial]]
-                accept_scores(draft, person, verdict, sources)
-                return
-        reason = "Their rows give no score under the amended plan."
-        set_standing(draft, person, Verdict("excluded", reason, "too_few_trials"), void=True)
-
-
-def _mark(person: Participant) -> str | None:
-    return person.accepted.mark if person.accepted else None
-
-
-def original(
-    state: StudyState, stored: Stored, now: float, run: Runner | None = None
-) -> StudyState:
-    """What the plan as first locked makes of the current participants, in their order."""
-    replay = StudyState(
-        study=state.study,
-        plans=state.plans[:1],
-        locked=state.locked,
-        files=state.files,
-        by_path=state.by_path,
-        erasures=state.erasures,
-        rulings=state.rulings,
-        first_site=state.first_site,
-        unblinded=not state.blind,
-    )
-    replay.order = [copy(person) for person in counted(state)]
-    replay.participants = {person.serial: person for person in replay.order}
-    scorer = _Rescorer(replay, stored)
-    for person in replay.order:
-        person.looked = person.overrun = False
-        if _scoring(replay.plan) != _scoring(state.plan):
-            person.accepted = scorer.reading(person)
-            person.counts = person.accepted is not None
-    if state.deadline_passed and state.deadline_passed.day == str(replay.plan.stopping.deadline):
-        replay.deadline_passed = state.deadline_passed
-    draft, cohort = Draft(replay, now), Cohort(replay, waits=False)
-    deadline.notice(draft, watched=True)
-    take_looks(draft, cohort)
-    while run and not replay.failed_look and (job := due_job(cohort)):
-        finish_job(draft, cohort, job, [run(script) for script in job.scripts])
-    return replay

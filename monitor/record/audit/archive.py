@@ -10,13 +10,13 @@ from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
 from monitor.errors import SeqmonError
-from monitor.record.audit.privacy import stand_ins
+from monitor.record.audit.privacy import showing, stand_ins
 from monitor.record.audit.tables import tables
 from monitor.record.audit.verify import Audit, Progress, quietly, verify
 from monitor.record.ledger.chain import BrokenChain, Link, encode, unchain
 from monitor.record.ledger.store import Ledger
 from monitor.stats.script_run import Runner
-from monitor.study.events import Event, decode, replay
+from monitor.study.events import Event, replay
 from monitor.study.events.base import Json
 from monitor.study.events.files import FileEvent
 from monitor.study.state import StudyState
@@ -97,11 +97,7 @@ def _withhold(lines: list[Json], events: list[Event], shown: dict[int, Json | No
     for line, event in zip(lines, events, strict=True):
         if (stand_in := shown.get(event.seq)) != event.detail:
             line.update(salt=None, detail=None, shown=stand_in)
-    return [_showing(event, shown.get(event.seq)) for event in events]
-
-
-def _showing(event: Event, detail: Json | None) -> Event:
-    return decode(event.seq, event.at, event.kind, event.body, detail, event.hash)
+    return [showing(event, shown.get(event.seq)) for event in events]
 
 
 def _file_name(state: StudyState, event: Event) -> str:
@@ -171,7 +167,7 @@ def _verify(
         raise BrokenChain(f"the events after {events[-1].seq} are missing")
     if withheld:
         pairs = zip(events, lines, strict=True)
-        events = [_showing(event, event.detail or line.get("shown")) for event, line in pairs]
+        events = [showing(event, event.detail or line.get("shown")) for event, line in pairs]
     store = None if manifest["files"] is None else _Files(read, manifest["files"])
     run = run if manifest["ids"] else None  # without ids there are no trials for a script
     audit = verify(events, store, head, progress, run, complete=False)

@@ -64,7 +64,12 @@ def agree(a: Any, b: Any) -> bool:
 
 def _result(reading: Reading) -> list[object]:
     """What looks take from a reading."""
-    return [reading.scores, reading.group]
+    return [
+        reading.scores,
+        reading.group,
+        sorted(reading.levels.items()),
+        sorted(reading.facts.items()),
+    ]
 
 
 def claim_of(state: StudyState, event: ScoresAccepted) -> Claim | None:
@@ -153,5 +158,5 @@ class Rescorer:
         data = self._store.get(version)
         if data is None:
             return {}
-        content = read_file(rules.plan, site, path, data)
+        content = read_file(rules.plan, site, path, data, dict(rules.rulings))
         return {fold(reading.id): reading for reading in content.readings}

@@ -96,13 +96,14 @@ def _scores(state: StudyState) -> Iterator[Row]:
 def _values(state: StudyState) -> Iterator[Row]:
     yield "participant", "analysis", "role", "name", "value"
     for index, analysis in enumerate(state.plan.analyses):
-        needs = analysis.needs
+        needs = state.plan.data.task(analysis).needs
         factors = [factor.name for factor in needs.between]
         for person in state.order:
-            score = person.accepted.scores[index] if person.accepted else None
+            scores = person.accepted.scores if person.accepted else ()
             for found in observations(state.plan, index, [person]):
+                cells = score.cells if (score := scores[index]) else ()
                 for role, names, values in (
-                    ("condition", needs.cells, score.cells if score else ()),
+                    ("condition", needs.cells, cells),
                     ("factor", factors, found.levels),
                     ("covariate", needs.covariates, found.covariates),
                 ):

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import ln_bounds
+from monitor.score.participants import judged
+from monitor.score.reading import Reading
+from monitor.score.samples import observation, outliers
 from monitor.stats.observations import Observation
 from monitor.stats.priors import EvidenceError
 from monitor.stats.script_run import ScriptJob, ScriptRun
-from monitor.study.placement import match
 from monitor.study.state import Participant
 
 
@@ -20,28 +22,44 @@ class Findings(NamedTuple):
     error: str | None
 
 
+class _Member(NamedTuple):
+    """A participant, and their accepted rows with whatever the plan takes from the roster."""
+
+    person: Participant
+    reading: Reading
+
+
+def _members(plan: Plan, people: Iterable[Participant]) -> list[_Member]:
+    return [_Member(p, judged(plan, p.accepted, p.roster)) for p in people if p.accepted]
+
+
+def _observations(plan: Plan, index: int, members: Iterable[_Member]) -> list[Observation]:
+    found = (observation(plan, index, reading, p.group, p.id) for p, reading in members)
+    return [each for each in found if each]
+
+
+def _outliers(plan: Plan, index: int, members: list[_Member]) -> list[Participant]:
+    if not plan.analyses[index].outliers:
+        return []
+    places = outliers(plan, index, [(reading, person.group) for person, reading in members])
+    return [members[place].person for place in places]
+
+
 def observations(plan: Plan, index: int, people: Iterable[Participant]) -> list[Observation]:
     """The data for one analysis, of those among `people` who have them, outliers included."""
-    groups, found = plan.analyses[index].between, []
-    for person in people:
-        scores = person.accepted.scores if person.accepted else ()
-        score = scores[index] if index < len(scores) else None
-        group = match(person.group, groups)
-        if score is not None and (group or not groups):
-            levels = (group,) if group else ()
-            found.append(Observation(score.value, score.cells, score.raw, levels))
-    return found
+    return _observations(plan, index, _members(plan, people))
 
 
-def outliers_among(plan: Plan, index: int, people: Sequence[Participant]) -> list[Participant]:
+def outliers_among(plan: Plan, index: int, people: Iterable[Participant]) -> list[Participant]:
     """Those whom one analysis leaves out of a look at just these people."""
-    return []
+    return _outliers(plan, index, _members(plan, people))
 
 
-def sample_of(plan: Plan, index: int, people: Sequence[Participant]) -> list[Observation]:
+def sample_of(plan: Plan, index: int, people: Iterable[Participant]) -> list[Observation]:
     """The data that one analysis uses in a look at these people: without the outliers."""
-    left_out = {person.serial for person in outliers_among(plan, index, people)}
-    return observations(plan, index, (p for p in people if p.serial not in left_out))
+    members = _members(plan, people)
+    left_out = {person.serial for person in _outliers(plan, index, members)}
+    return _observations(plan, index, (m for m in members if m.person.serial not in left_out))
 
 
 def is_slow(plan: Plan) -> bool:
@@ -61,7 +79,7 @@ class Samples:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._people: list[Participant] = []
+        self._members: list[_Member] = []
         self._samples = [analysis.sample() for analysis in plan.analyses]
         self._outliers: list[list[int]] = [[] for _ in plan.analyses]
 
@@ -72,15 +90,16 @@ class Samples:
 
     def add(self, people: Sequence[Participant]) -> None:
         """Count more participants. A sample starts afresh only if its outliers change."""
-        plan = self._plan
-        self._people += people
+        plan, arrivals = self._plan, _members(self._plan, people)
+        self._members += arrivals
         for index, analysis in enumerate(plan.analyses):
-            outliers = {person.serial for person in outliers_among(plan, index, self._people)}
-            new = people
-            if sorted(outliers) != self._outliers[index]:
-                self._samples[index], self._outliers[index] = analysis.sample(), sorted(outliers)
-                new = self._people
-            for each in observations(plan, index, (p for p in new if p.serial not in outliers)):
+            left_out = {person.serial for person in _outliers(plan, index, self._members)}
+            new = arrivals
+            if sorted(left_out) != self._outliers[index]:
+                self._samples[index], self._outliers[index] = analysis.sample(), sorted(left_out)
+                new = self._members
+            kept = (member for member in new if member.person.serial not in left_out)
+            for each in _observations(plan, index, kept):
                 self._samples[index].add(each)
 
     def findings(self, runs: Sequence[ScriptRun] = ()) -> Findings:
