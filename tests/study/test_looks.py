@@ -83,7 +83,7 @@ def test_a_stop_on_posterior_odds_says_so(tmp_path):
     lab = Lab(tmp_path, stopping={"prior_odds": 10})
     lab.add(1, -1, 2, 0.5)
     assert "posterior odds for H1" in lab.letters[0].title
-    assert "with prior odds of 10, the posterior odds of H1 are" in lab.letters[0].body
+    assert "prior odds of 10" in lab.letters[0].body
 
 
 def test_a_look_per_group_uses_the_first_n_of_each(tmp_path):

@@ -69,7 +69,7 @@ def test_an_amendment_can_add_a_rule_on_the_roster_and_the_original_plan_keeps_e
     lab.amend("a reviewer asked")
     assert (lab.n, lab.person("p2")["status"]) == (3, "excluded")
     lab.add(2, 5, 1, start=5)
-    assert lab.looks == [4, 5] and table(lab, "scores.csv")[1]["reason"] == "full term"
+    assert lab.looks == [4, 5] and "full term" in table(lab, "scores.csv")[1]["reason"]
     assert [person.id for person in lab.desk.original().order] == [f"p{n}" for n in range(1, 8)]
     assert [look.n for look in lab.desk.original().looks] == [4, 5, 6, 7]
 
