@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from math import isfinite, isnan, nan
+from math import inf, isfinite, isnan, nan
 
 from monitor.text import fold
 
@@ -113,7 +113,8 @@ def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dic
     if marks.separator == "," and marks.declared != "," and not _NOT_PLAIN.search("".join(values)):
         try:
             plain = [float(value) if value else nan for value in values]
-            return [x if isfinite(x) else nan for x in plain], {}
+            if inf not in plain and -inf not in plain:
+                return plain, {}
         except ValueError:
             pass  # "-" or "1.2.3": take the values one by one
     numbers, doubts, percentages = [], {}, []

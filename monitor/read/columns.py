@@ -1,9 +1,9 @@
 """What every file format is turned into: a table of text columns."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import isnan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from monitor.read.problems import Problem
 from monitor.text import fold
 
 MAX_CELLS = 20_000_000  # where a small file can stand for a huge table: workbooks, JSON, logs
+_LETTER = re.compile(r"[^\W\d]")
 
 
 class Unreadable(SeqmonError):
@@ -73,9 +74,12 @@ class Column:
     @classmethod
     def of(cls, name: str, cells: Sequence[str], marks: Marks | None = None) -> "Column":
         """The column with these cells."""
-        index: dict[str, int] = {}
-        codes = [index.setdefault(cell.strip(), len(index)) for cell in cells]
-        return cls(name, np.array(codes, np.intp), list(index), marks or Marks())
+        written = list(dict.fromkeys(cells))
+        if written != list(map(str.strip, written)):
+            return cls.of(name, list(map(str.strip, cells)), marks)
+        code_of = dict(zip(written, range(len(written)), strict=True))
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
+        return cls(name, codes, written, marks or Marks())
 
     def without(self, rows: Sequence[int]) -> "Column":
         """The column with the rows at these positions left out."""
@@ -89,6 +93,14 @@ class Column:
         passed = list(map(test, self.values))
         return np.flatnonzero(np.array(passed)[self.codes]).tolist() if any(passed) else []
 
+    def lettered(self) -> list[str]:
+        """The distinct cells that have more than digits and punctuation."""
+        return (
+            list(filter(_LETTER.search, self.values))
+            if _LETTER.search("".join(self.values))
+            else []
+        )
+
     def empty(self) -> NDArray[np.bool_]:
         """Which rows have an empty cell."""
         return np.asarray(self.codes == (self.values.index("") if "" in self.values else -1))
@@ -96,9 +108,8 @@ class Column:
     @property
     def is_percent(self) -> bool:
         """Whether any cell is a percentage, which is read as a proportion."""
-        return any(
-            text.endswith("%") for code, text in enumerate(self.values) if code not in self.words()
-        )
+        marked = enumerate(self.values) if "%" in "".join(self.values) else ()
+        return any(text.endswith("%") and code not in self.words() for code, text in marked)
 
     def text(self, row: int) -> str:
         """The cell at this position, from 0."""
@@ -118,9 +129,10 @@ class Column:
 
     @cached_property
     def _parsed(self) -> tuple[NDArray[np.float64], dict[int, str], dict[int, str]]:
-        numbers, doubts = parse_numbers(self.values, self._marks)
-        words = {code: self.values[code] for code, x in enumerate(numbers) if isnan(x)}
-        return np.array(numbers, np.float64)[self.codes], words, doubts
+        parsed, doubts = parse_numbers(self.values, self._marks)
+        numbers = np.array(parsed, np.float64)
+        words = {code: self.values[code] for code in np.isnan(numbers).nonzero()[0].tolist()}
+        return numbers[self.codes], words, doubts
 
 
 @dataclass

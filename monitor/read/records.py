@@ -1,6 +1,7 @@
 """The records below a header, before anything is decided about them."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Protocol
 
 import numpy as np
@@ -46,4 +47,7 @@ class RecordList:
         rows, reach = self.rows, max(names, default=0) + 1
         if self.widths.min(initial=reach) < reach:
             rows = [[*row[:reach], *[""] * (reach - len(row))] for row in rows]
-        return {at: Column.of(name, [row[at] for row in rows], marks) for at, name in names.items()}
+        return {
+            at: Column.of(name, list(map(itemgetter(at), rows)), marks)
+            for at, name in names.items()
+        }

@@ -53,8 +53,9 @@ def _pass_over(body: Body, read: dict[int, Column], uneven: list[int]) -> list[i
     """Pass over blank rows and repeated headers. Returns the headers that differ."""
     names = {*body.keys, _END_MARK} - {""}
     candidates = {*uneven, *_empty_rows(read.values())}
-    for column in list(read.values())[:3]:
-        candidates.update(column.rows_where(lambda cell: fold(cell) in names))
+    for column in read.values():
+        if named := {word for word in column.lettered() if fold(word) in names}:
+            candidates.update(column.rows_where(named.__contains__))
     headers = []
     for position in sorted(candidates - body.passed.keys()):
         row = body.records.row(position)

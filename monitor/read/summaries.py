@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ _COUNTER = re.compile(r"(?:trial|item|durchgang|essai|ensayo)[ _.]?(?:#|n[or]?|n
 _DIGITS = re.compile(r"\d+")
 _MOST_WORDS = 4  # more make a sentence
 _MOST_ROWS = 12  # of summaries below one run of rows
+_MOST_UNLABELLED = 2
 Positions = NDArray[np.intp]
 
 
@@ -46,7 +48,7 @@ def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
     """Suspect the rows with a word such as Mean, and those that add up the rows above them."""
     for at in sorted(label_places(body)):
         column = found[at]
-        words = {text for text in column.words().values() if text and not text.isdecimal()}
+        words = column.lettered()
         if not words and not column.empty().any():
             continue
         is_id = at == body.id or (body.id is None and _stands_for_ids(body, at, column))
@@ -55,7 +57,7 @@ def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
         labels = {word for word in words if _summary_word(word, short)}
         for position in column.rows_where(labels.__contains__) if labels else ():
             _suspect(body, position, column, "may be a summary")
-        for position in _sums(body, column, found):
+        for position in _sums(body, column, is_id, found):
             _suspect(body, position, column, "has the sum or the mean of the rows above it")
 
 
@@ -86,7 +88,7 @@ def _suspect(body: Body, position: int, column: Column, why: str) -> None:
     body.suspect(position, Problem("summary-row", text, column=column.name, ruling=ruling))
 
 
-def _sums(body: Body, labels: Column, found: dict[int, Column]) -> Iterator[int]:
+def _sums(body: Body, labels: Column, is_id: bool, found: dict[int, Column]) -> Iterator[int]:
     """The rows with no number in `labels` that sum up the numbered rows above them."""
     has_number = [bool(_DIGITS.search(text)) for text in labels.values]
     if all(has_number) or not any(has_number):
@@ -99,15 +101,26 @@ def _sums(body: Body, labels: Column, found: dict[int, Column]) -> Iterator[int]
         return
     values = np.column_stack([found[at].numbers() for at in measured])
     sorting = [found[at] for at in needed - measured if found[at] is not labels]
-    rows = np.delete(np.flatnonzero(np.ones(len(body), np.bool_)), list(body.passed))
+    rows = np.delete(np.arange(len(body)), list(body.passed))
     rows = rows[~np.isnan(values[rows]).all(axis=1)]
     runs = np.split(rows, np.flatnonzero(np.diff(np.array(has_number)[labels.codes[rows]])) + 1)
-    for above, below in zip(runs, runs[1:], strict=False):
-        if len(above) >= 3 and has_number[labels.codes[above[0]]]:
-            for position in below[:_MOST_ROWS].tolist():
+    name = fold(labels.name)
+    is_numbering = is_id or (_COUNTER.fullmatch(name) and not name.startswith("item"))
+    for above, below in pairwise(runs):
+        # Many rows with no number are trials of another kind, and some would match by chance.
+        few = len(below) <= (_MOST_ROWS if labels.text(below[0]) else _MOST_UNLABELLED)
+        numbered = few and len(above) >= 3 and has_number[labels.codes[above[0]]]
+        if numbered and (is_numbering or _counts_up(labels, above)):
+            for position in below.tolist():
                 groups = _groups(above, position, sorting)
                 if any(_sums_up(values[position], values[group]) for group in groups):
                     yield position
+
+
+def _counts_up(labels: Column, rows: Positions) -> bool:
+    """Whether the labels of these rows end in a count such as 6, 7, 8, as stimuli seldom do."""
+    last = [int(_DIGITS.findall(labels.text(row))[-1][:9]) for row in rows[-_MOST_ROWS:]]
+    return all(0 <= after - before <= 1 for before, after in pairwise(last)) and last[0] < last[-1]
 
 
 def _is_measure(column: Column, labels: Column) -> bool:

@@ -91,10 +91,10 @@ def test_ibex_lines_are_named_by_the_comments_above_them():
 
 @pytest.mark.parametrize("together", ["\n".join, lambda runs: f"[{','.join(runs)}]"])
 def test_a_jatos_run_states_its_id_once_and_one_without_is_nobody_elses(together):
-    runs = [[{"url": {"id": "p"}}, {"x": 1}], [{}, {"x": 2}], [{"x": 3}, {"url": {"id": "q"}}]]
+    runs = [[{"url": {"id": "p"}}, {"x": 1}], [{"x": 2}], [{"x": 3}, {"url": {"id": "q"}}]]
     table = read(together(list(map(json.dumps, runs))), "url.id", "x", id="url.id")
-    assert cells(table, "url.id") == ["p", "p", *["list 2 with no id"] * 2, "q", "q"]
-    assert suspected(table) == {3: "no-id", 4: "no-id"}
+    assert cells(table, "url.id") == ["p", "p", "list 2 with no id", "q", "q"]
+    assert suspected(table) == {3: "no-id"}
 
 
 def test_json_text_within_json_gives_columns():

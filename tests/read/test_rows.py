@@ -39,6 +39,8 @@ def causes(found):
         ("n,c,x 1,a,12 2,a,14 3,a,19 Suma,a,45", NO_ID, [5]),
         ("n,c,x 1,a,12 2,a,14 3,a,19 ,,45", NO_ID, [5]),
         ("n,c,x 1,a,1 2,b,7 3,a,2 4,b,8 5,a,6 6,b,9 Sr,a,3 Sr,b,8", NO_ID, [8, 9]),
+        ("n,c,x 0,a,4 1,a,5 2,a,6 ,a,5 ,a,7 ,a,3", NO_ID, []),
+        ("shown,c,x 7,a,4 2,a,5 9,a,6 K,a,5", NO_ID, []),
         ("id,item,c,x p,7,a,5 p,K,b,6 p,M,b,9 p,N,b,8", LONG, []),
         ("id,sex,c,x p,M,mean,5 p,M,total,6", LONG, []),
         ("word,c,x table,a,5 count,a,9", NO_ID, [3]),

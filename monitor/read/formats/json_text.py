@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from monitor.numerals import unambiguous
 from monitor.read.columns import Needs, Table, Unreadable
@@ -19,24 +19,32 @@ _REST_OF_TOKEN = re.compile(r"[\w.+\-\\]*\s*")
 LIST_NAME = "json_list"  # a column that says which list a trial came from
 
 
+class _Run(NamedTuple):
+    """One of the file's top-level values."""
+
+    rows: list[Cells]
+    is_list: bool  # of trials, and not a single one
+
+
 def read_json(text: str, needs: Needs) -> Table:
     """A row for each object; nested keys are joined with dots. Rows are numbered from 1."""
     keys, verdicts = Keys(needs), Verdicts(needs)
-    runs, size = list[list[Cells]](), 0
+    runs, size = list[_Run](), 0
     try:
         for value in _values(text, needs, keys.needed):
             nested = isinstance(value, list) and value and isinstance(value[0], list)
             for run in value if nested else [value]:
-                runs.append(_rows(run, keys, keys.needed, 0))
-                keys.allow(size := size + len(runs[-1]))
+                rows = _rows(run, keys, keys.needed, 0)
+                runs.append(_Run(rows, isinstance(run, list) or len(rows) > 1))
+                keys.allow(size := size + len(rows))
     except RecursionError:
         raise Unreadable(TOO_DEEP) from None
     if needs.id:
         _share_ids(runs, needs.id, keys, verdicts)
-    return keys.table([row for run in runs for row in run], range(1, size + 1), verdicts)
+    return keys.table([row for run in runs for row in run.rows], range(1, size + 1), verdicts)
 
 
-def _share_ids(runs: list[list[Cells]], id: str, keys: Keys, verdicts: Verdicts) -> None:
+def _share_ids(runs: list[_Run], id: str, keys: Keys, verdicts: Verdicts) -> None:
     """Give an id that a run states once, as JATOS's often do, to its other trials.
 
     A run with no id gets a stand-in and is suspected, so that it cannot pass for someone else's.
@@ -45,12 +53,12 @@ def _share_ids(runs: list[list[Cells]], id: str, keys: Keys, verdicts: Verdicts)
     if name is None:
         return
     first = 0
-    for number, run in enumerate(runs, 1):
+    for number, (run, is_list) in enumerate(runs, 1):
         ids = {cell for row in run if (cell := row.get(name, "").strip())}
         if len(ids) == 1:
             for row in run:
                 row.setdefault(name, min(ids))
-        elif not ids and len(runs) > 1 and len(run) > 1:
+        elif not ids and len(runs) > 1 and is_list:
             text = (
                 f"is in the file's list {number}, which has no {quoted(id)}. Add the id, or decide "
                 "whether such lists are data."

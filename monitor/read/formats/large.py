@@ -62,6 +62,10 @@ class NumberColumn(Column):
         """No rows: the test is for words."""
         return []
 
+    def lettered(self) -> list[str]:
+        """No cells."""
+        return []
+
     def empty(self) -> NDArray[np.bool_]:
         """Which rows have no number."""
         return np.isnan(self._numbers)

@@ -111,7 +111,7 @@ def read_sheets(sheets: Sequence[Worksheet], needs: Needs) -> Table:
 def _table(sheet: Worksheet, needs: Needs) -> Table:
     grid = sheet.grid()
     header = find_header(grid.rows, needs)
-    if needs.names and not is_complete(header, needs):
+    if needs.names and not (needs.columns and is_complete(header, needs)):
         header = given_header(needs)
     if not header.named:
         raise Unreadable(f"sheet {sheet.title!r} is empty.", unfinished=True, cause="empty")

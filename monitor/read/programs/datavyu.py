@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from monitor.read.columns import Unreadable
 from monitor.read.header import keys_of
 from monitor.read.verdicts import Body
 
@@ -17,8 +18,14 @@ def review(body: Body) -> None:
     if {"nframe", "time"} & set(values):
         return
     timed = {key.rpartition(".")[0] for key in values if key.endswith((".onset", ".offset"))}
-    ordinals = [body.column(key) for name in timed if (key := f"{name}.ordinal") in body.keys]
-    if ordinals:
-        same = np.all([np.diff(column.codes) == 0 for column in ordinals], axis=0)
+    if len(timed) > 1:
+        raise Unreadable(
+            "an export by frame cannot be read by the onsets and offsets of several Datavyu "
+            "columns at once, as their cells overlap. Export by cell, or measure one column.",
+            cause="datavyu-frames",
+            key="data.value",
+        )
+    for key in {f"{name}.ordinal" for name in timed} & set(body.keys):
+        same = np.diff(body.column(key).codes) == 0
         repeats = np.flatnonzero(same & (body.records.widths[1:] == len(body.keys))) + 1
         body.passed.update(dict.fromkeys(repeats.tolist(), "further frames of a Datavyu cell"))
