@@ -1,6 +1,5 @@
 """Each row is data, passed over for a stated reason, or put to people. None is guessed at."""
 
-import random
 from dataclasses import replace
 
 import pytest
