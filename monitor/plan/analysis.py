@@ -30,7 +30,7 @@ from monitor.stats.models.kind import Kind
 from monitor.text import fold
 
 
-class Analysis(ScoreKeys, Kind):
+class Analysis(ScoreKeys, Kind):  # type: ignore[misc]  # made from the scoring steps
     """One test of the scores. Each is also an instance of its own kind, which adds its keys."""
 
     test: Annotated[str, Word] = key("The test.")
