@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import HealthCheck, settings
@@ -12,13 +13,23 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from monitor.errors import SeqmonError
 from monitor.record.audit.archive import export, verify_archive
 from monitor.study.events import replay
+from monitor.study.events.looks import LookTaken
 from monitor.study.looks import counted
+from monitor.study.questions import open_questions, question_of
+from monitor.study.rows import live_rows
+from monitor.study.state import StudyState
 from tests.support.lab import Lab, rows
 from tests.support.records import everything_kept, verified
+from tests.support.reports import check_write_up
 
 picks = st.integers(0, 30)
 differences = st.integers(-8, 24).map(lambda quarters: quarters / 4)
 has_files = precondition(lambda self: any(self.lab.folder.iterdir()))
+
+
+def scores_on_disk(state, person):
+    """What each file in the folder gives for them, unless a decision passed it over."""
+    return {rows.reading.scores for rows in live_rows(state, person).values()}
 
 
 class Study(RuleBasedStateMachine):
@@ -26,6 +37,7 @@ class Study(RuleBasedStateMachine):
         super().__init__()
         self.lab = Lab(Path(tempfile.mkdtemp()), stopping={"min_n": 3, "max_n": 9})
         self.ids, self.erased, self.looks, self.stops, self.names = [], set(), [], [], 0
+        self.looks_checked = 0
 
     def teardown(self):
         self.lab.desk.ledger.close()
@@ -77,7 +89,9 @@ class Study(RuleBasedStateMachine):
         self.lab.scan()
 
     @has_files
-    @rule(pick=picks, how=st.sampled_from(["join", "grow", "change", "cut", "break", "mend"]))
+    @rule(
+        pick=picks, how=st.sampled_from(["join", "grow", "change", "cut", "break", "slip", "mend"])
+    )
     def edit(self, pick, how):
         file = self.file(pick)
         text = file.read_text(encoding="utf-8")
@@ -89,7 +103,8 @@ class Study(RuleBasedStateMachine):
             "change": text.replace(",10\n", ",8\n", 1),
             "cut": "".join(lines[:1] + lines[3:]),
             "break": text.replace("time", "tmie"),
-            "mend": text.replace("tmie", "time"),
+            "slip": text + "".join(lines[2:3]).replace(",old,", f",odl{pick % 2},"),
+            "mend": text.replace("tmie", "time").replace("odl0", "old"),
         }
         self.lab.write(file.name, edits.get(how, text), header="")
         self.lab.scan()
@@ -107,6 +122,16 @@ class Study(RuleBasedStateMachine):
             file = state.files[max(person.rows)].name
             new_id = f"renamed{state.seq}" if rename else None
             self.attempt(self.lab.accept, person.id, "because", file, new_id)
+
+    @precondition(lambda self: any(q.ways for q in open_questions(self.lab.desk.state)))
+    @rule(pick=picks)
+    def take_a_way_out(self, pick):
+        """No way that is offered is refused."""
+        state = self.lab.desk.state
+        ways = [way for question in open_questions(state) for way in question.ways]
+        way = ways[pick % len(ways)]
+        answers = dict.fromkeys(way.asks, f"renamed{state.seq}")
+        self.lab.desk.execute(replace(way.command, reason="because", **answers))
 
     @rule(pick=picks)
     def withdraw(self, pick):
@@ -129,10 +154,29 @@ class Study(RuleBasedStateMachine):
         self.lab.restart()
         assert self.lab.scan() == before
 
+    @rule()
+    def write_up(self):
+        check_write_up(self.lab)
+
     @rule(raw=st.booleans())
     def archive(self, raw):
         export(self.lab.desk.ledger, self.lab.root / "out.zip", ids=False, raw=raw)
         verify_archive(self.lab.root / "out.zip")
+
+    @invariant()
+    def no_look_contains_someone_with_an_open_question(self):
+        if len(self.lab.desk.state.looks) == self.looks_checked:
+            return
+        state = StudyState()
+        for event in self.lab.desk.ledger.events():
+            event.apply(state)
+            if isinstance(event, LookTaken) and len(state.looks) > self.looks_checked:
+                for person in map(state.participants.get, state.members):
+                    assert question_of(state, person) is None
+                    assert person.refused or scores_on_disk(state, person) <= {
+                        person.accepted.scores
+                    }
+        self.looks_checked = len(state.looks)
 
     @invariant()
     def history_stands(self):
