@@ -1,18 +1,14 @@
-"""Times `seqmon report`, `seqmon status` and a request for the lab page, at two sizes."""
+"""Times `seqmon report`, `seqmon text` and `seqmon status` as whole processes, at two sizes."""
 
-import http.client
 import random
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
-from urllib.parse import urlsplit
-
-from monitor.plan.load import load_study
-from monitor.web.page import serve
 
 STUDY = """\
 study: bench
@@ -50,27 +46,15 @@ def measure(root: Path, n: int) -> None:
         line = [sys.executable, "-m", "monitor", command, str(study), *words]
         subprocess.run(line, check=True, capture_output=True, cwd=root)
 
+    time.sleep(1.5)  # a file is read only once it has been still for a moment
     seqmon("run", "--once")
-    for command, target in (("report", 3), ("status", 0.4)):
-        taken = seconds(lambda command=command: seqmon(command), 3)
-        print(f"| `{command}`, {n:,} participants, whole process | {taken:.2f} s | {target} s |")
-    file = load_study(study)
-    with serve(lambda: [file], None, "0", show_evidence=True) as page:
-        link = http.client.HTTPConnection(urlsplit(page.url).netloc)
-
-        def request() -> None:
-            link.request("GET", "/")
-            assert b"KEEP TESTING" in link.getresponse().read()
-
-        taken = seconds(request, 31)
-        link.close()
-    print(
-        f"| lab page request with trajectory, {n:,} participants | {taken * 1000:.1f} ms | 100 ms |"
-    )
+    for words in (["report"], ["text", "--part", "paper", "-o", "paper.docx"], ["status"]):
+        taken = seconds(partial(seqmon, *words), 3)
+        print(f"| `{words[0]}`, {n:,} participants | {taken:.2f} s |", flush=True)
 
 
 if __name__ == "__main__":
-    print("| Work | seqmon | Target |\n|---|---|---|", flush=True)
+    print("| Command | Time |\n|---|---|", flush=True)
     for size in (60, 2000):
         with tempfile.TemporaryDirectory() as folder:
             measure(Path(folder), size)

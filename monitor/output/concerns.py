@@ -23,9 +23,10 @@ def concern_lines(concerns: Sequence[Concern], arguments: str, alike: int | None
     given in full, so that many of one kind cannot crowd out the rest."""
     by_cause: dict[tuple[str | None, str], list[Concern]] = {}
     for concern in concerns:
-        by_cause.setdefault((concern.cause, concern.status), []).append(concern)
+        cause = "in_common" if concern.in_common else concern.cause
+        by_cause.setdefault((cause, concern.status), []).append(concern)
     for (cause, status), group in by_cause.items():
-        shown = group[:alike]
+        shown = group[: 1 if alike and cause == "in_common" else alike]
         for concern in shown:
             yield Line(concern.reason, concern.name, status)
             yield from (Line(way.label, command=way.line) for way in concern.ways)

@@ -207,6 +207,6 @@ def test_outliers_and_broken_rules_are_counted_and_outliers_hidden_while_blind(t
     assert lab.status()["looks"][0]["outliers"] == []
     lab.unblind("interim review")
     assert viewer(lab).study().looks[0].outliers == ("p6",)
-    assert "(did not meet “looked long enough”, n = 1)" in text(lab)
+    assert "(not meeting “looked long enough”, n = 1)" in text(lab)
     assert "five participants analysed, once one outlier was left out" in text(lab)
     check_write_up(lab)

@@ -42,6 +42,7 @@ class Flow:
     overrun: list[Participant]
     outliers: list[Participant]  # of the first deciding analysis; none is known while blind
     analysed: list[Participant]
+    elsewhere: int  # ids in the files that belong to other experiments, and to none of the lists
 
     @property
     def usable(self) -> int:
@@ -89,11 +90,13 @@ def tally(reasons: Iterable[str]) -> list[Loss]:
 def flow(viewer: Viewer) -> Flow:
     """Sort the study's participants by how far they came."""
     state = viewer.state
-    found = Flow([], [], [], [], [], [], [])
+    people = state.participants.values()
+    elsewhere = sum(person.phantom and person.cause == "other_experiment" for person in people)
+    found = Flow([], [], [], [], [], [], [], elsewhere)
     sample = [person for person in counted(state) if not person.overrun]
     outliers = [] if viewer.hidden else outliers_among(state.plan, state.plan.deciding[0], sample)
     outlying, surplus = {person.serial for person in outliers}, _surplus(state)
-    others = (p for p in state.participants.values() if p.rank is None and not p.phantom)
+    others = (person for person in people if person.rank is None and not person.phantom)
     for person in [*state.order, *others]:
         if not person.counts:
             tested = person.rank is not None or person.rows or person.lost_from or person.erased

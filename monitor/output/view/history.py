@@ -261,7 +261,7 @@ def exclusion_reason(person: Participant, quote: Callable[[str], str] = str) -> 
     if typed := person.exclusion or (person.roster and person.roster.exclude):
         return quote(typed)
     if person.cause == "requirement":
-        return f"did not meet {quote(person.about or '')}"
+        return person.about or "not meeting a requirement"
     return _EXCLUSIONS.get(person.cause, "no usable data")
 
 

@@ -175,6 +175,7 @@ class Concern:
     cause: str | None
     ways: tuple[WayView, ...]
     blocks_looks: bool
+    in_common: bool  # the concern whose cause is "common_cause" speaks for it
     participant: int | None = field(metadata={"json": False})  # serial numbers in the state
     file: int | None = field(metadata={"json": False})
 

@@ -34,6 +34,7 @@ from monitor.plan.stopping import at_maximum, ln_bounds, next_look, outcome
 from monitor.study.commands.plans import Resume
 from monitor.study.events.looks import StopUndercut, StopUpheld
 from monitor.study.looks import Cohort, counted, evidence_of, wait_of
+from monitor.study.common_cause import NOTICE
 from monitor.study.questions import Question, Way, file_question, open_questions, question_of
 from monitor.study.state import Look, Participant, Stop, StudyState
 
@@ -103,7 +104,7 @@ class Viewer:
             faults=tuple(FaultView(*fault) for fault in state.faults.items()),
             attention=tuple(self.concern(q) for q in questions if q.needs_decision),
             routine=tuple(self.concern(q) for q in questions if not q.needs_decision),
-            notices=tuple(notice.reason for notice in state.notices.values() if notice.reason),
+            notices=tuple(n.reason for n in state.notices.values() if n.reason and n.name != NOTICE),
             wait=wait,
             computing=None if wait else self._computing(cohort),
             testing_over=self._testing_over(cohort),
@@ -201,6 +202,7 @@ class Viewer:
             cause=question.cause,
             ways=tuple(map(self._way, question.ways)),
             blocks_looks=question.blocks_looks,
+            in_common=question.in_common,
             participant=question.participant,
             file=question.file,
         )
