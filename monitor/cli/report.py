@@ -15,6 +15,7 @@ from monitor.errors import UsageError
 from monitor.output.files import write_whole
 from monitor.output.paper.manuscript import paper
 from monitor.output.paper.preregistration import preregistration
+from monitor.output.phrases import plural
 from monitor.plan.load import load_study
 from monitor.planning.design import CannotSimulate
 from monitor.planning.overview import scenarios
@@ -66,7 +67,7 @@ def report(
         typer.echo(f"Wrote {output}")
         if figures:
             paths, notes = write_figures(desk, figures, str(format or Format.SVG))
-            typer.echo(f"Wrote {len(paths)} figures in {figures}")
+            typer.echo(f"Wrote {plural(len(paths), 'figure')} in {figures}")
             for note in notes:
                 typer.echo(note, err=True)
 

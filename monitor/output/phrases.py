@@ -209,7 +209,8 @@ def under_original(original: OriginalView, scheme: str) -> str:
     if stop:
         where, result = size(stop.n, original.unit), evidence(stop.ln_bf10, scheme)
         result += f" in {clip(stop.analysis, 60)}" if stop.analysis else ""
-        return f"{lead} the current data would have stopped the study at {where}: {finding(stop)}; {result}."
+        ending = f"{finding(stop)}; {result}"
+        return f"{lead} the current data would have ended the study at {where}: {ending}."
     if look:
         where, result = size(look.n, original.unit), evidence(look.ln_bf10, scheme)
         return f"{lead} testing would have gone on; its last look, at {where}, gave {result}."

@@ -76,7 +76,7 @@ def test_a_flood_of_held_files_is_one_short_letter_with_no_mentions(tmp_path):
     lab.write("0.csv", "@channel\u202e,new,oops\n")
     lab.scan()
     (letter,) = lab.letters
-    assert len(letter.title + letter.body) < 1000 and "Also held: q" in letter.body
+    assert len(letter.title + letter.body) < 1000 and "one cause" in letter.body
     assert not re.search(r"@everyone|@channel|\]\(|\u202e", letter.body)
     assert "\u202e" not in "".join(render(view(lab), everyone=True))
 

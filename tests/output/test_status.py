@@ -2,16 +2,19 @@
 
 import shlex
 import sys
+import time
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import pytest
 
 from monitor.cli.main import main
+from monitor.daemon.presence import DaemonStatus
 from monitor.output.commands import quoted
 from monitor.output.terminal import render
 from monitor.output.view import Viewer
 from tests.support.lab import Lab, rows
-from tests.support.reports import DESIGNS, view
+from tests.support.reports import DESIGNS, text, view
 
 ROSTER = {"roster": {"file": "log.tsv", "id": "id"}}
 
@@ -93,6 +96,31 @@ def test_a_maximum_reached_while_the_look_waits_tells_everyone_to_stop_testing(t
     lab.exclude("p1", "fussy")
     assert "Continue testing after all" in lab.letters[-1].body
     assert render(view(lab))[1].startswith("KEEP TESTING")
+
+
+def test_after_the_deadline_everyone_is_told_and_the_write_up_says_how_it_ended(tmp_path):
+    lab = Lab(tmp_path, stopping={"deadline": date.today().isoformat()})
+    lab.write("typo.csv", "typo,new,1O\ntypo,old,10\n")
+    lab.add(1, -1, 2, -0.5, 0.7)
+    with patch("time.time", return_value=time.time() + 2 * 86400):
+        lab.scan()
+        assert render(view(lab))[1].startswith("STOP TESTING: the deadline has passed")
+        assert "STOP toy: the deadline has passed" in [letter.title for letter in lab.letters]
+        lab.exclude("typo", "unreadable")
+        lab.scan()
+    assert render(view(lab))[1] == "STOP at n = 5: deadline reached"
+    assert "reached its deadline at n = 5 without meeting its evidence rule" in text(lab)
+
+
+def test_a_look_that_a_script_owes_is_shown_as_due_or_being_computed(tmp_path):
+    (tmp_path / "model.py").write_text("pass", encoding="utf-8")
+    script = dict.fromkeys(["contrast", "alternative", "prior"]) | {"test": "script"}
+    lab = Lab(tmp_path, analysis=script | {"script": "model.py"}, data={"condition": None})
+    lab.add(1, 2, 3, 4)
+    assert "the look at n = 4 is due" in status(lab) and "--allow-scripts" in status(lab)
+    busy = DaemonStatus(running=True, last_scan=None, computing=True)
+    assert "n = 4 is being computed" in "".join(render(view(lab), daemon=busy))
+    assert "interim" in text(lab)
 
 
 def test_a_deadline_is_shown_and_everyone_is_reminded(tmp_path):

@@ -59,8 +59,8 @@ def test_evidence_before_the_first_look_is_not_called_a_decision(tmp_path):
 @pytest.mark.parametrize(
     ("design", "said"),
     [
-        ("csibra-variable", "for log₁₀-transformed time were"),
-        ("two-sample", "n = 6)"),
+        ("csibra-variable", "for log₁₀-transformed “time” were"),
+        ("two-sample", "(six in “a” and six in “b”)"),
         ("one-sample", "allows only the predicted direction"),
         ("correlation", "r(10) = "),
     ],

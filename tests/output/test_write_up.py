@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from itertools import product
 
 import docx
 import pytest
@@ -161,6 +162,32 @@ def test_the_studys_own_names_and_raw_means_are_used(tmp_path):
 def test_the_method_is_in_the_past_tense_and_has_no_keys(tmp_path, design):
     method = text(filled(tmp_path, **DESIGNS[design])).partition("## Results")[0]
     assert not re.search(r"\b(is|are|has|must|stops|needs|gives|uses|kappa)\b|\w_\w", method)
+
+
+def test_a_score_formula_is_reported_beside_the_means_of_its_conditions(tmp_path):
+    analysis = {"test": "one-sample", "contrast": None, "score": "new / old", "against": 1}
+    lab = Lab(tmp_path, analysis=analysis)
+    lab.add(1, 2, 3, 6)
+    assert "new (M = 13.00, SD = 2.16); old (M = 10.00, SD = 0.00); score (M = 1.30," in text(lab)
+
+
+def test_an_anova_with_many_cells_gets_tables_and_an_interaction_plot(tmp_path):
+    levels = {"type": ["new", "old"], "side": ["left", "mid", "right"]}
+    analysis = {"test": "anova", "levels": levels, "effect": "type:side", "slopes": False}
+    analysis |= {"contrast": None, "alternative": None, "prior": {"family": "jzs"}}
+    lab = Lab(
+        tmp_path,
+        data={"condition": list(levels)},
+        analysis=analysis,
+        names={"conditions": {"new": "Novel"}},
+    )
+    cells = list(enumerate(product(*levels.values())))
+    lines = (f"p{p},{a},{b},{p + k * p % 5}\n" for p in range(1, 5) for k, (a, b) in cells)
+    lab.write("all.csv", "".join(lines), "id,type,side,time\n")
+    lab.scan()
+    assert "are in Table 1. Posterior estimates under H₁ are in Table 2." in text(lab)
+    assert "| Novel, left | 4 | 2.50 | 1.29 |" in text(lab)
+    assert "Posterior estimates" in report(lab) and "Novel, left" in report(lab)
 
 
 def test_numbers_and_tense_change_and_a_users_own_words_do_not():

@@ -9,6 +9,7 @@ from itertools import pairwise
 from unittest.mock import patch
 
 from monitor.output.paper.manuscript import paper
+from monitor.output.phrases import count
 from monitor.output.report import report_html
 from monitor.output.view import Viewer
 from monitor.output.view.write_up import write_up
@@ -36,9 +37,7 @@ def text(lab):
     return paper(lab.desk).replace("*", "")
 
 
-NUMBERS = dict(
-    zip("one two three four five six seven eight nine".split(), range(1, 10), strict=True)
-)
+NUMBERS = {count(n): n for n in range(1, 10)}
 # How the paper counts each kind of entry in the history.
 COUNTED_AS = {
     "excluded": r"(?<=, )we excluded",

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
@@ -52,7 +52,7 @@ def plain_ticks(axis: Axis) -> None:
     axis.set_major_formatter(lambda value, _: _tick(value))
     low, high = axis.get_view_interval()
     longest = max(len(_tick(value)) for value in axis.get_majorticklocs())
-    if axis.axis_name == "x" and longest > 6:
+    if isinstance(axis, XAxis) and longest > 6:
         ticks = MaxNLocator(3).tick_values(low, high)
         axis.set_ticks([tick for tick in ticks if low <= tick <= high])
 

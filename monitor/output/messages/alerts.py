@@ -72,7 +72,7 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
             return Alert("correction", _correction(viewer, event))
         case FolderDoubted(doubted=True):
             question = next(study_questions(state), None)
-            return question and Alert("fault", question.text, viewer.concern(question))
+            return Alert("fault", question.text, viewer.concern(question)) if question else None
         case RecordRecovered():
             details = viewer.remark(". ".join([_signed(event).rstrip("."), *event.lost]))
             return Alert("record", f"The record was recovered{details or '.'}")
@@ -99,7 +99,8 @@ def _standing(viewer: Viewer, event: Standing | FileStanding) -> Alert:
         question = question_of(state, state.participants[event.participant])
     else:
         question = file_question(state, state.files[event.file])
-    return Alert("held", standing_line(state, event), question and viewer.concern(question))
+    concern = viewer.concern(question) if question else None
+    return Alert("held", standing_line(state, event), concern)
 
 
 def _renamed(state: StudyState, event: FileRenamed) -> str:

@@ -1,15 +1,26 @@
 """A study's results in sentences, which the report and the paper share."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from monitor.output import phrases as words
-from monitor.output.paper.prose import named, quote, were
+from monitor.output.naming import named
+from monitor.output.paper.prose import quote, were
 from monitor.output.phrases import count
 from monitor.output.view.results import Result
 from monitor.output.view.write_up import WriteUp
 from monitor.stats.drawings import Column
 from monitor.stats.labels import format_number
 from monitor.stats.priors import EvidenceError
+
+_MOST_COLUMNS, _MOST_EFFECTS = 4, 2  # that a sentence lists; more go in a table
+
+
+class Table(NamedTuple):
+    """Figures that are too many for a sentence. The first row is the header."""
+
+    title: str
+    rows: list[list[str]]
 
 
 def outcomes(write_up: WriteUp) -> list[str]:
@@ -49,9 +60,34 @@ def descriptives(result: Result) -> str:
             figures += f", untransformed M = {format_number(column.raw_mean)}{unit}"
         return figures if len(columns) == 1 else f"{measure.rename(column.name)} ({figures})"
 
-    if not columns or result.analysed.ln_bf10 is None:
+    if not 0 < len(columns) <= _MOST_COLUMNS or result.analysed.ln_bf10 is None:
         return ""
-    return f"Descriptive statistics for {measure.scale} were: {'; '.join(map(listed, columns))}."
+    return f"Descriptive statistics for {measure.in_prose} were: {'; '.join(map(listed, columns))}."
+
+
+def descriptives_table(result: Result) -> Table | None:
+    """What `descriptives` would say, if there are too many conditions for it."""
+    if len(result.columns) <= _MOST_COLUMNS:
+        return None
+    measure, rows = result.measure, [["Condition", "n", "M", "SD", "Untransformed M"]]
+    for column in result.columns:
+        mean, sd = (format_number(value, column.sd) for value in (column.mean, column.sd))
+        raw = format_number(column.raw_mean)
+        rows.append([measure.rename(column.name), str(len(column.values)), mean, sd, raw])
+    shown = rows if measure.transforms else [row[:-1] for row in rows]
+    return Table(f"Descriptive statistics for {measure.in_prose}", shown)
+
+
+def effects_table(result: Result) -> Table | None:
+    """The posterior estimates, if there are too many for `inference`."""
+    rows = [["Effect", "Posterior mean", "95% HDI"]]
+    for effect in result.effects:
+        if found := effect.posterior:
+            spread = (found.hdi[1] - found.hdi[0]) / 2
+            mean, low, high = (format_number(x, spread) for x in (found.mean, *found.hdi))
+            rows.append([result.measure.rename(effect.label), mean, f"[{low}, {high}]"])
+    many = len(result.effects) > _MOST_EFFECTS and rows[1:]
+    return Table("Posterior estimates under H1", rows) if many else None
 
 
 def inference(result: Result, scheme: str) -> str:
@@ -67,7 +103,7 @@ def inference(result: Result, scheme: str) -> str:
     sentences = [
         f"The {count(found.n, 'participant')} analysed{aside} gave {', '.join(figures)}.",
         analysis.observed(people),
-        *(effect.sentence for effect in result.effects),
+        *(effect.sentence for effect in result.effects if len(result.effects) <= _MOST_EFFECTS),
     ]
     with suppress(EvidenceError):
         sentences.append(analysis.opposite(people))

@@ -1,15 +1,17 @@
 """A paper's Method and Results in APA style, as Markdown."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from monitor.output import phrases as words
+from monitor.output.naming import named
 from monitor.output.paper import findings
 from monitor.output.paper.changes import departures
 from monitor.output.paper.prose import (
     literal,
     markdown,
-    named,
+    markdown_table,
     past,
     plan_in_words,
     quote,
@@ -29,6 +31,7 @@ from monitor.study.state import Participant
 def paper(record: Record, runner: Runner | None = None) -> str:
     """Method and Results. A blind study's results are withheld."""
     study, cite = write_up(record, runner), Citations()
+    tables: list[findings.Table] = []
     changes = list(departures(study)) or [
         "The record showed no amendment, correction or other decision."
     ]
@@ -42,10 +45,17 @@ def paper(record: Record, runner: Runner | None = None) -> str:
         "### Amendments, Corrections and Decisions",
         *map(markdown, changes),
         "## Results",
-        *map(markdown, _results(study)),
+        *map(markdown, _results(study, tables)),
+        *_tables(tables),
         *cite.section(),
     ]
     return "\n\n".join(paragraphs) + "\n"
+
+
+def _tables(tables: list[findings.Table]) -> Iterator[str]:
+    for number, table in enumerate(tables, 1):
+        yield f"### Table {number}. {markdown(table.title)}"
+        yield markdown_table(table.rows)
 
 
 def _design(study: WriteUp, cite: Citations) -> Iterator[str]:
@@ -87,9 +97,12 @@ def _participants(study: WriteUp) -> Iterator[str]:
         )
     if n := len(flow.outliers):
         yield f"The plan's rule for outliers left out {count(n, 'participant')}."
-    groups = tally(person.group for person in flow.analysed if person.group)
-    sizes = [f"{count(n)} in the group {quote(study.file.names.of(name))}" for n, name in groups]
-    among = f", {series(sizes)}" if len(sizes) > 1 else ""
+    groups = Counter(person.group for person in flow.analysed)
+    sizes = [
+        f"{count(groups[group]) if groups[group] else 'none'} in {quote(group)}"
+        for group in study.plans[-1].plan.groups
+    ]
+    among = f" ({named(series(sizes), study.file.names)})" if sizes and flow.analysed else ""
     yield f"The analysed sample comprised {count(len(flow.analysed), 'participant')}{among}."
     if study.trials.dropped:
         parts = [f"{count(n, 'row')} where {past(why)}" for n, why in study.trials.dropped]
@@ -103,27 +116,33 @@ def _reasons(people: Sequence[Participant], lead: str = "") -> str:
     return f" ({lead}{'; '.join(parts)})" if parts else ""
 
 
-def _results(study: WriteUp) -> Iterator[str]:
+def _results(study: WriteUp, tables: list[findings.Table]) -> Iterator[str]:
+    """The paragraphs. The tables that they refer to are added to `tables`."""
     view, outcomes = study.view, findings.outcomes(study)
     for outcome, (_, results) in zip(outcomes, study.earlier, strict=False):
         yield outcome
-        yield from _analyses(results, view.labels)
+        yield from _analyses(results, view.labels, tables)
     yield from outcomes[len(study.earlier) :]
     if view.blind:
         yield "Results are withheld while the study is blind."
     elif not view.in_force:
         yield "Data collection has not ended; these are interim results."
-    yield from _analyses(study.results, view.labels)
+    yield from _analyses(study.results, view.labels, tables)
     if study.original:
         yield words.under_original(study.original, view.labels)
 
 
-def _analyses(results: list[Result], scheme: str) -> Iterator[str]:
+def _analyses(results: list[Result], scheme: str, tables: list[findings.Table]) -> Iterator[str]:
     for result in results:
         sentences = [findings.descriptives(result), findings.inference(result, scheme)]
         if len(results) > 1:
             role = "could stop the study" if result.deciding else "was reported only"
             sentences.insert(0, f"The analysis {quote(result.analysis.name)} {role}.")
+        for table in filter(
+            None, (findings.descriptives_table(result), findings.effects_table(result))
+        ):
+            tables.append(table)
+            sentences.append(f"{table.title} are in Table {len(tables)}.")
         if result.robustness and result.robustness.holds:
             sentences.append(past(result.robustness.describe()))
         if everyone := result.everyone:

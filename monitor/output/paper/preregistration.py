@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from monitor.output.paper.prose import literal, markdown, plan_in_words
+from monitor.output.paper.prose import literal, markdown, markdown_table, plan_in_words
 from monitor.output.paper.references import DESIGN_ANALYSIS, SEQUENTIAL, Citations
 from monitor.plan.load import StudyFile
 from monitor.plan.schema import Plan
@@ -51,15 +51,11 @@ def _design_analysis(
     )
     unit = " per group" if plan.stopping.unit == "per-group" else ""
     last = simulated[0].looks[-1]
-    table = [
-        f"| Truth | For H₁ | For H₀ | Undecided at {last} | Mean *n*{unit} | 80% end by |",
-        "|---|---:|---:|---:|---:|---:|",
-    ]
+    rows = [["Truth", "For H1", "For H0", f"Undecided at {last}", f"Mean n{unit}", "80% end by"]]
     for row in simulated:
-        shares = " | ".join(percent(row.share(outcome)) for outcome in OUTCOMES)
-        truth = literal(row.truth.describe())
-        table.append(f"| {truth} | {shares} | {row.mean_n:.1f} | {row.n_quantile(0.8)} |")
-    yield "\n".join(table)
+        shares = (percent(row.share(outcome)) for outcome in OUTCOMES)
+        rows.append([row.truth.describe(), *shares, f"{row.mean_n:.1f}", str(row.n_quantile(0.8))])
+    yield markdown_table(rows)
     yield from map(markdown, reach_warnings(plan))
 
 

@@ -7,6 +7,7 @@ Nothing here changes what is inside such quotes, except to give it the study's o
 import re
 from collections.abc import Callable, Sequence
 
+from monitor.output.naming import named
 from monitor.output.phrases import printable
 from monitor.plan.describe import describe
 from monitor.plan.schema import Plan
@@ -81,9 +82,12 @@ def markdown(text: str) -> str:
     return _outside_quotes(literal(typeset(text)), lambda piece: _SYMBOLS.sub(r"*\1*", piece))
 
 
-def named(text: str, names: Names) -> str:
-    """`text` with the study's own name for each condition, group and factor that it quotes."""
-    return _QUOTED.sub(lambda match: f"“{names.of(match[0][1:-1])}”", text)
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row is its header, and whose first column names the other rows."""
+    header = [re.sub(r"\b(n|M|SD)\b", r"*\1*", typeset(name)) for name in rows[0]]
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    body = [list(map(literal, row)) for row in rows[1:]]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *body))
 
 
 def plan_in_words(plan: Plan, names: Names) -> list[str]:

@@ -13,8 +13,9 @@ from monitor.output.figures.evidence import Panel, panels
 from monitor.output.figures.style import FORMATS
 from monitor.output.files import write_whole
 from monitor.output.markup import html_environment
+from monitor.output.naming import named
 from monitor.output.paper import changes, findings
-from monitor.output.paper.prose import named, plan_in_words
+from monitor.output.paper.prose import plan_in_words
 from monitor.output.view.results import skew
 from monitor.output.view.write_up import Record, write_up
 from monitor.stats.script_run import Runner

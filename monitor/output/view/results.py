@@ -1,6 +1,5 @@
 """The statistics of a write-up. Each kind of test supplies its own."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from monitor.output.naming import renamed
 from monitor.output.view.history import StopSample
 from monitor.output.view.viewer import Viewer
 from monitor.plan.schema import Analysis, Plan
@@ -17,7 +17,8 @@ from monitor.stats.drawings import Column, Drawing, Effect
 from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.priors import EvidenceError
 from monitor.stats.robustness import Robustness
-from monitor.study.looks import counted, observations, sample_of
+from monitor.study.looks import counted, observations, outliers_among, sample_of
+from monitor.study.placement import match
 from monitor.study.state import Participant, StudyState
 
 _OVERRUN_POINTS = 20
@@ -50,16 +51,15 @@ class Measure(NamedTuple):
             return name
         return f"{'- and '.join(self.transforms)}-transformed {name}"
 
+    @property
+    def in_prose(self) -> str:
+        """The same in a sentence, where a column's name needs quotes."""
+        named = self.name in (self.names.measure, "looking", "score")
+        return self.scale if named else self._replace(name=f"“{self.name}”").scale
+
     def rename(self, label: str) -> str:
         """A label such as "young, new − old", with the study's own name for each part."""
-
-        def renamed(part: str) -> str:
-            levels = part.split("_")
-            if self.names.of(part) != part or levels == list(map(self.names.of, levels)):
-                return self.names.of(part)
-            return ", ".join(map(self.names.of, levels))
-
-        return "".join(map(renamed, re.split("(, | − |: )", label)))
+        return renamed(label, self.names)
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ def _result(
     found = _estimate(analysis, people, bounds)
     if analysis.slow and stop and (recorded := stop.rechecked if corrected else stop.ln_bf10):
         found = found._replace(ln_bf10=recorded[index])
-    robustness = None
+    robustness, tested = None, "score" if analysis.score else measure.scale
     if found.ln_bf10 is not None:
         with suppress(EvidenceError):
             robustness = analysis.robustness(people, (bounds[0] - TOLERANCE, bounds[1] + TOLERANCE))
@@ -158,12 +158,32 @@ def _result(
         people=people,
         outliers=len(observations(plan, index, members)) - len(people),
         analysed=found,
-        columns=analysis.descriptives(people) if people else [],
-        drawing=analysis.drawing(people, measure.scale) if people else None,
-        effects=analysis.effects(people, measure.scale),
+        columns=_columns(plan, index, members, people),
+        drawing=analysis.drawing(people, tested) if people else None,
+        effects=analysis.effects(people, tested),
         robustness=robustness,
         corrected=corrected,
     )
+
+
+def _columns(plan: Plan, index: int, members: list[Participant], people: People) -> list[Column]:
+    """What is described. Under a `score` formula the test sees only its result, so the conditions
+    that went into it are added here."""
+    analysis = plan.analyses[index]
+    tested = analysis.descriptives(people) if people else []
+    if not (analysis.score and tested):
+        return tested
+    left_out = {person.serial for person in outliers_among(plan, index, members)}
+    kept = [person for person in members if person.serial not in left_out and person.accepted]
+    columns = []
+    for group in analysis.between or (None,):
+        readings = (p.accepted for p in kept if group in (None, match(p.group, analysis.between)))
+        scores = [score for reading in readings if reading and (score := reading.scores[index])]
+        for place, cell in enumerate(plan.measure(index).task(analysis).needs.cells):
+            values, raw = [x.cells[place] for x in scores], [x.raw[place] for x in scores if x.raw]
+            columns.append(Column(f"{group}, {cell}" if group else cell, values, raw))
+    names = [f"{group}, score" for group in analysis.between] or ["score"]
+    return columns + [Column(name, x.values, []) for name, x in zip(names, tested, strict=False)]
 
 
 def _differs(plan: Plan, index: int, now: list[Participant], then: list[Participant]) -> bool:

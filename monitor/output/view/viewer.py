@@ -32,9 +32,9 @@ from monitor.plan.load import StudyFile
 from monitor.plan.schema import Plan
 from monitor.plan.stopping import at_maximum, ln_bounds, next_look, outcome
 from monitor.study.commands.plans import Resume
+from monitor.study.common_cause import NOTICE
 from monitor.study.events.looks import StopUndercut, StopUpheld
 from monitor.study.looks import Cohort, counted, evidence_of, wait_of
-from monitor.study.common_cause import NOTICE
 from monitor.study.questions import Question, Way, file_question, open_questions, question_of
 from monitor.study.state import Look, Participant, Stop, StudyState
 
@@ -80,7 +80,8 @@ class Viewer:
         outliers = self.outliers(state.looks[-1]) if state.looks else set()
         people = tuple(self._participant(p, outliers) for p in [*state.order, *unranked])
         counts, questions = Counter(person.status for person in people), open_questions(state)
-        wait, recheck = self.wait(), state.undercut and self.recheck(state.undercut)
+        wait, recheck = self.wait(), self.recheck(state.undercut) if state.undercut else None
+        notices = (notice.reason for name, notice in state.notices.items() if name != NOTICE)
         stops = tuple(map(self.stop, state.stops))
         return StudyView(
             study=self.file.study,
@@ -104,7 +105,7 @@ class Viewer:
             faults=tuple(FaultView(*fault) for fault in state.faults.items()),
             attention=tuple(self.concern(q) for q in questions if q.needs_decision),
             routine=tuple(self.concern(q) for q in questions if not q.needs_decision),
-            notices=tuple(n.reason for n in state.notices.values() if n.reason and n.name != NOTICE),
+            notices=tuple(filter(None, notices)),
             wait=wait,
             computing=None if wait else self._computing(cohort),
             testing_over=self._testing_over(cohort),
