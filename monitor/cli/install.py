@@ -19,9 +19,10 @@ from monitor.cli.common import (
 )
 from monitor.daemon import service as services
 from monitor.daemon.doctor import examine
+from monitor.daemon.secrets import not_kept, secrets_path
 from monitor.daemon.service import Kind
 from monitor.errors import SeqmonError, UsageError
-from monitor.plan.load import load_study
+from monitor.plan.load import StudyFile, load_study
 from monitor.record.desk import record_dir
 
 
@@ -78,26 +79,42 @@ def service(
     files = [load_study(p) for p in (studies_in(studies[0]) if app else study_paths(studies))]
     named = [os.path.abspath(path) for path in with_wildcards(studies)]
     arguments = ["app", *named, "--no-browser"] if app else ["run", *named]
-    homes = sorted({record_dir(file, state).parent for file in files})
-    if state or (files and not any(file.state for file in files)):
-        # The service has not this shell's environment, and the two must agree on the record.
-        arguments += ["--state", os.path.abspath(homes[0] if homes else state or "")]
-    elif not all(file.state for file in files):
-        raise UsageError("Only some of these studies set `state`. Set it in all, or give --state.")
+    arguments += _state_option(files, state)
     if http:
         arguments += ["--http", http]
     if allow_scripts:
         arguments.append("--allow-scripts")
     who = (account or getpass.getuser()) if kind == Kind.system else None
-    writable = [home for home in homes if home != Path("/var/lib/seqmon")]
-    missing = [home for home in writable if who and not home.exists()]
-    advice = [f"Create {home}, owned by {who}, before starting it." for home in missing]
-    if app:
-        writable += studies
+    homes = sorted({record_dir(file, state).parent for file in files} - {Path("/var/lib/seqmon")})
+    lacking = _lacking(files, homes, who)
+    writable = [*homes, Path(named[0])] if app else homes
     if not install:
         print(services.definition(arguments, kind, who, writable), end="")
-        print(*advice, sep="\n", end="\n" if advice else "", file=sys.stderr)
-    elif advice:
-        raise UsageError("\n".join(advice))
+        sys.stderr.writelines(f"{line}\n" for line in lacking)
+    elif lacking:
+        raise UsageError("\n".join(lacking))
     else:
         print(services.install(arguments, kind, who, writable))
+
+
+def _state_option(files: list[StudyFile], state: Path | None) -> list[str]:
+    """The service has not this shell's environment, and the two must agree on the records."""
+    if state:
+        return ["--state", os.path.abspath(state.expanduser())]
+    if all(file.state for file in files):
+        return []
+    if any(file.state for file in files):
+        raise UsageError("Only some of these studies set `state`. Set it in all, or give --state.")
+    return ["--state", str(record_dir(files[0], None).parent)]
+
+
+def _lacking(files: list[StudyFile], homes: list[Path], account: str | None) -> list[str]:
+    """What must be done before the service can work."""
+    if account:
+        missing = [home for home in homes if not home.exists()]
+        return [f"Create {home}, owned by {account}, before starting it." for home in missing]
+    urls = [recipient.url for file in files for recipient in file.notify]
+    return [
+        f"A service does not see this shell's variables. Add a line {name}=... to {secrets_path()}."
+        for name in not_kept([*urls, *(file.heartbeat or "" for file in files)])
+    ]

@@ -110,11 +110,11 @@ class Cycle:
             read = {each.site.site for each in self.sites.folders}
             busy += [place for place in desk.state.by_path if place[0] not in read]
         self.tell(desk, desk.review(now, busy))
-        self.tell(desk, self.scripts.advance(desk))
+        self.tell(desk, self.scripts.advance(desk, bool(busy)))
         while self._once and self.scripts.computing and not self._ending.is_set():
             self._progress.moved()
-            self.scripts.wait(0.5)
-            self.tell(desk, self.scripts.advance(desk))
+            self.scripts.wait(2)
+            self.tell(desk, self.scripts.advance(desk, bool(busy)))
 
     def _announce_faults(self, desk: Desk) -> None:
         if self._progress.stalled:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
@@ -14,9 +15,11 @@ from monitor.daemon.presence import daemon_status
 from monitor.daemon.scripts.runner import find_interpreter
 from monitor.daemon.secrets import secrets_path
 from monitor.errors import SeqmonError
+from monitor.output.view import advice
 from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk, record_dir
 from monitor.record.ledger.store import RECORD
+from monitor.record.marker import WrongRecord
 
 Finding = tuple[Literal["ok", "warning", "FAILED"], str]
 
@@ -84,18 +87,16 @@ def _place(file: StudyFile, directory: Path) -> Iterator[Finding]:
 
 
 def _record(file: StudyFile, state: Path | None, directory: Path) -> Iterator[Finding]:
-    if not os.path.exists(directory / RECORD):
-        yield "ok", f"There is no record yet; `seqmon run` will make one in {directory}."
-        return
     try:
         desk = Desk(file, state)
-        try:
+        with closing(desk.ledger):
             desk.ledger.check()
             letters = desk.ledger.outbox.pending()
-        finally:
-            desk.ledger.close()
     except SeqmonError as error:
-        yield "FAILED", str(error)
+        if isinstance(error, WrongRecord) or os.path.exists(directory / RECORD):
+            yield "FAILED", advice(file, str(error), state)
+        else:
+            yield "ok", f"There is no record yet; `seqmon run` will make one in {directory}."
         return
     yield "ok", f"The record in {directory} is sound."
     for name, reason in desk.state.faults.items():

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import threading
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
@@ -35,12 +36,20 @@ def _kept() -> dict[str, str | None]:
     return dotenv_values(stream=io.StringIO(text), interpolate=False)
 
 
+def secret(name: str) -> str:
+    """The value of a variable; empty if it is not set."""
+    return os.environ.get(name, "").strip() or (_kept().get(name) or "").strip()
+
+
+def not_kept(urls: Iterable[str]) -> list[str]:
+    """The variables of `urls` that the private file lacks, so that a service would lack them."""
+    kept = _kept()
+    return sorted({name for url in urls for name in _VARIABLE.findall(url) if not kept.get(name)})
+
+
 def expand(url: str, where: str) -> str:
     """`url` with each ${VAR} filled in. `where` names the key, for an error."""
-    values = {name: os.environ.get(name, "").strip() for name in _VARIABLE.findall(url)}
-    if not all(values.values()):
-        kept = _kept()
-        values = {name: value or (kept.get(name) or "").strip() for name, value in values.items()}
+    values = {name: secret(name) for name in _VARIABLE.findall(url)}
     if unset := [name for name, value in values.items() if not value]:
         raise UsageError(
             f"{where}: the variable {', '.join(unset)} is not set. Add a line {unset[0]}=... to "

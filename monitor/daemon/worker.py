@@ -22,6 +22,7 @@ from monitor.errors import SeqmonError, UsageError
 from monitor.output.view import advice
 from monitor.plan.load import StudyFile
 from monitor.record.desk import REPORT, Desk
+from monitor.record.marker import WrongRecord
 
 LEAST_PAUSE = 0.1  # least time between scans, however fast file events come
 OVERDUE_AFTER = 10.0  # seconds without progress, after which a study is not shown as monitored
@@ -144,6 +145,9 @@ class Worker:
                     self._cycle.scripts.retry_now()
             desk = self._desk = self._desk or self._open()
             self._catch_up(desk)
+            if self._failure:  # an idle cycle writes nothing, so it would prove nothing
+                with desk.ledger.transaction():
+                    desk.ledger.set_note("recovered", time.time())
             self._cycle.run(desk)
             if not self.ending.is_set():
                 self._conclude(desk)
@@ -160,9 +164,6 @@ class Worker:
         desk = Desk(file, options.state, create=True, once=options.once)
         try:
             desk.ledger.check()
-            if self._failure:  # an idle cycle writes nothing, so it would prove nothing
-                with desk.ledger.transaction():
-                    desk.ledger.set_note("recovered", time.time())
         except BaseException:
             desk.ledger.close()
             raise
@@ -225,10 +226,11 @@ class Worker:
             self._failure is not None,
             advice(self.file, explain(error), self.options.state),
         )
-        replay = self._desk.replay if self._desk else False
+        desk = self._desk
         self.close_record()
-        # The outbox of a record that cannot be trusted is not sent either.
-        self.courier.address(() if replay else self.file.notify, None)
+        # What a record owes is sent even if it cannot be written, unless it cannot be trusted.
+        outbox = self.directory if desk and not isinstance(error, WrongRecord) else None
+        self.courier.address(() if desk and desk.replay else self.file.notify, outbox)
         if self.options.once or self.refused:
             self.exit_status = getattr(error, "exit_status", 1)
         if was_failing:
@@ -265,9 +267,9 @@ class Worker:
         try:
             if not path.exists() or path.stat().st_mtime < desk.state.stops[-1].at - 1:
                 # Matplotlib would double the memory of a daemon that draws once in months.
-                from monitor.output.report import write_report
+                from monitor.output.report import save_report
 
-                write_report(self.file, desk.state, path, desk.original)
+                save_report(desk, path)
                 log(self.file.study, f"wrote {path}")
         except Exception as error:
             log(self.file.study, f"no report was written: {explain(error)}", error=True)

@@ -100,7 +100,7 @@ def test_a_wrong_password_is_tried_once_and_the_right_one_at_once(
         cycled(live, 5)
         assert mail.logins == 1
         keep_secret("toy", "mail", secure_url(mail, to=both))
-        until(lambda: len(stops(mail)) == 2 and not room.faults)
+        until(lambda: len(stops(mail)) == 2 and not room.faults and not room.owed)
     assert b"hunter2" not in (room.record / "record.sqlite").read_bytes()
 
 

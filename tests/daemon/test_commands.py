@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 import pytest
 import requests
 
+from monitor.daemon.doctor import examine
 from tests.support.daemons import CLEAR, Room, command, seqmon, stops
 from tests.support.lab import STUDY
 from tests.support.receivers import Webhook, until
@@ -92,3 +94,10 @@ def test_the_doctor_warns_sends_and_creates_nothing(tmp_path):
     assert done.returncode == 0 and len(hook.messages) == 1
     assert "synced folder" in done.stdout and "watched folder" in done.stdout
     assert not any(room.folder.iterdir())
+
+
+def test_the_doctor_does_not_take_a_lost_record_for_a_new_study(tmp_path):
+    room = Room(tmp_path)
+    room.once()
+    shutil.rmtree(room.record)
+    assert any(v == "FAILED" and "is gone" in text for v, text in examine(room.file, None, False))

@@ -3,6 +3,7 @@
 import shutil
 import threading
 import time
+from datetime import date, timedelta
 
 import pytest
 
@@ -10,6 +11,7 @@ from monitor.daemon import supervisor
 from monitor.daemon.folders import folder, sites, watch
 from monitor.daemon.presence import daemon_status
 from monitor.errors import SeqmonError, UsageError
+from monitor.plan import stopping as stopping_rule
 from monitor.record.ledger.versions import Versions
 from tests.support.daemons import CLEAR, Room, cycled, running, stops
 from tests.support.lab import STUDY
@@ -141,3 +143,13 @@ def test_watchdog_pings_stop_when_a_study_hangs(tmp_path, monkeypatch):
         until(lambda: sum(rounds) > 2)
         assert said == []
         freed.set()
+
+
+def test_the_deadline_wakes_a_study_that_is_seldom_scanned(tmp_path, hook, monkeypatch):
+    stopping = STUDY["stopping"] | {"deadline": date.today() + timedelta(days=1)}
+    room = Room(tmp_path, hook, stopping=stopping, scan_seconds=3600)
+    room.once()
+    ahead, real = stopping_rule.testing_ends(room.file.plan.stopping) - time.time() - 2, time.time
+    monkeypatch.setattr(time, "time", lambda: real() + ahead)
+    with running(room.path):
+        until(lambda: stops(hook))

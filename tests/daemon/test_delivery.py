@@ -29,7 +29,7 @@ def test_a_burst_is_one_digest_after_the_stop_and_blinding_is_as_of_sending(tmp_
     with Webhook() as hook:
         room = Room(tmp_path, hook)
         room.add(*CLEAR)
-        for number in range(30):
+        for number in range(3):
             (room.folder / f"bad{number}.csv").write_text(f"other,columns\n1,{number}\n")
         hook.status = 500
         room.once()

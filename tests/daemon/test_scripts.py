@@ -20,7 +20,7 @@ from monitor.plan.load import load_study
 from monitor.record.desk import Desk
 from monitor.stats.script_run import ScriptJob
 from monitor.study.commands.exclude import Exclude
-from tests.support.daemons import CLEAR, Room, command, running, stops
+from tests.support.daemons import CLEAR, Room, command, cycled, running, stops
 from tests.support.receivers import until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -200,3 +200,16 @@ def test_the_brms_example_is_a_valid_study_and_valid_r():
     if shutil.which("Rscript"):
         words = ["Rscript", "-e", "invisible(parse(commandArgs(TRUE)))", script]
         assert subprocess.run(words).returncode == 0
+
+
+def test_a_members_file_saved_again_unchanged_does_not_start_the_script_again(tmp_path):
+    room = Scripted(tmp_path)
+    (tmp_path / "hold").touch()
+    room.add(*CLEAR)
+    with running(tmp_path, allow_scripts=True) as live:
+        until(lambda: room.runs)
+        room.add(*CLEAR)
+        cycled(live, 3)
+        (tmp_path / "hold").unlink()
+        until(lambda: room.looks == [(4, 0.4)])
+    assert len(room.runs) == 1

@@ -75,6 +75,14 @@ def test_a_service_that_cannot_be_started_is_not_left_half_installed(monkeypatch
     assert not service.is_installed(service.Kind.user)
 
 
+def test_a_service_is_not_installed_without_its_secrets(tmp_path, manager, monkeypatch):
+    monkeypatch.setenv("LAB_CHAT", "json://127.0.0.1/hook")
+    room = Room(tmp_path, notify=[{"name": "pi", "url": "${LAB_CHAT}"}])
+    with pytest.raises(UsageError, match="LAB_CHAT=... to .*secrets.env"):
+        command(room.path, "--install")
+    assert manager == []
+
+
 def test_a_service_needs_something_to_run():
     with pytest.raises(UsageError, match="Name the studies"):
         command("--install")

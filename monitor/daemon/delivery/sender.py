@@ -40,6 +40,11 @@ class _Address:
     quiet_until: float = 0.0
 
 
+def _identity(letter: Letter) -> tuple[int, float]:
+    """Not just the id, which a restored record gives out again."""
+    return letter.id, letter.queued
+
+
 class Sender:
     """Takes letters from the record in `directory`, if that is set, and from `alerts`."""
 
@@ -50,7 +55,8 @@ class Sender:
         self.up_to_date = False  # nothing was owed at the last try
         self._url, self._bad_url = "", False
         self._addresses: list[_Address] = []
-        self._reached: dict[int, set[str]] = defaultdict(set)  # in case the record cannot be told
+        # The addresses that have each letter, kept here too in case the record cannot be told.
+        self._reached: dict[tuple[int, float], set[str]] = defaultdict(set)
         self._changed = threading.Condition()
         self._woken = self._working = self._ending = self._flush = False
         self.thread = threading.Thread(target=self._run, daemon=True)
@@ -116,7 +122,7 @@ class Sender:
                 stored = [x for x in outbox.pending() if x.recipient == self.recipient.name]
                 letters, reached = stored + letters, outbox.reached()
                 for letter in stored:
-                    self._reached[letter.id].update(reached.get(letter.id, ()))
+                    self._reached[_identity(letter)].update(reached.get(letter.id, ()))
         return letters
 
     def _follow_url(self) -> None:
@@ -138,19 +144,19 @@ class Sender:
         ]
         self.up_to_date = not (self.failing or times)
         keys = {address.channel.key for address in self._addresses}
-        done = [x for x in letters if keys and keys <= self._reached[x.id]]
+        done = [x for x in letters if keys and keys <= self._reached[_identity(x)]]
         for alert in (x for x in done if x in self.alerts):
             self.alerts.remove(alert)
         if stored := [x.id for x in done if x.topic != ALERT]:
             with suppress(SeqmonError), self._outbox() as outbox:
                 if outbox:
                     outbox.delivered(stored)
-                    for id in stored:
-                        del self._reached[id]
+                    for letter in done:
+                        del self._reached[_identity(letter)]
         return times
 
     def _deliver_to(self, address: _Address, letters: list[Letter], hurry: bool) -> float | None:
-        owed = [x for x in letters if address.channel.key not in self._reached[x.id]]
+        owed = [x for x in letters if address.channel.key not in self._reached[_identity(x)]]
         if not owed:
             address.retries = Retries()
             return None
@@ -180,7 +186,7 @@ class Sender:
             return False
         address.retries = Retries()
         for letter in batch:
-            self._reached[letter.id].add(address.channel.key)
+            self._reached[_identity(letter)].add(address.channel.key)
         with suppress(SeqmonError), self._outbox() as outbox:
             if outbox and ids:
                 outbox.reach(ids, address.channel.key)

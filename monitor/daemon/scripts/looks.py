@@ -40,7 +40,6 @@ class ScriptLooks:
         self._allowed, self._wake = allowed, wake
         self._computation: _Computation | None = None
         self._job: LookJob | None = None
-        self._as_of = ""  # the record's head when `_job` was asked for
         self._retry_at, self._delay = 0.0, FIRST_RETRY
 
     @property
@@ -78,29 +77,28 @@ class ScriptLooks:
         if computation:
             computation.cancel()
 
-    def advance(self, desk: Desk) -> list[Event]:
+    def advance(self, desk: Desk, files_are_changing: bool) -> list[Event]:
         """Record a result that has come, drop a run that is out of date, and start the next."""
         events: list[Event] = []
-        self._follow(desk)
+        job = desk.due_job()
         if (done := self._computation) and done.runs is not None:
-            events = desk.finish_job(done.job, done.runs)
-            self._computation = None
-            self._follow(desk)
-            if self._job == done.job:
+            events, self._computation = desk.finish_job(done.job, done.runs), None
+            if (job := desk.due_job()) == done.job:
                 self._put_off(desk, done.runs)
-        if self._job and self._allowed and not self._computation and steady() >= self._retry_at:
-            log(desk.file.study, f"computing the look at n = {self._job.n}")
+            else:
+                self._job = None
+        # A look that only waits will probably need the same answer, which may take hours.
+        if job is None and (files_are_changing or desk.state.wait):
+            return events
+        if job != self._job:
+            self._job = job
+            self.cancel()
+            self.retry_now()
+        if job and self._allowed and not self._computation and steady() >= self._retry_at:
+            log(desk.file.study, f"computing the look at n = {job.n}")
             runner = ScriptRunner(desk.file, desk.directory / COMPUTING)
-            self._computation = _Computation(self._job, runner, self._wake)
+            self._computation = _Computation(job, runner, self._wake)
         return events
-
-    def _follow(self, desk: Desk) -> None:
-        if self._as_of != desk.state.head:
-            job, self._as_of = desk.due_job(), desk.state.head
-            if job != self._job:
-                self._job = job
-                self.cancel()
-                self.retry_now()
 
     def _put_off(self, desk: Desk, runs: list[ScriptRun]) -> None:
         self._retry_at, self._delay = steady() + self._delay, min(2 * self._delay, LONGEST_RETRY)

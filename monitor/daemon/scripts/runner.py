@@ -39,10 +39,8 @@ def find_interpreter(file: StudyFile | None, script: str) -> str | None:
     """The program that runs a script: the study's `interpreter`, else Rscript or this Python."""
     if file and file.interpreter:
         named = os.path.expanduser(file.interpreter)
-        found = (
-            shutil.which(file.path.parent.absolute() / named) if os.path.dirname(named) else None
-        )
-        return str(found) if found else shutil.which(named)
+        found = shutil.which(str(file.path.parent / named) if os.path.dirname(named) else named)
+        return os.path.abspath(found) if found else None
     if script.lower().endswith(".py"):
         return sys.executable
     installed: list[Path] = []
