@@ -1,18 +1,20 @@
-"""`seqmon check`: a dry run of the daemon's own reading and rules, in memory and without looks."""
+"""`seqmon check`: the rule in words, and how the daemon would read each file."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from monitor.cli.common import StateOpt, StudyArg
-from monitor.daemon.folders.folder import Folder
+from monitor.cli.common import AllowScriptsOpt, StateOpt, StudyArg
+from monitor.daemon.scripts.trial import try_script
 from monitor.errors import SeqmonError
+from monitor.output.concerns import concern_lines
 from monitor.output.phrases import plural, printable
-from monitor.output.view import advice
+from monitor.output.table import text_table
+from monitor.output.view import advice, arguments
 from monitor.plan.changes import changes
 from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile, load_study
@@ -20,16 +22,9 @@ from monitor.planning.advice import advise
 from monitor.read.missing import quoted
 from monitor.record.desk import Desk, record_dir
 from monitor.record.ledger.store import RECORD
-from monitor.score.reading import FileReading
-from monitor.study.dry_run import Rehearsal
-from monitor.study.state import File
+from monitor.setup.preview import DryRun, FilePreview, Preview
 
-_SHOWN = 20  # files with nothing to remark, and ids in a line
-_REUSED = (
-    "Several ids are in more than one file. If the file names tell participants apart, write "
-    '`participant: {filename: "subject-{id}.csv"}`, say. If each participant has several files, '
-    "set `parts`, or leave some out with `ignore`."
-)
+_SHOWN = 10  # files of each kind, and ids in a line
 
 
 def check(
@@ -37,36 +32,41 @@ def check(
     everything: Annotated[
         bool, typer.Option("--all", help="List every file and id, however many there are.")
     ] = False,
+    allow_scripts: AllowScriptsOpt = False,
     state: StateOpt = None,
 ) -> None:
     """Say the rule in words and how each file would be read. Stores nothing, shows no evidence."""
-    file = load_study(study)
+    file, limit = load_study(study), None if everything else _SHOWN
 
-    def say(*lines: str) -> None:
-        for line in lines:
-            print(printable(advice(file, line)))
+    def say(lines: Iterable[str]) -> None:
+        if paragraph := list(lines):
+            print("", *(printable(advice(file, line, state)) for line in paragraph), sep="\n")
 
-    say(f"{file.study}: the study file is valid.", "", *describe(file.plan).splitlines())
-    for paragraph in (_edits(file, state), advise(file.plan)):
-        if paragraph:
-            say("", *paragraph)
-    rehearsal = Rehearsal(file.plan)
-    for site in file.folders:
-        folder = Folder(site, file.plan.data, set(), file.state or file.path)
-        folder.scan()
-        if not site.path.exists():
-            say("", f"Note: the folder {site.path} does not exist yet, so no file was read.")
-        elif folder.problem:
-            rehearsal.faults.append(folder.problem)
-        elif not folder.pending:
-            say("", f"Note: no file in {site.path} fits data.files yet.")
-        for arrival in folder.take(float("inf"), file.max_file_mb, lambda: None):
-            rehearsal.take(arrival)
-        for path in folder.pending:
-            say("", f"Note: {path} is being written, so it was not read.")
-    rehearsal.finish()
-    say(*_report(rehearsal, None if everything else _SHOWN))
-    if rehearsal.holds_anything:
+    plan = file.plan
+    print(printable(f"{file.study}: the study file is valid."))
+    say(describe(plan).splitlines())
+    say(_edits(file, state))
+    remarks = (text for i, a in enumerate(plan.analyses) for text in plan.measure(i).advice(a))
+    say([*advise(plan), *(f"Note: {text}" for text in dict.fromkeys(remarks))])
+    run = DryRun(file)
+    found = run.preview()
+    for paragraph in _files(found.files, limit):
+        say(paragraph)
+    say(_steps(found, limit))
+    if found.absent:
+        say([f"On the roster, but in no file: {_listed(found.absent, limit)}"])
+    say(f"Note: {note}" for note in found.notes)
+    say(f"Held: {fault}" for fault in found.faults)
+    say(_concerns(found, arguments(file, state), limit))
+    script_failed = False
+    for index, analysis in enumerate(plan.analyses):
+        if analysis.slow:
+            failed, text = _script(run, index, allow_scripts)
+            script_failed |= failed
+            say([text])
+    if found.files:
+        say([_census(found)])
+    if found.holds_anything or script_failed:
         raise typer.Exit(1)
 
 
@@ -86,82 +86,90 @@ def _edits(file: StudyFile, state: Path | None) -> list[str]:
     return [lead, *(f"  {edit}" for edit in edits)] if edits else []
 
 
-def _report(rehearsal: Rehearsal, limit: int | None) -> Iterator[str]:
-
-    state, plain = rehearsal.state, 0
-    for serial, content in rehearsal.contents.items():
-        file = state.files[serial]
-        remarks = list(_remarks(rehearsal, file))
-        plain += not remarks
-        if remarks or limit is None or plain <= limit:
-            yield from ("", *_reading(rehearsal, file, content, limit), *remarks)
-    if limit is not None and plain > limit:
-        yield from (
-            "",
-            f"{plural(plain - limit, 'more file')} read without fault (--all lists them).",
-        )
-    ignored = sum((Counter(c.ignored_labels) for c in rehearsal.contents.values()), Counter[str]())
-    if ignored and len(rehearsal.contents) > 1:
-        yield from ("", f"Labels ignored in all files together: {_labels(ignored, limit)}")
-    if absent := [p.id for p in state.participants.values() if p.roster and not p.rows]:
-        yield from ("", f"On the roster, but in no file: {_listed(absent, limit)}")
-    if sum(bool(verdict.clashes) for verdict in rehearsal.verdicts.values()) > 2:
-        yield from ("", _REUSED)
-    for fault in rehearsal.faults:
-        yield from ("", f"Held: {fault}")
-    if rehearsal.contents:
-        people = Counter(verdict.status for verdict in rehearsal.verdicts.values())
-        files = Counter(file.status for file in state.files.values())
-        yield ""
-        yield (
-            f"{plural(files.total(), 'file')}{_split(files)}; "
-            f"{plural(people.total(), 'participant')}{_split(people)}. Nothing was stored, and "
-            "decisions already in a record were not applied."
-        )
+def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[str]]:
+    """The first few files of each kind: those read without remark, with one, or not at all."""
+    seen = Counter[str]()
+    for file in files:
+        remarks = [x for x in file.people if x.reason and x.status not in ("held", "left out")]
+        kind = "with remarks" if remarks else "without fault"
+        if file.status != "read" or any(person.status == "held" for person in file.people):
+            kind = "with something held" if file.status in ("read", "held") else file.status
+        seen[kind] += 1
+        if limit is not None and seen[kind] > limit:
+            continue
+        if file.status != "read":
+            yield [f"{file.name}: {file.status}" + ("" if file.status == "held" else f". {file.reason}")]
+            continue
+        ids = [person.id for person in file.people]
+        lines = [", ".join(f"{name}: {n:,}" for name, n in file.tally.items()), *file.notes]
+        if file.ignored_labels:
+            lines.append(f"ignored labels: {_labels(file.ignored_labels, limit)}")
+        lines += [f"{x.id} {x.status}: {x.reason}" for x in remarks[:limit]]
+        if len(remarks[:limit]) < len(remarks):
+            lines.append(f"and {len(remarks) - len(remarks[:limit])} more (--all lists them)")
+        head = f"{file.name}: {plural(len(ids), 'participant')} ({_listed(ids, limit)})"
+        yield [head, *(f"  {line}" for line in lines)]
+    if limit is not None:
+        more = [f"{n - limit:,} {kind}" for kind, n in seen.items() if n > limit]
+        yield [f"Further files: {', '.join(more)} (--all lists them)."] if more else []
 
 
-def _reading(
-    rehearsal: Rehearsal, file: File, content: FileReading, limit: int | None
-) -> Iterator[str]:
-
-    if file.status != "read":
-        yield file.name
-        return
-    ids = [rehearsal.state.participants[serial].id for serial in file.members.values()]
-    yield f"{file.name}: {plural(len(ids), 'participant')} ({_listed(ids, limit)})"
-    yield "  " + ", ".join(f"{name}: {n:,}" for name, n in content.tally.items())
-    if content.ignored_labels:
-        yield f"  ignored labels: {_labels(content.ignored_labels, limit)}"
-    for note in content.notes:
-        yield f"  {note}"
+def _steps(found: Preview, limit: int | None) -> Iterator[str]:
+    """What each step does to all the files together."""
+    rows = [(name, f"{count:,}", "") for name, count in found.tally.items()]
+    rows += [(f"trials in {name}", f"{count:,}", "") for name, count in found.conditions.items()]
+    rows += [(f"excluded for {rule}", "", f"{count:,}") for rule, count in found.exclusions.items()]
+    if rows:
+        yield from text_table(("All files together", "rows", "participants"), rows, right=(1, 2))
+    if found.ignored_labels and len(found.files) > 1:
+        yield f"Labels ignored: {_labels(found.ignored_labels, limit)}"
+    if others := [person.id for person in found.people if person.status == "left out"]:
+        yield f"Not of this study, since data.keep takes none of their rows: {_listed(others, limit)}"
 
 
-def _remarks(rehearsal: Rehearsal, file: File) -> Iterator[str]:
-    if file.status != "read":
-        yield f"  {file.status}: {file.reason}"
-    trials = rehearsal.state.plan.data.trials
-    for serial in file.members.values():
-        person, verdict = rehearsal.state.participants[serial], rehearsal.verdicts[serial]
-        if verdict.status != "included":
-            yield f"  {person.id} {verdict.status}: {verdict.reason}"
-        elif trials and verdict.reading and verdict.reading.rows < trials:
-            yield (
-                f"  {person.id} has {verdict.reading.rows} of {trials} rows, so counts only after "
-                "settle_seconds or `seqmon accept`."
-            )
+def _concerns(found: Preview, study: str, limit: int | None) -> Iterator[str]:
+    held = [concern for concern in found.concerns if concern.status == "held"]
+    for line in concern_lines(held, study, alike=limit and 3):
+        if line.command:
+            yield f"  {line.text}: {line.command}"
+        elif line.name:
+            yield f"{line.name} {line.status}: {line.text}"
+        else:  # no record has these yet, so `status` could not say why
+            yield line.text.partition(" `seqmon status")[0] + " --all says why."
+
+
+def _script(run: DryRun, index: int, allowed: bool) -> tuple[bool, str]:
+    """Whether an analysis's script failed when it was tried, and what to say."""
+    name, people = run.file.plan.analyses[index].name, run.sample(index)
+    if not allowed:
+        return False, f"Note: the script of {name} was not tried. Add --allow-scripts to run it."
+    if len(people) < 2:
+        return False, f"Note: the script of {name} was not tried, for want of two participants."
+    tried = f"The script of {name} was tried on {plural(len(people), 'participant')}"
+    if fault := try_script(run.file, index, people):
+        return True, f"{tried} and failed. {fault}"
+    return False, f"{tried} and gave a proper answer, which is not shown."
+
+
+def _census(found: Preview) -> str:
+    files = _split("file", [file.status for file in found.files])
+    people = _split("participant", [x.status for x in found.people if x.status != "left out"])
+    return (
+        f"{files}; {people}. Nothing was stored, and decisions already in a record were not applied."
+    )
 
 
 def _labels(counts: dict[str, int], limit: int | None) -> str:
     """The rarest first, since those are the slips of the pen."""
-
     ranked = sorted(counts.items(), key=lambda item: item[1])
     return _listed([f"{quoted(label)} ({plural(n, 'row')})" for label, n in ranked], limit)
 
 
-def _listed(items: list[str], limit: int | None) -> str:
+def _listed(items: Sequence[str], limit: int | None) -> str:
     shown = items[:limit]
     return ", ".join(shown) + (f" and {len(items) - len(shown)} more" if items != shown else "")
 
 
-def _split(counts: Counter[Any]) -> str:
-    return f" ({', '.join(f'{n:,} {kind}' for kind, n in counts.most_common())})" if counts else ""
+def _split(noun: str, statuses: list[str]) -> str:
+    counts = ", ".join(f"{n:,} {kind}" for kind, n in Counter(statuses).most_common())
+    return plural(len(statuses), noun) + (f" ({counts})" if counts else "")

@@ -41,8 +41,6 @@ def give_scores(recipe: Recipe, reading: Reading, trials: Sequence[Trials], plac
                 reading.shortfall, reading.rule = str(reason), reason.rule
     first = trials[recipe.deciding[0]]
     reading.scores, reading.usable = tuple(scores), sum(map(len, first.values))
-    if recipe.data.parts == 1 or place == _FILES:  # a part's own trimming says nothing of the whole
-        reading.dropped |= {rule: count for rule, count in first.dropped.items() if count}
 
 
 def _problem(failure: Unscorable, place: str) -> Problem:
@@ -237,9 +235,9 @@ def combine(plan: Plan, readings: Sequence[Reading]) -> Reading:
     if whole.problem:
         return whole
     scored = [part for part in parts if part.trials]
-    give_scores(
-        recipe, whole, [_pooled(recipe, i, scored) for i in range(len(recipe.tasks))], _FILES
-    )
+    trials = [_pooled(recipe, index, scored) for index in range(len(recipe.tasks))]
+    give_scores(recipe, whole, trials, _FILES)
+    whole.dropped |= {rule: n for rule, n in trials[recipe.first].dropped.items() if n}
     whole.pending = sum(part.pending for part in parts)
     for name in sorted({name for part in parts for name in part.cells}):
         each = (_all_of(part.cells.get(name, [""]), part.pending) for part in parts)

@@ -161,6 +161,7 @@ class FileReading:
     notes: list[str] = field(default_factory=list)  # rows passed over, in words
     tally: dict[str, int] = field(default_factory=dict)  # rows kept, and dropped by each rule
     ignored_labels: dict[str, int] = field(default_factory=dict)
+    conditions: dict[str, int] = field(default_factory=dict)  # trials found, in the first analysis
 
     def __post_init__(self) -> None:
         _in_both_forms(self)

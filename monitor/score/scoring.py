@@ -95,18 +95,23 @@ def _score(recipe: Recipe, table: Table, path: str, rulings: Rulings) -> FileRea
             reading.hold(people.problems[person])
             continue
         own = [each(person) for each in trials]
+        first = own[recipe.first]
+        for label, values in zip(first.task.needs.cells, first.raw, strict=False):
+            content.conditions[label] = content.conditions.get(label, 0) + len(values)
         if recipe.data.parts > 1:
             reading.trials = [each.raw for each in own]
             if any(each.columns for each in own):
                 reading.trial_columns = [each.columns for each in own]
         give_scores(recipe, reading, own, path)
+        if recipe.data.parts > 1:  # what one part lacks, another may have
+            reading.problem = reading.trouble = None
+            continue
+        reading.dropped |= {rule: count for rule, count in first.dropped.items() if count}
         for index, rows in passes.items():
             for rule, count in own[index].dropped.items():
                 name = f"dropped by {rule}"
                 rows.tally[name] = rows.tally.get(name, 0) + count
-        if recipe.data.parts > 1:  # what one part lacks, another may have
-            reading.problem = reading.trouble = None
-        elif not reading.pending:
+        if not reading.pending:
             conclude(recipe, reading, path)
     _name_ignored(recipe, passes[recipe.first], people, readings)
     content.unowned = [problem for _, problem in sorted(people.unowned.items())]
