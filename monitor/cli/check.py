@@ -11,10 +11,10 @@ import typer
 from monitor.cli.common import AllowScriptsOpt, StateOpt, StudyArg
 from monitor.daemon.scripts.trial import try_script
 from monitor.errors import SeqmonError
+from monitor.output.commands import advice, arguments
 from monitor.output.concerns import concern_lines
 from monitor.output.phrases import plural, printable
 from monitor.output.table import text_table
-from monitor.output.view import advice, arguments
 from monitor.plan.changes import changes
 from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile, load_study
@@ -98,7 +98,10 @@ def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[s
         if limit is not None and seen[kind] > limit:
             continue
         if file.status != "read":
-            yield [f"{file.name}: {file.status}" + ("" if file.status == "held" else f". {file.reason}")]
+            yield [
+                f"{file.name}: {file.status}"
+                + ("" if file.status == "held" else f". {file.reason}")
+            ]
             continue
         ids = [person.id for person in file.people]
         lines = [", ".join(f"{name}: {n:,}" for name, n in file.tally.items()), *file.notes]
@@ -124,7 +127,7 @@ def _steps(found: Preview, limit: int | None) -> Iterator[str]:
     if found.ignored_labels and len(found.files) > 1:
         yield f"Labels ignored: {_labels(found.ignored_labels, limit)}"
     if others := [person.id for person in found.people if person.status == "left out"]:
-        yield f"Not of this study, since data.keep takes none of their rows: {_listed(others, limit)}"
+        yield f"Not of this study, as data.keep takes none of their rows: {_listed(others, limit)}"
 
 
 def _concerns(found: Preview, study: str, limit: int | None) -> Iterator[str]:
@@ -154,9 +157,8 @@ def _script(run: DryRun, index: int, allowed: bool) -> tuple[bool, str]:
 def _census(found: Preview) -> str:
     files = _split("file", [file.status for file in found.files])
     people = _split("participant", [x.status for x in found.people if x.status != "left out"])
-    return (
-        f"{files}; {people}. Nothing was stored, and decisions already in a record were not applied."
-    )
+    stored = "Nothing was stored, and decisions already in a record were not applied."
+    return f"{files}; {people}. {stored}"
 
 
 def _labels(counts: dict[str, int], limit: int | None) -> str:

@@ -104,7 +104,9 @@ class DryRun:
         tested = [person for person in state.participants.values() if person.rows]
         readings = [_reading(plan, state, person) for person in tested]
         people, exclusions = {}, Counter[str]()
-        for person, reading, column in zip(tested, readings, left_out_by_keep(readings), strict=True):
+        for person, reading, column in zip(
+            tested, readings, left_out_by_keep(readings), strict=True
+        ):
             people[person.serial] = found = _person(plan, person, reading, column)
             if found.status == "excluded":
                 exclusions[reading.rule or "the roster or data.exclude"] += 1
@@ -115,10 +117,12 @@ class DryRun:
         ignored = _total(content.ignored_labels for content in contents)
         conditions = _total(content.conditions for content in contents)
         faults = [*rehearsal.faults, *_misnamed(conditions, ignored)]
-        notes = [*self._notes]
+        notices = (notice.reason for notice in state.notices.values())
+        questions = [each for each in rehearsal.questions() if each.needs_decision]
+        asked = {question.text for question in questions}
+        notes = [*self._notes, *(text for text in notices if text and text not in asked)]
         if sum(bool(verdict.clashes) for verdict in rehearsal.verdicts.values()) > 2:
             notes.append(_REUSED)
-        questions = [question for question in rehearsal.questions() if question.needs_decision]
         return Preview(
             files=tuple(_file(state.files[n], x, people) for n, x in rehearsal.contents.items()),
             people=tuple(people.values()),
@@ -142,10 +146,14 @@ def _reading(plan: Plan, state: StudyState, person: Participant) -> Reading:
 
 def _person(plan: Plan, person: Participant, reading: Reading, column: str | None) -> PersonPreview:
     if column and person.status == "excluded":
-        return PersonPreview(person.id, "left out", f"data.keep takes none of their rows by {column}.")
+        return PersonPreview(
+            person.id, "left out", f"data.keep takes none of their rows by {column}."
+        )
     reason = person.reason
     if person.status == "included" and is_finished(plan, reading) is False:
-        so_far = f"Has {reading.rows} of {plan.data.trials} rows" if plan.data.trials else "Unfinished"
+        so_far = (
+            f"Has {reading.rows} of {plan.data.trials} rows" if plan.data.trials else "Unfinished"
+        )
         reason = f"{so_far}, so counts only after settle_seconds or `seqmon accept`."
     return PersonPreview(person.id, person.status, reason)
 
