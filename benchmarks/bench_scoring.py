@@ -1,7 +1,8 @@
 """Preregistered cleaning, against the same pipeline in pandas and pingouin. Prints Markdown rows.
 
-Both sides are whole processes that read 2,000 files, exclude by accuracy, trim at 2.5 SDs and take
-a look after every 10 participants. Their last Bayes factors must agree. Times are the best of three.
+Each side is a whole process that reads 2,000 files, excludes by accuracy, trims at 2.5 SDs and takes
+a look after each participant; their last Bayes factors must agree. One pandas script takes the files
+one by one, as a monitor must. The other joins them first, which only a finished study allows.
 """
 
 import json
@@ -21,7 +22,7 @@ from monitor.plan.schema import Plan
 from monitor.score.samples import outliers
 from monitor.score.scoring import read_file
 
-FILES, TRIALS, STEP = 2000, 160, 10
+FILES, TRIALS = 2000, 160
 PLAN: dict[str, Any] = {
     "data": {
         "files": "*.csv", "participant": "id", "trials": TRIALS,
@@ -33,19 +34,34 @@ PLAN: dict[str, Any] = {
         "test": "paired", "contrast": ["inc", "con"], "alternative": "two-sided",
         "prior": {"family": "cauchy", "scale": 0.707},
     },
-    "stopping": {"boundaries": {"h0": "none", "h1": 1e100}, "min_n": 10, "step": STEP, "max_n": 9999},
+    "stopping": {"boundaries": {"h0": "none", "h1": 1e100}, "min_n": 10, "step": 1, "max_n": 9999},
 }  # fmt: skip
-PEER = """
+START = """
 import math, pathlib, sys
-import pandas as pd, pingouin
-rows = pd.concat(map(pd.read_csv, sorted(pathlib.Path(sys.argv[1]).glob("*.csv"))))
+import numpy as np, pandas as pd, pingouin
+paths, scores = sorted(pathlib.Path(sys.argv[1]).glob("*.csv")), []
+"""
+ONE_BY_ONE = """
+for rows in map(pd.read_csv, paths):
+    if rows["correct"].mean() > 0.8:
+        rows = rows[(rows["correct"] == 1) & (rows["rt"] > 150)]
+        cells = rows.groupby("match")["rt"]
+        rows = rows[(rows["rt"] - cells.transform("mean")).abs() <= 2.5 * cells.transform("std")]
+        means = rows.groupby("match")["rt"].mean()
+        scores.append(means["inc"] - means["con"])
+"""
+JOINED = """
+rows = pd.concat(map(pd.read_csv, paths))
 rows = rows[rows.groupby("id")["correct"].transform("mean") > 0.8]
 rows = rows[(rows["correct"] == 1) & (rows["rt"] > 150)]
 cells = rows.groupby(["id", "match"])["rt"]
 rows = rows[(rows["rt"] - cells.transform("mean")).abs() <= 2.5 * cells.transform("std")]
 means = rows.groupby(["id", "match"])["rt"].mean().unstack()
-scores = (means["inc"] - means["con"]).to_numpy()
-for n in range(10, len(scores) + 1, int(sys.argv[2])):
+scores = means["inc"] - means["con"]
+"""
+LOOKS = """
+scores = np.array(scores)
+for n in range(10, len(scores) + 1):
     t = scores[:n].mean() / scores[:n].std(ddof=1) * n**0.5
     bf = pingouin.bayesfactor_ttest(t, n, paired=True, r=0.707)
 print(math.log(bf))
@@ -83,20 +99,16 @@ def catch_up(home: Path) -> None:
         (path := folder / f"p{id:05}.csv").write_text(session(rng, id, TRIALS), encoding="utf-8")
         os.utime(path, (0, time.time() - 3600))
     study.write_text(json.dumps({"study": "bench", "folder": "in", **PLAN}), encoding="utf-8")
-    ours, theirs = [], []
-    for run in range(3):
-        state = home / f"state{run}"
-        ours.append(process("-m", "monitor", "run", study, "--once", "--state", state)[0])
-        seconds, answer = process("-c", PEER, folder, STEP)
-        theirs.append(seconds)
-    status = json.loads(process("-m", "monitor", "status", study, "--json", "--state", state)[1])
-    assert math.isclose(status["looks"][-1]["ln_bf10"], float(answer), abs_tol=1e-4)
-    row(
-        f"Catch up on {FILES:,} files of {TRIALS} trials, with an accuracy rule and SD trimming",
-        f"{min(ours):.2f} s",
-        f"pandas and pingouin {min(theirs):.2f} s",
-        f"{min(theirs) / min(ours):.1f}x faster",
-    )
+    once = ("-m", "monitor", "run", study, "--once", "--state")
+    ours = min(process(*once, home / f"state{run}")[0] for run in range(3))
+    status = process("-m", "monitor", "status", study, "--json", "--state", home / "state0")[1]
+    task = f"Catch up on {FILES:,} files of {TRIALS} trials, with an accuracy rule and SD trimming"
+    for how, pipeline in (("file by file", ONE_BY_ONE), ("all files joined first", JOINED)):
+        theirs, answer = min(process("-c", START + pipeline + LOOKS, folder) for _ in range(2))
+        assert math.isclose(json.loads(status)["looks"][-1]["ln_bf10"], float(answer), abs_tol=1e-4)
+        peer = f"pandas and pingouin, {how}: {theirs:.2f} s"
+        row(task, f"{ours:.2f} s", peer, f"{theirs / ours:.1f}x as fast")
+        task = "The same"
 
 
 def growth() -> None:
