@@ -17,7 +17,7 @@ from monitor.score.reading import FileReading, Reading
 from monitor.score.recipe import NO_RULINGS, Plan, Recipe, Rulings, recipe_for
 from monitor.score.sheet import Index, Mask, by_owner, run_starts
 from monitor.score.sources import Source, spelt_as
-from monitor.score.step import Rows, Trials
+from monitor.score.step import Rows, Task, Trials
 from monitor.score.steps.min_trials import TOO_FEW
 from monitor.text import fold
 
@@ -86,40 +86,54 @@ def _score(recipe: Recipe, table: Table, path: str, rulings: Rulings) -> FileRea
     _place(recipe, passes, people, readings)
     note_facts(recipe, {index: rows.sheet for index, rows in passes.items()}, people, readings)
 
-    trials = [
-        _trials(passes[index], recipe, i, len(readings)) for i, index in enumerate(recipe.pass_of)
-    ]
+    trials = [_trials(passes[index], task, people) for index, task in zip(recipe.pass_of, recipe.tasks, strict=True)]
+    scored = []
     for person, reading in enumerate(readings):
         reading.unfinished = person in unfinished
         if person in people.problems:
             reading.hold(people.problems[person])
-            continue
-        own = [each(person) for each in trials]
-        first = own[recipe.first]
-        for label, values in zip(first.task.needs.cells, first.raw, strict=False):
-            content.conditions[label] = content.conditions.get(label, 0) + len(values)
-        if recipe.data.parts > 1:
-            reading.trials = [each.raw for each in own]
-            if any(each.columns for each in own):
-                reading.trial_columns = [each.columns for each in own]
-        give_scores(recipe, reading, own, path)
-        if recipe.data.parts > 1:  # what one part lacks, another may have
-            reading.problem = reading.trouble = None
-            continue
-        reading.dropped |= {rule: count for rule, count in first.dropped.items() if count}
-        for index, rows in passes.items():
-            for rule, count in own[index].dropped.items():
-                name = f"dropped by {rule}"
-                rows.tally[name] = rows.tally.get(name, 0) + count
-        if not reading.pending:
-            conclude(recipe, reading, path)
+        else:
+            scored.append([each(person) for each in trials])
+            _score_person(recipe, reading, scored[-1], path, content.conditions)
     _name_ignored(recipe, passes[recipe.first], people, readings)
     content.unowned = [problem for _, problem in sorted(people.unowned.items())]
     for index, rows in passes.items():
         prefix = f"{recipe.names[index]}: " if len(passes) > 1 else ""
-        content.tally |= {prefix + name: n for name, n in rows.tally.items()}
+        tally = _tally(rows, [own[index] for own in scored] if recipe.data.parts == 1 else [])
+        content.tally |= {prefix + name: n for name, n in tally.items()}
         content.ignored_labels |= {prefix + name: n for name, n in rows.ignored.items()}
     return content
+
+
+def _score_person(
+    recipe: Recipe, reading: Reading, trials: list[Trials], path: str, conditions: dict[str, int]
+) -> None:
+    """Give them their scores, and add their trials to the file's count in each condition."""
+    first = trials[recipe.first]
+    for label, values in zip(first.task.needs.cells, first.raw, strict=False):
+        conditions[label] = conditions.get(label, 0) + len(values)
+    if recipe.data.parts > 1:
+        reading.trials = [each.raw for each in trials]
+        if any(each.columns for each in trials):
+            reading.trial_columns = [each.columns for each in trials]
+    give_scores(recipe, reading, trials, path)
+    if recipe.data.parts > 1:  # what one part lacks, another may have
+        reading.problem = reading.trouble = None
+        return
+    reading.dropped |= {rule: count for rule, count in first.dropped.items() if count}
+    if not reading.pending:
+        conclude(recipe, reading, path)
+
+
+def _tally(rows: Rows, people: list[Trials]) -> dict[str, int]:
+    """What the steps dropped from a file's rows and then from its participants' trials."""
+    tally = rows.tally
+    for trials in people:
+        for rule, count in trials.dropped.items():
+            tally[f"dropped by {rule}"] = tally.get(f"dropped by {rule}", 0) + count
+    if any(trials.dropped for trials in people):
+        tally["trials left"] = sum(len(values) for trials in people for values in trials.values)
+    return tally
 
 
 def _readings(recipe: Recipe, passes: Passes, people: People) -> list[Reading]:
@@ -202,10 +216,9 @@ def _place(recipe: Recipe, passes: Passes, people: People, readings: list[Readin
             readings[person].order = [key]
 
 
-def _trials(rows: Rows, recipe: Recipe, index: int, count: int) -> Callable[[int], Trials]:
+def _trials(rows: Rows, task: Task, people: People) -> Callable[[int], Trials]:
     """What gives each participant's usable trials in one analysis."""
-    task = recipe.tasks[index]
-    width = task.width
+    width, count = task.width, len(people.ids)
     at = np.concatenate([series.rows for series in rows.series] or [np.zeros(0, np.intp)])
     slots = np.concatenate([series.slots for series in rows.series] or [at])
     values = np.concatenate([series.values for series in rows.series] or [np.zeros(0)]).tolist()

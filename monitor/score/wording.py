@@ -54,13 +54,11 @@ def _phrase(node: Node, around: int) -> str:
         sides = [_phrase(first, inside), *(_phrase(side, binding + 1) for side in rest)]
         text = f" {word} ".join(sides)
     else:
-        operands = listed(_phrase(operand, _TIGHTEST) for operand in node.operands)
-        text, binding = f"{_BEFORE.get(node.kind)} {operands}", 3 if node.kind == "not" else 5
+        text, binding = "the number of rows", 3 if node.kind == "not" else 5
+        if operands := [_phrase(operand, _TIGHTEST) for operand in node.operands]:
+            text = f"{_BEFORE.get(node.kind, '')} {listed(operands)}".strip()
         if node.kind == "lag":
-            earlier = "in the row before" if node.text == "1" else f"{node.text} rows before"
-            text = f"{operands} {earlier}"
-        elif not node.operands:
-            text = "the number of rows"
+            text += " in the row before" if node.text == "1" else f" {node.text} rows before"
         if node.where:
             among = "among rows where" if node.operands else "where"
             text += f" ({among} {_phrase(node.where, 0)})"

@@ -41,7 +41,7 @@ def random_keys(rng):
     some = {
         "require": {"accurate": "mean(ok, where=phase == 'test') > 0.8"},
         "keep": rng.choice([{"phase": "test"}, {"ok": 1, "rt": {"above": 150}}]),
-        "drop": {"after": True},
+        "drop": {"after": "true"},
         "trim": random_fences(rng) | {"within": rng.choice(["condition", "participant"])},
         "pair": "n",
         "min_trials": 3,

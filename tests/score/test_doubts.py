@@ -30,7 +30,7 @@ def test_a_slip_is_listed_though_two_rules_trip_on_it_and_not_if_another_drops_i
 
 
 def test_a_slip_is_listed_through_a_formula():
-    data = {"derive": {"test": "phase == 'test'"}, "keep": {"test": True}}
+    data = {"derive": {"test": "phase == 'test'"}, "keep": {"test": "true"}}
     assert words("id,x,phase p,1,test q,1,tset", SINGLE, **data) == {"q": {("phase", "tset")}}
 
 
@@ -53,7 +53,7 @@ def test_a_list_is_dropped_for_any_label_and_a_possible_list_waits_for_a_ruling(
     "rule",
     [
         lambda limit: {"drop": {"loss": {"above": limit}}},
-        lambda limit: {"derive": {"bad": f"loss > {limit}"}, "drop": {"bad": True}},
+        lambda limit: {"derive": {"bad": f"loss > {limit}"}, "drop": {"bad": "true"}},
     ],
 )
 def test_a_limit_in_percent_on_shares_holds(rule):

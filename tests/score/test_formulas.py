@@ -58,7 +58,7 @@ def test_lag_looks_back_among_one_participants_rows(formula, expected):
 
 
 def test_lag_sees_rows_that_are_dropped_and_passes_their_doubts_on():
-    data = {"derive": {"after": "lag(ok) == 0"}, "keep": {"ok": 1}, "drop": {"after": True}}
+    data = {"derive": {"after": "lag(ok) == 0"}, "keep": {"ok": 1}, "drop": {"after": "true"}}
     text = "id,ok,x p,1,1 p,0,50 p,1,90 p,1,3 q,1,1 q,wrng,50 q,1,90"
     content = read(text, SINGLE, **data)
     assert outcomes(content) == {"p": 2, "q": "held"}
