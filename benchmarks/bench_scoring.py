@@ -1,8 +1,8 @@
 """Preregistered cleaning, against the same pipeline in pandas and pingouin. Prints Markdown rows.
 
-Each side is a whole process that reads 2,000 files, excludes by accuracy, trims at 2.5 SDs and takes
-a look after each participant; their last Bayes factors must agree. One pandas script takes the files
-one by one, as a monitor must. The other joins them first, which only a finished study allows.
+Each side is a whole process that reads 2,000 files, excludes by accuracy, trims at 2.5 SDs and
+takes a look after each participant; their last Bayes factors must agree. One pandas script takes
+the files one by one, as a monitor must. The other joins them first, as only a finished study can.
 """
 
 import json

@@ -120,7 +120,9 @@ def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[s
 def _steps(found: Preview, limit: int | None) -> Iterator[str]:
     """What each step does to all the files together."""
     rows = [(name, f"{count:,}", "") for name, count in found.tally.items()]
-    rows += [(f"trials found in {name}", f"{count:,}", "") for name, count in found.conditions.items()]
+    rows += [
+        (f"trials found in {name}", f"{count:,}", "") for name, count in found.conditions.items()
+    ]
     rows += [(f"excluded for {rule}", "", f"{count:,}") for rule, count in found.exclusions.items()]
     if rows:
         yield from text_table(("All files together", "rows", "participants"), rows, right=(1, 2))

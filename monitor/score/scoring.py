@@ -86,7 +86,10 @@ def _score(recipe: Recipe, table: Table, path: str, rulings: Rulings) -> FileRea
     _place(recipe, passes, people, readings)
     note_facts(recipe, {index: rows.sheet for index, rows in passes.items()}, people, readings)
 
-    trials = [_trials(passes[index], task, people) for index, task in zip(recipe.pass_of, recipe.tasks, strict=True)]
+    trials = [
+        _trials(passes[index], task, people)
+        for index, task in zip(recipe.pass_of, recipe.tasks, strict=True)
+    ]
     scored = []
     for person, reading in enumerate(readings):
         reading.unfinished = person in unfinished

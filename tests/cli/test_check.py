@@ -10,7 +10,12 @@ from tests.support.lab import HEADER, STUDY, Lab, rows
 
 
 def check(root, files=None, analysis=None, options=(), **data):
-    study = {**STUDY, "analysis": analysis or STUDY["analysis"], "state": str(root / "state"), "data": STUDY["data"] | data}
+    study = {
+        **STUDY,
+        "analysis": analysis or STUDY["analysis"],
+        "state": str(root / "state"),
+        "data": STUDY["data"] | data,
+    }
     (root / "toy.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
     for name, text in (files or {}).items():
         (root / "in").mkdir(exist_ok=True)
@@ -53,8 +58,7 @@ def test_an_edit_of_a_locked_plan_is_shown_as_not_in_force(tmp_path):
     _, text = check(tmp_path, exclude=["pilot*"])
     assert "only after `seqmon amend " in text
     assert (
-        "toy.yaml --reason TEXT`:\n"
-        "  data.exclude: not set to [pilot*]\n  stopping.max_n: 8 to 10\n"
+        "toy.yaml --reason TEXT`:\n  data.exclude: not set to [pilot*]\n  stopping.max_n: 8 to 10\n"
     ) in text
 
 
@@ -66,7 +70,9 @@ def test_the_roster_is_joined(tmp_path):
 
 
 def test_each_step_is_counted_and_no_outlier_is_named(tmp_path):
-    trials = "".join(f"p{n},{c},{x}\n" for n in range(5) for c in ("new", "old") for x in (5, 6, 40))
+    trials = "".join(
+        f"p{n},{c},{x}\n" for n in range(5) for c in ("new", "old") for x in (5, 6, 40)
+    )
     files = {"a.csv": HEADER + trials + "slow,new,900\nslow,old,800\nodd,new,90\nodd,old,1\n"}
     analysis = STUDY["analysis"] | {"outliers": {"sd": 1}}
     data = {"trim": {"sd": 1}, "require": {"quick": "mean(time) < 99"}}
@@ -83,7 +89,10 @@ def test_a_condition_that_nobody_has_fails_with_the_nearest_label(tmp_path):
 
 
 def test_another_experiments_rows_make_no_excluded_participants(tmp_path):
-    files = {"a.csv": "id,type,time,exp\n" + "".join(f"p{n},{c},{n},{n % 2}\n" for n in range(4) for c in ("new", "old"))}
+    files = {
+        "a.csv": "id,type,time,exp\n"
+        + "".join(f"p{n},{c},{n},{n % 2}\n" for n in range(4) for c in ("new", "old"))
+    }
     _, text = check(tmp_path, files, keep={"exp": 1})
     assert "2 participants (2 included)" in text and "none of their rows: p0, p2" in text
 

@@ -19,7 +19,8 @@ def random_rows(rng):
     """Participants' rows, interleaved, with errors, missing values and slow trials."""
     rows = [
         {
-            "id": f"p{person}", "n": trial // 4, "m": rng.choices(["ab"[trial % 2], "f"], [12, 1])[0],
+            "id": f"p{person}", "n": trial // 4,
+            "m": rng.choices(["ab"[trial % 2], "f"], [12, 1])[0],
             "l": "xy"[trial // 2 % 2], "phase": "warm" if trial < 4 else "test",
             "ok": int(rng.random() < skill), "said": rng.randint(0, 1),
             "rt": rng.choices([rng.lognormvariate(6, 0.6), np.nan], [15, 1])[0],
