@@ -133,7 +133,14 @@ class Stopped(Decision):
     def fold(self, state: StudyState) -> None:
         look = state.looks[-1] if self.by_look and self.outcome != "closed" else None
         stop = Stop(
-            self.seq, self.at, self.outcome, self.n, look, self.backlog, self.reason, self.at_deadline
+            self.seq,
+            self.at,
+            self.outcome,
+            self.n,
+            look,
+            self.backlog,
+            self.reason,
+            self.at_deadline,
         )
         state.stops.append(stop)
         state.stopped, state.undercut, state.wait, state.failed_look = True, None, None, None

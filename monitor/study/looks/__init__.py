@@ -1,7 +1,13 @@
 """Who is in each look, when it is taken, what it finds, and what follows from it."""
 
 from monitor.study.looks.cohort import Cohort, LookJob, counted, reached
-from monitor.study.looks.evidence import Findings, evidence_of, observations, outliers_among, sample_of
+from monitor.study.looks.evidence import (
+    Findings,
+    evidence_of,
+    observations,
+    outliers_among,
+    sample_of,
+)
 from monitor.study.looks.taking import due_job, finish_job, take_looks
 from monitor.study.looks.waiting import Wait, wait_of
 
