@@ -295,7 +295,7 @@ class Desk:
         return deadline.next_due(self.state)
 
     def due_job(self) -> LookJob | None:
-        """The scripts to run for the next look. Ask after `review`."""
+        """The scripts to run for the next look."""
         return looks.due_job(self._loaded().cohort)
 
     def finish_job(self, job: LookJob, runs: Sequence[ScriptRun]) -> list[Event]:

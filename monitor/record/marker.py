@@ -7,6 +7,7 @@ id and no evidence.
 
 import os
 import platform
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -119,7 +120,8 @@ class Markers:
         text = (
             f"This study's record is in {place}{where}, and not in {self.directory}. A second "
             "record would know none of its exclusions, erasures or looks. Use the account and "
-            "--state that the first has, or move its folder here."
+            "--state that the first has, or move its folder here. To recompute the study from its "
+            "files without sending anything, use `run --once --state DIR`."
         )
         if not os.path.isfile(place / RECORD):
             text += f" If it is gone for good, restore a backup or {_RECOVER}."
@@ -134,7 +136,8 @@ class Markers:
                 raise WrongRecord(
                     f"The record in {self.directory} {what}. Starting afresh would count excluded "
                     "and erased participants again. Put it back, or copy a file made by `seqmon "
-                    f"backup` to {self.directory / RECORD}. If there is neither, {_RECOVER}."
+                    f"backup` to {self.directory / RECORD}. If there is neither, {_RECOVER}. "
+                    "If it was a trial run, give the real study another `study` id."
                 )
             if count := len(lost(marker, ledger)):
                 raise WrongRecord(
@@ -174,7 +177,7 @@ def _replace(path: Path, data: bytes) -> None:
     with suppress(OSError):
         if path.read_bytes() == data:
             return
-    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    draft = path.with_name(f"{path.name}.{os.getpid()}.{threading.get_ident()}")
     with suppress(OSError):
         try:
             with draft.open("wb") as stream:

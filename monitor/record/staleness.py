@@ -14,15 +14,18 @@ def refuse_if_stale(decided: list[Event], unseen: list[Event]) -> None:
 
     A decision about some participants or files is stale only if something happened to them or to
     the plan, so that a busy study can be worked on. One about the whole study is stale after any
-    other decision, a stop, or an edit of the plan.
+    other decision or a stop, and an amendment also after a further edit.
     """
     decisions = [event for event in decided if isinstance(event, Decision) and event.by]
     subjects = {subject for event in decisions for subject in _subjects(event)}
+    adopted = {event.sha256 for event in decisions if isinstance(event, PlanAdopted)}
     for event in unseen:
         if subjects:
             stale = isinstance(event, PlanAdopted) or not subjects.isdisjoint(_subjects(event))
+        elif isinstance(event, PlanEditSeen):
+            stale = bool(adopted) and event.sha256 not in adopted
         else:
-            stale = isinstance(event, Decision | PlanEditSeen)
+            stale = isinstance(event, Decision)
         if stale:
             raise StaleView(
                 "Nothing was recorded: what you decided on has changed since it was shown to you. "

@@ -119,8 +119,8 @@ class _Anonymous:
                 return {"reason": cause.replace("_", " ")}
             case RosterRowRead(row=list(stored)):
                 row = RosterRow.from_json(stored)
-                reason = row.exclude and self._replace(row.exclude)
-                shown = RosterRow(self._aliases[event.participant], reason, row.group, row.cell)
+                why = row.exclude and self._replace(row.exclude)
+                shown = RosterRow(self._aliases[event.participant], why, row.group, row.cell)
                 accepted = self._state.participants[event.participant].accepted
                 depends = accepted and accepted.pending
                 return {"row": shown.to_json()} | (

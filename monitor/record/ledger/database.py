@@ -12,7 +12,10 @@ from urllib.parse import quote
 from monitor.errors import SeqmonError
 
 APPLICATION_ID = int.from_bytes(b"SQMN")
-RESTORE = "It was left untouched. Restore a copy made by `seqmon backup`."
+RESTORE = (
+    "It was left untouched. Restore a copy made by `seqmon backup` or, if there is none, move it "
+    "away and run `seqmon recover`."
+)
 _BUSY_SECONDS = 60
 
 # Entry i turns format i into format i + 1. A released entry never changes.

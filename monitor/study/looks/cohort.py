@@ -47,6 +47,13 @@ class Cohort:
         self.scan_is_complete = True  # no file at all is waiting to be read
         self.put_off = False  # it waits for one of these two, so another pass is needed
 
+    @classmethod
+    def of(cls, state: StudyState) -> "Cohort":
+        """The cohort as it is now."""
+        cohort = cls(state)
+        cohort.update()
+        return cohort
+
     def update(self) -> list[Participant]:
         """Catch up with the state. Returns who is new here: everyone, after a correction."""
         state = self.state
@@ -75,11 +82,6 @@ class Cohort:
         self._places: dict[int, int] = {}  # of each participant in their stratum
         self.size = self._seen = 0
         self._samples, self._sampled = Samples(plan), 0  # the first so many of each stratum
-
-    @property
-    def is_current(self) -> bool:
-        """Whether nothing has changed since `update`."""
-        return (self._corrections, self._seen) == (self.state.corrections, len(self.state.order))
 
     @property
     def reached(self) -> int:
@@ -123,6 +125,4 @@ class Cohort:
 
 def reached(state: StudyState) -> int:
     """The n that the counted participants make up, in the plan's unit."""
-    cohort = Cohort(state)
-    cohort.update()
-    return cohort.reached
+    return Cohort.of(state).reached

@@ -187,22 +187,16 @@ def _answers(
 
 def due_job(cohort: Cohort) -> LookJob | None:
     """What must be run for the next look, or to check a stop after a correction."""
-    state = cohort.state
-    if not state.plans or not is_slow(state.plan):
+    state, job = cohort.state, None
+    if not state.plans or not is_slow(state.plan) or state.wait:
         return None
+    current = Cohort.of(state)  # asking must not change what `cohort` takes to be new
     if state.stopped:
-        stop = state.stops[-1]
-        return (
-            _job(state, stop.n, _stop_members(state))
-            if state.stop_corrected and stop.look
-            else None
-        )
-    due = cohort.due() if cohort.is_current else None
-    if due is None or state.wait or cohort.put_off:
-        return None
-    if due.at_deadline and not needs_last_look(cohort):
-        return None
-    return _job(state, due.n, cohort.members(due.n))
+        if state.stop_corrected and state.stops[-1].look:
+            job = _job(state, state.stops[-1].n, _stop_members(state))
+    elif (due := current.due()) and (not due.at_deadline or needs_last_look(current)):
+        job = _job(state, due.n, current.members(due.n))
+    return None if cohort.finished and cohort.finished[0] == job else job
 
 
 def finish_job(draft: Draft, cohort: Cohort, job: LookJob, runs: Sequence[ScriptRun]) -> None:

@@ -74,7 +74,6 @@ def wait_of(state: StudyState) -> Wait | None:
     """Why a look is waiting, with only those who are still to be settled."""
     if state.wait is None:
         return None
-    cohort = Cohort(state)
-    cohort.update()
+    cohort = Cohort.of(state)
     due = cohort.due()
     return due and obstacle(cohort, due.n, at_deadline=due.at_deadline)

@@ -85,6 +85,17 @@ def test_a_result_is_kept_while_a_question_comes_and_goes(lab):
     assert lab.looks == [4]
 
 
+def test_a_job_does_not_depend_on_a_review_or_a_file_that_is_being_saved(lab):
+    lab.add(1, 2, 3, 4)
+    job = lab.desk.due_job()
+    lab.restart()
+    assert lab.desk.due_job() == job
+    lab.desk.review(lab.now, [("", "p1.csv")])
+    assert lab.desk.due_job() == job and not finish(lab, job) and lab.desk.due_job() is None
+    lab.desk.review(lab.now)
+    assert lab.looks == [4]
+
+
 @pytest.mark.parametrize("failed", [CRASH, ScriptRun(b'{"bf10": NA}')])
 def test_a_failure_is_told_once_and_the_maximum_all_the_same(lab, failed):
     lab.add(1, 1, 1, 1, 1, 1)
