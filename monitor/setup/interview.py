@@ -95,10 +95,10 @@ class Interview:
                 name.count("_") == found[0].count("_") > 0 for name in found
             )
             proposal = ",".join(found) if len(found) == 2 or crossed else None
+            numbers = ", ".join(map(repr, sample.measures(self.taken)[:60])) or "none"
             hint = (
-                "If each condition has its own column, name them, "
-                "as in --value pre,post, or several with a star, as in --value 'old_*,new_*'. "
-                f"Its columns of numbers are {', '.join(map(repr, sample.measures(self.taken)[:60])) or 'none'}."
+                "If each condition has its own column, name them, as in --value pre,post, or with "
+                f"stars, as in --value 'old_*,new_*'. Its columns of numbers are {numbers}."
             )
         names = self.settle("value", proposal, lambda text: self._measures(text, wide), hint)
         self.taken += names
