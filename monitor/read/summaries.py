@@ -46,6 +46,8 @@ def _counters(keys: tuple[str, ...]) -> list[int]:
 
 def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
     """Suspect the rows with a word such as Mean, and those that add up the rows above them."""
+    if not body.needs.numeric:
+        _suspect_indented(body, [found[at] for at in (0, 1) if at in found])
     for at in sorted(label_places(body)):
         column = found[at]
         words = column.lettered()
@@ -56,9 +58,21 @@ def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
         short = is_id or (numbered and any(map(_DIGITS.search, column.values)))
         labels = {word for word in words if _summary_word(word, short)}
         for position in column.rows_where(labels.__contains__) if labels else ():
-            _suspect(body, position, column, "may be a summary")
+            _suspect(body, position, column.name, column.text(position), "may be a summary")
         for position in _sums(body, column, is_id, found):
-            _suspect(body, position, column, "has the sum or the mean of the rows above it")
+            why = "has the sum or the mean of the rows above it"
+            _suspect(body, position, column.name, column.text(position), why)
+
+
+def _suspect_indented(body: Body, leading: list[Column]) -> None:
+    """A summary's label may stand further right, after cells that are left empty."""
+    for position in {at for column in leading for at in column.empty().nonzero()[0].tolist()}:
+        row = body.records.row(position)[: len(body.keys)]
+        at = next((at for at, cell in enumerate(row) if at != body.id and cell.strip()), 0)
+        if at > 1 and body.keys[at] not in keys_of(body.needs.columns):
+            label = row[at].strip()
+            if _summary_word(label, False):
+                _suspect(body, position, body.header.cells[at].strip(), label, "may be a summary")
 
 
 def _stands_for_ids(body: Body, at: int, column: Column) -> bool:
@@ -76,8 +90,8 @@ def _summary_word(cell: str, short: bool) -> bool:
     )
 
 
-def _suspect(body: Body, position: int, column: Column, why: str) -> None:
-    label, name = column.text(position), quoted(column.name)
+def _suspect(body: Body, position: int, column: str, label: str, why: str) -> None:
+    name = quoted(column)
     # "P1 Mean" and "P2 Mean" are one kind of row; "Sum" and "Ka Sum" are two.
     kind = quoted(_DIGITS.sub("#", fold(label))) if label else "nothing"
     text = (
@@ -85,7 +99,7 @@ def _suspect(body: Body, position: int, column: Column, why: str) -> None:
         "Remove it, or decide whether such rows are data."
     )
     ruling = f"rows with {kind} in column {fold(name)}"
-    body.suspect(position, Problem("summary-row", text, column=column.name, ruling=ruling))
+    body.suspect(position, Problem("summary-row", text, column=column, ruling=ruling))
 
 
 def _sums(body: Body, labels: Column, is_id: bool, found: dict[int, Column]) -> Iterator[int]:

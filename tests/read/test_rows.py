@@ -42,6 +42,7 @@ def causes(found):
         ("shown,c,x 7,a,4 2,a,5 9,a,6 K,a,5", NO_ID, []),
         ("id,item,c,x p,7,a,5 p,K,b,6 p,M,b,9 p,N,b,8", LONG, []),
         ("id,sex,c,x p,M,mean,5 p,M,total,6", LONG, []),
+        ("id,day,word,c,x p,1,count,a,5 ,,Total,a,5 p,,Mean,a,5", LONG, [3, 4]),
         ("word,c,x table,a,5 count,a,9", NO_ID, [3]),
         ("text,c,x they~saw~the~mean~dog,a,5", NO_ID, []),
         ("name,a,b Ada,1,2 Ben,3,5 M,2,3", Needs(("a", "b"), all_columns=True), [4]),
