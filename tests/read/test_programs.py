@@ -68,6 +68,12 @@ def test_a_datavyu_cell_counts_once_however_many_frames_it_lasts():
     assert len(read(text, "look.side", values=("look.side",))) == len(frames)
 
 
+def test_overlapping_datavyu_cells_are_not_told_apart_by_frame():
+    times = ("look.onset", "trial.onset")
+    with pytest.raises(Unreadable, match="several Datavyu columns"):
+        read("nFrame,time,look.onset,trial.onset\n1,0,5,0\n", *times, values=times)
+
+
 def test_a_run_in_psychopys_pilot_mode_is_suspected_whole():
     table = read("rt,piloting,\n1,True,\n2,,\n3,False,\n4,,\n", "rt")
     assert suspected(table) == {2: "pilot-run", 3: "pilot-run"}
