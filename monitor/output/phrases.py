@@ -108,7 +108,7 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
     if stop.outcome == "deadline" and stop.ln_bf10 is None:
         return f"{what} ended at its deadline {where}, with no Bayes factor."
     result = evidence(stop.ln_bf10, scheme)
-    result += f" in {clip(stop.analysis, 60)}" if stop.analysis else ""
+    result += f" in “{clip(stop.analysis, 60)}”" if stop.analysis else ""
     if (ln_prior_odds := stop.ln_prior_odds) and stop.ln_bf10 is not None:
         after = format_bf(stop.ln_bf10 + ln_prior_odds)
         result += (
@@ -124,7 +124,7 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
 def recheck(found: Recheck, scheme: str) -> str:
     """What a correction has made of a stop, in a sentence."""
     result = evidence(found.ln_bf10, scheme)
-    result += f" in {clip(found.analysis, 60)}" if found.analysis else ""
+    result += f" in “{clip(found.analysis, 60)}”" if found.analysis else ""
     verdict = "which does not meet the evidence rule"
     if found.outcome:
         verdict = f"which is beyond the boundary for {found.outcome.upper()}"
@@ -208,7 +208,7 @@ def under_original(original: OriginalView, scheme: str) -> str:
         return "The original plan's result was not recomputed, since that would take its script."
     if stop:
         where, result = size(stop.n, original.unit), evidence(stop.ln_bf10, scheme)
-        result += f" in {clip(stop.analysis, 60)}" if stop.analysis else ""
+        result += f" in “{clip(stop.analysis, 60)}”" if stop.analysis else ""
         ending = f"{finding(stop)}; {result}"
         return f"{lead} the current data would have ended the study at {where}: {ending}."
     if look:

@@ -77,6 +77,7 @@ def test_a_flood_of_held_files_is_one_short_letter_with_no_mentions(tmp_path):
     lab.scan()
     (letter,) = lab.letters
     assert len(letter.title + letter.body) < 1000 and "one cause" in letter.body
+    assert len(log_lines(lab.desk.file, lab.desk.state, lab.desk.events())) == 1
     assert not re.search(r"@everyone|@channel|\]\(|\u202e", letter.body)
     assert "\u202e" not in "".join(render(view(lab), everyone=True))
 

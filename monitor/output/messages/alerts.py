@@ -33,7 +33,7 @@ class Alert(NamedTuple):
     concern: Concern | None = None  # the open question that it raises
 
 
-def standing_line(state: StudyState, event: Standing | FileStanding) -> str:
+def _standing_line(state: StudyState, event: Standing | FileStanding) -> str:
     """A participant's or a file's new status, with its reason."""
     if isinstance(event, Standing):
         return f"{state.participants[event.participant].id} ({event.status}): {event.reason or ''}"
@@ -45,7 +45,7 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
     state = viewer.state
     match event:
         case Standing(alert=True) | FileStanding(alert=True):
-            return _standing(viewer, event)
+            return standing_alert(viewer, event)
         case FileRenamed() if event.path:
             return Alert("held", _renamed(state, event))
         case Notice() if event.reason:
@@ -92,7 +92,8 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
     return None
 
 
-def _standing(viewer: Viewer, event: Standing | FileStanding) -> Alert:
+def standing_alert(viewer: Viewer, event: Standing | FileStanding) -> Alert:
+    """A new status, with the question that it leaves open."""
     state = viewer.state
     question: Question | None
     if isinstance(event, Standing):
@@ -100,7 +101,7 @@ def _standing(viewer: Viewer, event: Standing | FileStanding) -> Alert:
     else:
         question = file_question(state, state.files[event.file])
     concern = viewer.concern(question) if question else None
-    return Alert("held", standing_line(state, event), concern)
+    return Alert("held", _standing_line(state, event), concern)
 
 
 def _renamed(state: StudyState, event: FileRenamed) -> str:

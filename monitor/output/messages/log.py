@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from monitor.output.messages.alerts import alert_of, standing_line
+from monitor.output.messages.alerts import alert_of, standing_alert
 from monitor.output.phrases import finding, printable, size
 from monitor.output.view import Viewer
 from monitor.plan.load import StudyFile
@@ -53,10 +53,9 @@ def _line(viewer: Viewer, event: Event) -> str | None:
         case ScoresAccepted():
             person = state.participants[event.participant]
             return f"{person.id} {'counts' if person.first_seq == event.seq else 'updated'}"
-        case Standing() if event.status != "included":
-            return standing_line(state, event)
-        case FileStanding() if event.reason:
-            return standing_line(state, event)
+        case Standing() | FileStanding() if event.reason:
+            alert = standing_alert(viewer, event)
+            return None if alert.concern and alert.concern.in_common else alert.text
         case Overrun():
             return f"{state.participants[event.participant].id} is overrun: the study has ended"
         case PlanLocked():

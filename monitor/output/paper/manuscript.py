@@ -141,8 +141,9 @@ def _analyses(results: list[Result], scheme: str, tables: list[findings.Table]) 
         for table in filter(
             None, (findings.descriptives_table(result), findings.effects_table(result))
         ):
-            tables.append(table)
-            sentences.append(f"{table.title} are in Table {len(tables)}.")
+            if table not in tables:  # analyses may differ only in their priors
+                tables.append(table)
+                sentences.append(f"{table.title} are in Table {len(tables)}.")
         if result.robustness and result.robustness.holds:
             sentences.append(past(result.robustness.describe()))
         if everyone := result.everyone:

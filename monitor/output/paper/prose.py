@@ -23,6 +23,7 @@ _VERB = re.compile(rf"\b(?<!to )(?<!must )(?<!can )(?<!not )({'|'.join(_PAST)})\
 _SUBSCRIPTED = re.compile(r"\b(BF|H|log)(10|01|0|1)\b")
 _EXPONENT = re.compile(r"\b(\d+(?:\.\d+)?)e\+?([-−]?)0*(\d+)\b")
 _LARGE = re.compile(r"(?<![\w.,])\d{5,}\b(?!\.\d)")
+_HYPHEN_AS_MINUS = re.compile(r"(?<=[ (\[])-(?=\.?\d)")
 _DOWN = str.maketrans("01", "₀₁")
 _UP = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _SYMBOLS = re.compile(
@@ -66,6 +67,7 @@ def typeset(text: str) -> str:
         return f"{factor}10{(match[2] + match[3]).translate(_UP)}"
 
     def change(piece: str) -> str:
+        piece = _HYPHEN_AS_MINUS.sub("−", piece)
         piece = _SUBSCRIPTED.sub(lambda match: match[1] + match[2].translate(_DOWN), piece)
         return _EXPONENT.sub(power, _LARGE.sub(lambda match: f"{int(match[0]):,}", piece))
 

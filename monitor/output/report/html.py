@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
 
 from monitor.errors import SeqmonError, UsageError
 from monitor.output.figures.evidence import Panel, panels
@@ -48,11 +47,6 @@ def report_html(record: Record, runner: Runner | None = None) -> str:
 def save_report(record: Record, path: Path, runner: Runner | None = None) -> None:
     """Write the report to `path`."""
     write_whole(path, report_html(record, runner).encode())
-
-
-def write_report(file: Any, state: Any, path: Path, original: Any) -> None:
-    """The earlier form of `save_report`."""
-    save_report(original.__self__, path)
 
 
 def _picture(panel: Panel) -> tuple[str, str | None]:

@@ -54,8 +54,9 @@ class Measure(NamedTuple):
     @property
     def in_prose(self) -> str:
         """The same in a sentence, where a column's name needs quotes."""
-        named = self.name in (self.names.measure, "looking", "score")
-        return self.scale if named else self._replace(name=f"“{self.name}”").scale
+        if self.name in (self.names.measure, "looking"):
+            return self.scale
+        return self._replace(name="scores" if self.name == "score" else f"“{self.name}”").scale
 
     def rename(self, label: str) -> str:
         """A label such as "young, new − old", with the study's own name for each part."""
