@@ -40,7 +40,7 @@ class Cycle:
         self._study_file, self._once, self._courier = study_file, options.once, courier
         self._progress, self._ending = progress, ending
         self.sites = Sites(progress, None if options.once else wake)
-        self.scripts = ScriptLooks(options.allow_scripts, wake)
+        self.scripts = ScriptLooks(options.allow_scripts, wake, self.tell)
         self.faults = Faults()
         self._roster_changed: float | None = None
         self.unread: dict[str, str] = {}  # why each folder that is not being read is not
@@ -110,11 +110,11 @@ class Cycle:
             read = {each.site.site for each in self.sites.folders}
             busy += [place for place in desk.state.by_path if place[0] not in read]
         self.tell(desk, desk.review(now, busy))
-        self.tell(desk, self.scripts.advance(desk, bool(busy)))
+        self.scripts.advance(desk, bool(busy))
         while self._once and self.scripts.computing and not self._ending.is_set():
             self._progress.moved()
             self.scripts.wait(2)
-            self.tell(desk, self.scripts.advance(desk, bool(busy)))
+            self.scripts.advance(desk, bool(busy))
 
     def _announce_faults(self, desk: Desk) -> None:
         if self._progress.stalled:

@@ -34,10 +34,12 @@ class _Computation:
 
 
 class ScriptLooks:
-    """One look at a time, in order. Calls `wake` when there is a result to record."""
+    """One look at a time, in order. Calls `wake` when a result comes, and `tell` once recorded."""
 
-    def __init__(self, allowed: bool, wake: Callable[[], None]) -> None:
-        self._allowed, self._wake = allowed, wake
+    def __init__(
+        self, allowed: bool, wake: Callable[[], None], tell: Callable[[Desk, list[Event]], None]
+    ) -> None:
+        self._allowed, self._wake, self._tell = allowed, wake, tell
         self._computation: _Computation | None = None
         self._job: LookJob | None = None
         self._retry_at, self._delay = 0.0, FIRST_RETRY
@@ -77,19 +79,19 @@ class ScriptLooks:
         if computation:
             computation.cancel()
 
-    def advance(self, desk: Desk, files_are_changing: bool) -> list[Event]:
+    def advance(self, desk: Desk, files_are_changing: bool) -> None:
         """Record a result that has come, drop a run that is out of date, and start the next."""
-        events: list[Event] = []
         job = desk.due_job()
         if (done := self._computation) and done.runs is not None:
-            events, self._computation = desk.finish_job(done.job, done.runs), None
+            self._tell(desk, desk.finish_job(done.job, done.runs))
+            self._computation = None
             if (job := desk.due_job()) == done.job:
                 self._put_off(desk, done.runs)
             else:
                 self._job = None
         # A look that only waits will probably need the same answer, which may take hours.
         if job is None and (files_are_changing or desk.state.wait):
-            return events
+            return
         if job != self._job:
             self._job = job
             self.cancel()
@@ -98,7 +100,6 @@ class ScriptLooks:
             log(desk.file.study, f"computing the look at n = {job.n}")
             runner = ScriptRunner(desk.file, desk.directory / COMPUTING)
             self._computation = _Computation(job, runner, self._wake)
-        return events
 
     def _put_off(self, desk: Desk, runs: list[ScriptRun]) -> None:
         self._retry_at, self._delay = steady() + self._delay, min(2 * self._delay, LONGEST_RETRY)
