@@ -1,5 +1,6 @@
 """The `seqmon` command."""
 
+import gc
 import io
 import os
 import sys
@@ -98,6 +99,8 @@ def main() -> None:
     """Run a command. Errors meant for the user end as one message and an exit status."""
     # No matrix here is large enough to gain from threads, and each would take memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Reading a backlog or replaying a record makes millions of objects, and keeps most of them.
+    gc.set_threshold(50_000)
     logged = False
     try:
         logged = _prepare_output()
