@@ -7,6 +7,8 @@ import time
 import pytest
 
 from monitor.errors import SeqmonError
+from monitor.score.scoring import read_file
+from monitor.study import arrivals, files, review
 from monitor.study.commands.accept import Accept
 from monitor.study.commands.exclude import Exclude
 from monitor.study.commands.refuse import Refuse
@@ -87,6 +89,44 @@ def test_a_refusal_covers_one_change_only(tmp_path):
     assert not lab.question("p1")
     sheet(lab, -2, 2, 3, 1)
     assert lab.question("p1").cause == "changed"
+
+
+def test_a_refusal_outlasts_an_amendment(tmp_path):
+    lab = Lab(tmp_path)
+    trouble(lab, "changed")
+    lab.settle("p1", "Keep the")
+    lab.edit(data={"summary": "sum"})
+    lab.amend("as registered")
+    lab.scan()
+    assert not lab.question("p1") and lab.person("p1")["score"] == 1
+
+
+def test_whoever_a_new_release_reads_differently_becomes_a_pending_correction(tmp_path, monkeypatch):
+    lab = Lab(tmp_path)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(files, "READER", 1)
+        earlier.setattr(review, "READER", 1)
+
+        def misread(plan, site, path, data, rulings):
+            return read_file(plan, site, path, data.replace(b"p2,new,12", b"p2,new,19"), rulings)
+
+        earlier.setattr(arrivals, "read_file", misread)
+        sheet(lab, 1, 2, 3)
+    lab.restart()
+    lab.add(4, start=4)
+    assert [(q.subject, q.cause) for q in open_questions(lab.desk.state)] == [("p2", "read_differently")]
+    assert lab.person("p2")["score"] == 9 and not lab.looks
+    lab.desk.execute(Accept(all_changed=True, reason="the upgrade"))
+    assert lab.person("p2")["score"] == 2 and lab.looks == [4]
+
+
+def test_rows_that_are_nobodys_are_announced_once_and_hold_nobody(tmp_path):
+    lab = Lab(tmp_path, data=WIDE)
+    for more in ("", "p4,5,4\n"):
+        lab.write("a.csv", CHILDREN + ",6,2\n" + more, header="id,new,old\n")
+        lab.scan()
+    assert lab.question("a.csv").cause == "unowned_rows" and len(lab.counted) == 4
+    assert lab.told.count("a.csv (") == 1
 
 
 def test_a_refused_change_can_be_accepted_after_all(tmp_path):

@@ -92,6 +92,9 @@ class FileStanding(FileEvent):
 
     def fold(self, state: StudyState) -> None:
         file = state.files[self.file]
+        if file.status == "missing":  # a decision to do without the file ends when it is back
+            for person in (state.participants[serial] for serial in file.members.values()):
+                person.refused = person.refused and person.cause is not None
         file.status, file.of, file.reason = self.status, self.of, self.reason
         state.to_review.update(file.members.values())
         if self.of:

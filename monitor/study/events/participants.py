@@ -159,7 +159,7 @@ class ScoresAccepted(ParticipantEvent):
         person.group, person.cell = self.group, self.cell
         person.accepted = Reading.from_json(person.id, self.reading) if self.reading else None
         person.status, person.reason, person.counts, person.clashes = "included", None, True, []
-        person.cause, person.conflict, person.refused = None, False, False
+        person.cause, person.conflict = None, False
         person.reader = self.reader
         state.blocking.discard(person.serial)
         for serial, version in person.sources:
@@ -223,6 +223,7 @@ class Accepted(ParticipantEvent, Decision):
     def fold(self, state: StudyState) -> None:
         person = state.revisit(self.participant)
         person.vouched, person.in_time = True, state.deadline_passed is not None
+        person.refused = False
 
 
 @recorded

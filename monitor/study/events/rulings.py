@@ -10,6 +10,7 @@ class Ruled(Decision):
 
     kind = "ruled"
     data: bool | None  # None withdraws it
+    is_label: bool = False  # it allows a label that the plan does not name
     participant: int | None = None  # set if `ruling` quotes them, so that it is erased with them
     ruling: str = erasable("")  # the kind of rows, such as "summary 'mean' in id"
 
@@ -19,6 +20,8 @@ class Ruled(Decision):
         kind = self.ruling or "[erased]"
         if self.data is None:
             return f"The ruling is withdrawn: {kind}."
+        if self.is_label:
+            return f"Allowed for everyone: the {kind}."
         return f"Ruled {'to be' if self.data else 'not to be'} data, in every file: {kind}."
 
     def fold(self, state: StudyState) -> None:
