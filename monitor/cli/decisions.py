@@ -80,7 +80,10 @@ def _tell(desk: Desk, outcome: Outcome) -> None:
     }
     many = len(rescored) > 3
     logged = [event for event in events if not (many and event.seq in rescored)]
-    lines = [*map(printable, outcome.lines), *log_lines(desk.file, state, logged)]
+    lines = [
+        *map(printable, outcome.lines),
+        *log_lines(desk.file, state, logged, state_dir=desk.state_option),
+    ]
     if many:
         lines.append(f"{len(rescored)} participants were rescored.")
     past = " Looks already taken stand." if state.looks else ""

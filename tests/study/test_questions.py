@@ -101,7 +101,9 @@ def test_a_refusal_outlasts_an_amendment(tmp_path):
     assert not lab.question("p1") and lab.person("p1")["score"] == 1
 
 
-def test_whoever_a_new_release_reads_differently_becomes_a_pending_correction(tmp_path, monkeypatch):
+def test_whoever_a_new_release_reads_differently_becomes_a_pending_correction(
+    tmp_path, monkeypatch
+):
     lab = Lab(tmp_path)
     with monkeypatch.context() as earlier:
         earlier.setattr(files, "READER", 1)
@@ -114,7 +116,9 @@ def test_whoever_a_new_release_reads_differently_becomes_a_pending_correction(tm
         sheet(lab, 1, 2, 3)
     lab.restart()
     lab.add(4, start=4)
-    assert [(q.subject, q.cause) for q in open_questions(lab.desk.state)] == [("p2", "read_differently")]
+    assert [(q.subject, q.cause) for q in open_questions(lab.desk.state)] == [
+        ("p2", "read_differently")
+    ]
     assert lab.person("p2")["score"] == 9 and not lab.looks
     lab.desk.execute(Accept(all_changed=True, reason="the upgrade"))
     assert lab.person("p2")["score"] == 2 and lab.looks == [4]
@@ -199,6 +203,16 @@ def test_a_ruling_covers_its_kind_in_later_files_and_needs_no_amendment(tmp_path
     verified(lab)
     lab.desk.execute(Ruling(withdraw="mean", reason="a slip"))
     assert lab.question("Mean")
+
+
+def test_ruling_out_the_only_rows_of_someone_who_counts_excludes_them(tmp_path):
+    lab = Lab(tmp_path, data=WIDE, stopping={"min_n": 9})
+    lab.write("a.csv", CHILDREN + "Mean,9,7.17\n", header="id,new,old\n")
+    lab.scan()
+    lab.accept("Mean", "a slip")
+    lab.desk.execute(Ruling(withdraw="mean", reason="undone"))
+    lab.settle("Mean", "not data")
+    assert lab.counted == ["p1", "p2", "p3"] and not open_questions(lab.desk.state)
 
 
 def test_accepting_a_child_called_like_a_summary_counts_them_and_can_be_erased(tmp_path):

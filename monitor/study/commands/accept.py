@@ -102,7 +102,9 @@ def accept(
     if not verdict.take and new_id is None:
         raise SeqmonError(f"{person.id} cannot be counted. {verdict.reason}")
     _vouch(draft, person, take, signature)
-    as_before = all(map(person.draws_on, take)) and person.accepted and person.accepted.same_result(reading)
+    as_before = (
+        all(map(person.draws_on, take)) and person.accepted and person.accepted.same_result(reading)
+    )
     if verdict.take and not (as_before or exclusion(plan, person)):
         admit(draft, person, verdict)
     return person
@@ -114,7 +116,9 @@ def _vouch(draft: Draft, person: Participant, take: dict[int, Rows], signature: 
     draft.add(Accepted(participant=person.serial), signature)
     for label in person.labels:
         if label not in state.rulings:
-            draft.add(Ruled(data=True, is_label=True, ruling=label, participant=person.serial), signature)
+            draft.add(
+                Ruled(data=True, is_label=True, ruling=label, participant=person.serial), signature
+            )
     for serial, rows in live_rows(state, person).items():
         if serial not in take and state.plan.data.parts == 1:
             mark = rows.reading.mark

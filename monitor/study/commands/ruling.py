@@ -7,6 +7,7 @@ from monitor.study.arrivals import reread
 from monitor.study.commands.base import Context, parameter
 from monitor.study.commands.lookup import Naming
 from monitor.study.draft import Draft
+from monitor.study.events.participants import Excluded
 from monitor.study.events.rulings import Ruled
 from monitor.study.rows import trouble_of
 from monitor.study.state import Participant, StudyState
@@ -39,7 +40,11 @@ class Ruling(Naming):
                         f"{person.id} has no doubtful rows that a ruling would settle."
                     )
                 rule_on(draft, person, context, data=self.data)
+        counted = [person for person in state.order if person.counts and person.rows]
         read_as_ruled(draft, context)
+        for person in counted:
+            if self.not_data and not person.rows:  # the ruling says that this was no participant
+                draft.add(Excluded(participant=person.serial), context.signature)
 
 
 def doubtful_kind(state: StudyState, person: Participant) -> str | None:
