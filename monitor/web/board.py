@@ -1,100 +1,151 @@
-"""The lab page's own read-only copy of each study, so that it never waits on a study's thread."""
+"""The pages' own read-only copy of each record, so that no page waits on a study's thread."""
 
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from monitor.daemon.presence import last_scan
+from monitor.daemon.condition import Condition
+from monitor.daemon.log import explain
 from monitor.errors import SeqmonError
-from monitor.output.view import StudyView, Viewer, as_json
+from monitor.output.view import StudyView, Viewer
+from monitor.output.view.history import Entry, History
 from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk
+from monitor.web.card import Card
 
-_PATIENCE = 4.0  # seconds; the page gives up on an answer after five
-_UNREADABLE = "The record cannot be read just now. `seqmon status` says why."
+T = TypeVar("T")
+PATIENCE = 3.0  # seconds; the browser gives up on an answer after five
+_NO_ANSWER = "Its record does not answer. Another program may have locked it."
 
 
-@dataclass(frozen=True)
-class Card:
-    """A study on the page: its view, or the `error` that says why there is none."""
+class NoSuchStudy(SeqmonError):
+    """No study that is being run has this id."""
 
-    study: str
-    title: str
-    view: StudyView | None = None
-    error: str | None = None
-    last_scan: float | None = None
-    stale: bool = False
 
-    @property
-    def healthy(self) -> bool:
-        """Whether the study is being monitored, with no fault."""
-        return self.view is not None and not (self.stale or self.view.faults)
+class Record:
+    """One study's open record, with a thread of its own: a locked one holds up no other."""
 
-    def as_json(self) -> object:
-        """The study's entry in /status.json."""
-        if self.view is None:
-            return {
-                "study": self.study,
-                "title": self.title,
-                "state": "unknown",
-                "error": self.error,
-            }
-        return as_json(self.view) | {"last_scan": self.last_scan, "stale": self.stale}
+    def __init__(self, file: StudyFile, state_dir: Path | None) -> None:
+        self.file, self._state_dir = file, state_dir
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="page")
+        self._desk: Desk | None = None
+        self._views: dict[bool, StudyView] = {}  # by whether the reader is blind
+        self._history: History | None = None
+        self._busy_since: float | None = None
+
+    def ask(self, question: Callable[[Desk], T]) -> "Future[T]":
+        """Have `question` answered from the record as it is now."""
+        return self._thread.submit(self._answer, question)
+
+    def wait(self, asked: "Future[T]") -> T:
+        """The answer. A record that has been silent for long is not waited for again."""
+        since = self._busy_since or time.monotonic()
+        try:
+            return asked.result(max(0.0, since + PATIENCE - time.monotonic()))
+        except TimeoutError:
+            asked.cancel()
+            raise SeqmonError(_NO_ANSWER) from None
+
+    def _answer(self, question: Callable[[Desk], T]) -> T:
+        self._busy_since = time.monotonic()
+        try:
+            desk = self._desk = self._desk or Desk(self.file, self._state_dir)
+            if desk.refresh() or desk.file is not self.file:
+                desk.file, self._views = self.file, {}
+            return question(desk)
+        except Exception:
+            self._forget()
+            raise
+        finally:
+            self._busy_since = None
+
+    def view(self, desk: Desk, *, blind: bool) -> StudyView:
+        """A question for `ask`: the study as one kind of reader may see it."""
+        if blind not in self._views:
+            viewer = Viewer(desk.file, desk.state, blind=blind, state_dir=desk.state_option)
+            self._views[blind] = viewer.study()
+        return replace(self._views[blind], at=time.time(), undelivered=desk.undelivered)
+
+    def history(self, desk: Desk, *, blind: bool) -> list[Entry]:
+        """A question for `ask`: the decisions and corrections that this reader may see."""
+        history, state = self._history, desk.state
+        if history is None or len(history.state.erasures) != len(state.erasures):
+            history = self._history = History()
+        history.add(desk.ledger.events(after=history.state.seq))
+        return Viewer(desk.file, state, blind=blind).history(history.entries)
+
+    def _forget(self) -> None:
+        if self._desk:
+            self._desk.ledger.close()
+        self._desk, self._views, self._history = None, {}, None
+
+    def close(self) -> None:
+        """Close the record, once what has been asked is answered."""
+        self._thread.submit(self._forget)
+        self._thread.shutdown(wait=self._busy_since is None)
 
 
 class Board:
-    """Views on demand: with nobody watching it does no work. One thread owns the connections."""
+    """Cards on demand: with nobody watching it does no work."""
 
-    def __init__(
-        self, files: Callable[[], list[StudyFile]], state_dir: Path | None, show_evidence: bool
-    ) -> None:
-        self._files, self._state_dir, self._blind = files, state_dir, not show_evidence
-        self._open: dict[str, tuple[Desk, StudyView | None]] = {}
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="page")
-        self._thread.submit(self._read_all)
+    def __init__(self, conditions: Callable[[], list[Condition]], state_dir: Path | None) -> None:
+        self._conditions, self._state_dir = conditions, state_dir
+        self._records: dict[str, Record] = {}
+        self._lock = threading.Lock()
 
-    def cards(self) -> list[Card]:
-        """Each study as it is now. Raises TimeoutError if the records do not answer."""
-        reading = self._thread.submit(self._read_all)
-        try:
-            return reading.result(_PATIENCE)
-        finally:
-            reading.cancel()
+    def _current(self) -> list[tuple[Condition, Record | None]]:
+        """Each study file with its record. A refused one's record belongs to someone else."""
+        with self._lock:
+            earlier, self._records = self._records, {}
+            found: list[tuple[Condition, Record | None]] = []
+            for condition in self._conditions():
+                record = None
+                if condition.file and condition.state != "refused":
+                    record = earlier.pop(condition.name, None)
+                    record = record or Record(condition.file, self._state_dir)
+                    record.file, self._records[condition.name] = condition.file, record
+                found.append((condition, record))
+        for record in earlier.values():
+            record.close()
+        return found
+
+    def cards(self, *, blind: bool = True, only: str | None = None) -> list[Card]:
+        """Each study as it is now, those that need attention first."""
+        studies = [each for each in self._current() if only in (None, each[0].name)]
+        asked = {
+            record: record.ask(partial(record.view, blind=blind)) for _, record in studies if record
+        }
+        cards = []
+        for condition, record in studies:
+            try:
+                view = record.wait(asked[record]) if record else None
+                cards.append(Card(condition, time.time(), view))
+            except Exception as error:
+                cards.append(Card(condition, time.time(), error=explain(error)))
+        return sorted(cards, key=lambda card: (-card.urgency, card.title.casefold()))
+
+    def card(self, study: str, *, blind: bool = True) -> Card:
+        """One study's card. Of a study file and its refused copy, that of the first."""
+        cards = self.cards(blind=blind, only=study)
+        if not cards:
+            raise NoSuchStudy(f"There is no study {study!r} here.")
+        return min(cards, key=lambda card: card.condition.state == "refused")
+
+    def record(self, study: str) -> Record:
+        """The record of a study that is being run."""
+        for condition, record in self._current():
+            if record and condition.name == study:
+                return record
+        raise NoSuchStudy(f"There is no study {study!r} here, or it is not being run.")
 
     def close(self) -> None:
         """Close the records."""
-        self._thread.submit(self._forget_all)
-        self._thread.shutdown(wait=False)
-
-    def _forget_all(self) -> None:
-        for study in list(self._open):
-            self._forget(study)
-
-    def _forget(self, study: str) -> None:
-        if entry := self._open.pop(study, None):
-            entry[0].ledger.close()
-
-    def _read_all(self) -> list[Card]:
-        cards = []
-        for file in self._files():
-            try:
-                cards.append(self._read(file))
-            except (SeqmonError, OSError):
-                self._forget(file.study)
-                cards.append(Card(file.study, file.title, error=_UNREADABLE))
-        return cards
-
-    def _read(self, file: StudyFile) -> Card:
-        if file.study not in self._open:
-            self._open[file.study] = Desk(file, self._state_dir), None
-        desk, view = self._open[file.study]
-        if desk.refresh() or view is None or desk.file is not file:
-            desk.file = file
-            view = Viewer(file, desk.state, blind=self._blind).study()
-            self._open[file.study] = desk, view
-        view = replace(view, at=time.time(), undelivered=desk.undelivered)
-        scanned = last_scan(desk.directory)
-        stale = scanned is None or view.at - scanned > 60 + 3 * file.scan_seconds
-        return Card(file.study, file.title, view, last_scan=scanned, stale=stale)
+        with self._lock:
+            records, self._records = self._records, {}
+        for record in records.values():
+            record.close()

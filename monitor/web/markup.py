@@ -1,12 +1,22 @@
-"""The lab page's templates, and the small chart that they draw."""
+"""The pages' templates, and the small chart that they draw."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import cycle
+from typing import Any
+
+from flask import get_flashed_messages, request, session, url_for
+from flask_wtf.csrf import generate_csrf
+from jinja2 import Environment
+from markupsafe import Markup, escape
 
 from monitor.output import phrases
 from monitor.output.chart import chart_of
 from monitor.output.markup import html_environment
+from monitor.output.paper.changes import change_in_words
 from monitor.output.view import StudyView
-from monitor.web.board import Card
+from monitor.planning.simulate import percent
+from monitor.web.context import is_owner, lab
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,7 @@ class Sketch:
     lines: list[tuple[str, str, float]]
     first: int
     last: int
+    caption: str
 
 
 def sketch(view: StudyView) -> Sketch | None:
@@ -30,9 +41,55 @@ def sketch(view: StudyView) -> Sketch | None:
 
     points = [(round(66 + 490 * chart.across(n), 1), y(value)) for n, value in chart.points]
     bounds = [(name, phrases.mark(bound), y(bound)) for name, bound in chart.bounds.items()]
-    return Sketch(points, [("", "1", y(0.0)), *bounds], chart.first, chart.last)
+    n, ln_bf10 = chart.points[-1]
+    where = f"{chart.analysis}, at" if chart.analysis else "At"
+    caption = f"{where} n = {n}: {phrases.evidence(ln_bf10, view.labels)}"
+    return Sketch(points, [("", "1", y(0.0)), *bounds], chart.first, chart.last, caption)
 
 
-def render(template: str, cards: list[Card]) -> str:
-    """One of the page's templates, with every value escaped."""
-    return html_environment("monitor.web").get_template(template).render(cards=cards, sketch=sketch)
+def _csrf_field() -> Markup:
+    return Markup('<input type="hidden" name="csrf_token" value="{}">').format(generate_csrf())
+
+
+def _with_formulas(text: str) -> Markup:
+    """Text with whatever is between backticks set as code."""
+    forms = cycle([Markup("{}"), Markup("<code>{}</code>")])
+    pieces = phrases.printable(text).split("`")
+    return Markup().join(form.format(piece) for piece, form in zip(pieces, forms, strict=False))
+
+
+@cache
+def _environment() -> Environment:
+    environment = html_environment("monitor.web")
+    environment.globals.update(
+        change_in_words=change_in_words,
+        csrf=_csrf_field,
+        news=get_flashed_messages,
+        percent=percent,
+        request=request,
+        session=session,
+        sketch=sketch,
+        url_for=url_for,
+    )
+    # `verbatim` keeps line breaks, which other values lose.
+    environment.filters.update(verbatim=escape, with_formulas=_with_formulas)
+    return environment
+
+
+def render(template: str, /, **values: Any) -> str:
+    """A page, with every value escaped. `root` is relative, for a proxy that adds a prefix."""
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            root="../" * (request.path.count("/") - 1) or "./",
+            editable=lab().workplace is not None,
+            owner=is_owner(),
+            **values,
+        )
+    )
+
+
+def notice(heading: str, text: str, status: int) -> tuple[str, int]:
+    """A page that only says something."""
+    return render("notice.html", heading=heading, text=text), status

@@ -1,0 +1,63 @@
+"""A draft as a study file."""
+
+from copy import deepcopy
+from typing import Any
+
+from monitor.plan.document import Document
+from monitor.plan.load import FaultyStudyFile, StudyFile, parse_study
+from monitor.setup.writer import edit_study, write_study
+from monitor.text import fold
+from monitor.web.scripts import NO_SCRIPTS
+from monitor.web.setup.answers import Answers
+from monitor.web.setup.drafts import Draft
+from monitor.web.setup.tree import Tree
+
+_ANY_PRIOR = {
+    "binomial": {"family": "beta", "a": "1", "b": "1"},
+    "correlation": {"family": "stretched-beta", "kappa": "1"},
+    "anova": {"family": "jzs"},
+}
+
+
+def text_of(draft: Draft, values: Tree) -> str:
+    """The study file with these values. One that exists keeps its comments and layout."""
+    original = Document(draft.original).values if draft.path else {}
+    if any(script not in _scripts(original) for script in _scripts(values)):
+        raise FaultyStudyFile(NO_SCRIPTS, (("analysis.test", NO_SCRIPTS),))
+    return edit_study(draft.original, values) if draft.path else write_study(values)
+
+
+def _scripts(values: Tree) -> list[Any]:
+    """The analyses that name a script. They are refused unread, as reading opens that file."""
+    given = values.get("analysis")
+    return [
+        analysis
+        for analysis in (given if isinstance(given, list) else [given])
+        if isinstance(analysis, dict)
+        and ("script" in analysis or fold(str(analysis.get("test"))) == "script")
+    ]
+
+
+def study_file(answers: Answers, values: Tree | None = None) -> StudyFile:
+    """The draft, or other values in its place, as a study. Raises FaultyStudyFile."""
+    values = {"study": "draft"} | (values or answers.draft.study_values)
+    return parse_study(text_of(answers.draft, values), answers.study_path)
+
+
+def for_preview(answers: Answers) -> StudyFile:
+    """The draft with any prior and rule in place of its own, which do not affect the reading."""
+    values = deepcopy(answers.draft.study_values)
+    analysis, cells = values.get("analysis"), answers.texts("stopping.cells")
+    if isinstance(analysis, dict) and "script" not in analysis:
+        analysis["prior"] = _ANY_PRIOR.get(answers.test, {"family": "cauchy", "scale": "1"})
+        analysis.pop("against_scale", None)
+        if answers.test in ("one-sample", "binomial"):
+            analysis["against"] = "0" if answers.test == "one-sample" else "0.5"
+        if answers.test != "anova":
+            analysis["alternative"] = "two-sided"
+        elif "h1" not in analysis and answers.has("data.condition"):
+            analysis.setdefault("slopes", "false")
+    n = str(1000 * (len(cells) or 1))
+    rule = {"boundaries": {"h0": "none", "h1": "10"}, "min_n": n, "step": n, "max_n": n}
+    values["stopping"] = rule | {"unit": "total", "cells": cells}
+    return study_file(answers, values)

@@ -1,0 +1,247 @@
+"""Setting a study up and changing it, as a browser without scripts would."""
+
+import json
+
+import pytest
+
+from monitor.plan.load import load_study
+from monitor.web.setup.steps import STEPS
+from tests.support.daemons import Room
+from tests.support.lab import STUDY
+from tests.support.receivers import MailServer
+
+LONG = "id,group,type,time,choice\n" + "".join(
+    f"p{n},{'young' if n % 2 else 'old'},{type},{10 + n * (1.5 + k)},{'helper' if n else 'other'}\n"
+    for n in range(6)
+    for k, type in enumerate(("new", "old"))
+)
+CHOICES = "id,choice\n" + "".join(f"p{n},{'helper' if n else 'other'}\n" for n in range(6))
+WIDE = "id,before,after\n" + "".join(f"p{n},{n + 0.5},{n * n + 1}\n" for n in range(6))
+CAUCHY = {"analysis.prior.family": "cauchy", "analysis.prior.scale": "0.707"}
+EITHER = {"analysis.alternative": "two-sided"}
+RULE = {
+    "stopping.boundaries.h1": "10",
+    "stopping.boundaries.h0": "1/10",
+    "stopping.min_n": "20",
+    "stopping.step": "2",
+    "stopping.max_n": "22",
+}
+PAIRED = (
+    {"analysis.test": "paired", "data.value": "time", "data.condition": "type"},
+    {"analysis.contrast": ("new", "old")} | CAUCHY | EITHER,
+)
+
+
+def fill(visitor, answers):
+    """A tuple is a row's inputs, and a list is an input's rows."""
+    for key, value in answers.items():
+        row = value if isinstance(value, tuple) else (value,)
+        visitor.press("Update the page", {f"{key}:{n}": text for n, text in enumerate(row)})
+    return visitor
+
+
+def begin(app, sheet=LONG, title="Toy study"):
+    folder = app.folder / "data"
+    folder.mkdir(exist_ok=True)
+    (folder / "sheet.csv").write_text(sheet, encoding="utf-8")
+    visitor = fill(app.as_owner().open("/new"), {"title": title, "folder": str(folder)})
+    return visitor.press("Continue").press("Continue")
+
+
+def complete(visitor, columns, test, cleaning=None, rule=None):
+    for answers in (columns, test, cleaning or {}, RULE | (rule or {})):
+        assert fill(visitor, answers).press("Continue").status == 200, visitor.text
+    return visitor
+
+
+def register(visitor):
+    visitor.press("Finish").press("Register and start", by="Ana")
+    assert "The plan is registered" in visitor.text
+
+
+@pytest.mark.parametrize(
+    ("sheet", "columns", "test", "rule"),
+    [
+        (LONG, *PAIRED, {}),
+        (
+            WIDE,
+            {"analysis.test": "paired", "data.value": ["after", "before"]},
+            {"analysis.contrast": ("after", "before")} | CAUCHY | EITHER,
+            {},
+        ),
+        (
+            LONG,
+            {"analysis.test": "one-sample", "data.value": "time", "data.condition": "type"},
+            {"analysis.score": "new / old", "analysis.against": "1"} | CAUCHY | EITHER,
+            {},
+        ),
+        (
+            LONG,
+            {"analysis.test": "two-sample", "data.value": "time", "data.group": "group"},
+            {"analysis.contrast": ("young", "old")} | CAUCHY | EITHER,
+            {"stopping.unit": "per-group"},
+        ),
+        (
+            LONG,
+            PAIRED[0] | {"analysis.test": "two-sample", "data.group": "group"},
+            {"analysis.groups": ("young", "old")} | PAIRED[1],
+            {"stopping.unit": "total"},
+        ),
+        (
+            CHOICES,
+            {"analysis.test": "binomial"},
+            {"analysis.contrast": ("helper", "other"), "analysis.against": "0.5"}
+            | {"analysis.prior.family": "beta", "analysis.prior.a": "1", "analysis.prior.b": "1"}
+            | EITHER,
+            {},
+        ),
+        (
+            WIDE,
+            {"analysis.test": "correlation", "data.value": ["before", "after"]},
+            {"analysis.contrast": ("before", "after"), "analysis.prior.family": "stretched-beta"}
+            | {"analysis.prior.kappa": "1"}
+            | EITHER,
+            {},
+        ),
+        (
+            LONG,
+            PAIRED[0] | {"analysis.test": "anova", "data.group": "group"},
+            {"analysis.effect": "type:group", "analysis.slopes": "false"}
+            | {"analysis.prior.family": "jzs", "analysis.prior.fixed": "0.5"}
+            | {"analysis.prior.random": "1"},
+            {"stopping.unit": "total"},
+        ),
+    ],
+    ids=["paired", "wide", "score", "groups", "gain", "binomial", "correlation", "mixed anova"],
+)
+def test_every_kind_of_test_can_be_set_up_and_counts_everyone(
+    tmp_path, start, monkeypatch, sheet, columns, test, rule
+):
+    monkeypatch.setattr("monitor.web.outlook._SECONDS", 0.01)
+    visitor = begin(start(), sheet)
+    trials = {"data.trials": "2" if sheet == LONG else "1"}
+    complete(visitor, columns, test, trials, rule)
+    assert "6 participants already in the folder will count" in visitor.press("Finish").text
+    register(visitor)
+    visitor.await_text("/studies/toy-study/", "6 included")
+    path = tmp_path / "toy-study.yaml"
+    assert load_study(path).plan.analyses[0].test == columns["analysis.test"]
+    assert "# The test." in path.read_text(encoding="utf-8")
+
+
+def test_no_prior_direction_or_boundary_is_chosen_silently(tmp_path, start):
+    visitor = fill(begin(start()), PAIRED[0]).press("Finish")
+    for label in ("Prior", "Prediction", "Stop for an effect", "Stop for no effect", "first look"):
+        assert label in visitor.text.partition("Still to settle")[2]
+    assert "Register and start" not in visitor.text
+
+
+def test_a_fault_is_shown_at_its_field_and_what_was_typed_stays(start):
+    visitor = complete(begin(start()), *PAIRED).press("Rule")
+    fill(visitor, {"stopping.boundaries.h0": "10"}).press("Continue")
+    assert visitor.status == 400 and "For BF01 = 10, write 1/10" in visitor.text
+    fill(visitor.press("Cleaning"), {"data.keep": ("time", "above", "")}).press("Continue")
+    assert visitor.status == 400 and '<option value="above" selected>' in visitor.html
+
+
+def test_answers_that_no_longer_apply_leave_the_study_file(tmp_path, start):
+    visitor = complete(begin(start()), *PAIRED).press("Test")
+    fill(visitor, {"analysis.prior.family": "point", "analysis.prior.location": "0.4"})
+    register(visitor)
+    [analysis] = json.loads(load_study(tmp_path / "toy-study.yaml").plan.canonical())["analysis"]
+    assert analysis["prior"] == {"family": "point", "location": 0.4}
+
+
+def test_the_picker_finds_the_folder_and_a_draft_can_be_taken_up_again(tmp_path, start):
+    (tmp_path / "data" / "booth").mkdir(parents=True)
+    app = start()
+    visitor = fill(app.as_owner().open("/new"), {"title": "Toy", "folder": str(tmp_path / "no")})
+    assert "no such folder" in visitor.press("Continue").text
+    fill(visitor, {"folder": str(tmp_path / "data")}).press("booth").press("Use this folder")
+    visitor = app.as_owner().open("/new").press("Go on")
+    assert f'value="{(tmp_path / "data" / "booth").as_posix()}"' in visitor.html
+
+
+def test_a_second_study_of_the_same_name_gets_a_record_of_its_own(tmp_path, start):
+    app = start()
+    for _ in range(2):
+        register(complete(begin(app), *PAIRED))
+    assert sorted(file.study for file in app.daemon.files()) == ["toy-study", "toy-study-2"]
+
+
+def test_a_recipient_gets_a_test_and_their_address_stays_private(tmp_path, start):
+    visitor = complete(begin(start()), *PAIRED).press("Update the page", service="mail")
+    with MailServer() as mail:
+        typed = {"to": "pi", "sender": "lab@example.org", "server": "127.0.0.1", "name": "PI"}
+        assert "not a mail address" in visitor.press("Add, and", typed).text
+        visitor.press("Update the page", service="other")
+        visitor.press("Add, and", url=mail.url, blind="on")
+        assert "was sent to PI" in visitor.text and len(mail.messages) == 1
+        register(visitor)
+    [recipient] = load_study(tmp_path / "toy-study.yaml").notify
+    assert recipient.blind and recipient.url.startswith("${")
+    holders = [p.name for p in tmp_path.rglob("*.*") if p.is_file() and b"pi@" in p.read_bytes()]
+    assert holders == ["secrets.env"]
+
+
+def locked_room(tmp_path, start, **changes):
+    room = Room(tmp_path, **changes)
+    room.path.write_text("# Ask Ana first.\n" + room.path.read_text("utf-8"), encoding="utf-8")
+    room.add(1.375)
+    return room, start().as_owner().await_text("/studies/toy/", "1 included").follow("Plan")
+
+
+def test_an_amendment_changes_only_what_was_changed(tmp_path, start):
+    data = STUDY["data"] | {"condition": {"column": "type", "pattern": "(new|old)"}}
+    data |= {"keep": {"time": {"above": 0, "max": 90}}, "drop": {"type": ["x", "y"]}}
+    room, visitor = locked_room(tmp_path, start, data=data | {"range": [0, 60]}, blind=False)
+    before = room.path.read_text(encoding="utf-8")
+    visitor.follow("Change the plan")
+    for step in STEPS.values():
+        visitor.press(step.name)
+    assert "The plan stays as it is" in visitor.text
+    fill(visitor.press("Rule"), {"stopping.max_n": "12"}).press("Finish")
+    assert "What changes stopping.max_n: 10 to 12 toy" in visitor.text
+    assert "Give your name" in visitor.press("Amend the plan", by="Ana").text
+    assert room.path.read_text(encoding="utf-8") == before
+    visitor.press("Amend the plan", by="Ana", reason="More funds")
+    assert room.path.read_text(encoding="utf-8") == before.replace("max_n: 10", "max_n: 12")
+    assert "Amended the plan: More funds" in visitor.follow("History").text
+
+
+def test_changes_begun_before_someone_else_s_edit_do_not_overwrite_it(tmp_path, start):
+    room, visitor = locked_room(tmp_path, start)
+    fill(visitor.follow("Change the plan"), {"stopping.max_n": "12"}).press("Finish")
+    room.edit(title="Theirs")
+    assert "edited since you began" in visitor.press("Amend the plan", by="A", reason="B").text
+    assert load_study(room.path).title == "Theirs"
+
+
+def test_set_up_shows_no_rows_of_a_blind_study(tmp_path, start):
+    room, visitor = locked_room(tmp_path, start, blind=True)
+    pages = visitor.follow("Change the name").html
+    pages += "".join(visitor.press(step.name).html for step in STEPS.values())
+    pages += fill(visitor.open("/new"), {"folder": str(room.folder)}).html
+    assert "The rows are hidden" in visitor.text and "11.375" not in pages
+
+
+def test_the_browser_cannot_set_a_script(tmp_path, start):
+    room, visitor = locked_room(tmp_path, start)
+    (tmp_path / "model.py").write_text("print()", encoding="utf-8")
+    visitor.follow("Change the plan").press("Finish").press("Edit as text")
+    visitor.press("Check it", text="analysis: {test: Script, script: model.py}")
+    assert "cannot be set or changed in the browser" in visitor.text
+    assert "cannot be set here" in visitor.press("Check it", text="interpreter: sh").text
+    fill(visitor.follow("Cancel").press("Columns"), {"analysis.test": "script"}).press("Finish")
+    assert "cannot be set or changed in the browser" in visitor.text
+    room.edit(analysis={"test": "script", "script": "model.py"})
+    visitor.await_text("/studies/toy/plan", "What changes").follow("Amend the plan")
+    assert "cannot be set or changed in the browser" in visitor.text
+
+
+def test_the_owner_is_offered_the_service(tmp_path, start, monkeypatch):
+    asked = []
+    monkeypatch.setattr("monitor.daemon.service.is_installed", lambda: bool(asked))
+    monkeypatch.setattr("monitor.daemon.service.install", lambda words: asked.append(words))
+    visitor = start().as_owner().follow("This computer").press("Start seqmon automatically")
+    assert asked == [["app", str(tmp_path)]] and "Remove the service" in visitor.text
