@@ -11,6 +11,7 @@ from pathlib import Path
 from monitor.errors import UsageError
 from monitor.output.messages import compose, compose_stop
 from monitor.plan.load import StudyFile
+from monitor.record import lab_files
 from monitor.record.erasure import Erase, erase
 from monitor.record.marker import is_milestone
 from monitor.record.place import Place, record_dir, refuse_second_study_file, state_option
@@ -202,6 +203,7 @@ class Desk:
         `seen` is the `state.seq` of the view on which it was made.
         """
         context, erasure = self._prepare(command, by), None
+        rewritten = lab_files.rewritten(self.state, context.folders)
         with self._recording() as draft:
             unseen = [] if seen is None else self.ledger.events(after=min(seen, draft.state.seq))
             if isinstance(command, Erase):
@@ -210,11 +212,18 @@ class Desk:
                 command.run(draft, context)
             refuse_if_stale(draft.events, unseen)
             named = {event.participant for event in draft.events if isinstance(event, Included)}
-            self._loaded().review(draft, draft.at, self.file.settle, only=named)
+            reviewer = self._loaded()
+            reviewer.cohort.rewritten = rewritten
+            reviewer.review(draft, draft.at, self.file.settle, only=named)
             if erasure:  # before the commit, so that a crash cannot leave it behind
                 (self.directory / REPORT).unlink(missing_ok=True)
         if not erasure:
-            return Outcome(draft.events, command.report(self.state, draft.events))
+            lines = command.report(self.state, draft.events)
+            if reviewer.cohort.put_off:
+                lines.append(
+                    "Some data have changed since the last scan, so the look is left to the next."
+                )
+            return Outcome(draft.events, lines)
         self._reviewer = None  # earlier details were rewritten
         self.ledger.outbox.scrub(erasure.clean)  # this transaction's letters have the old wording
         self.ledger.vacuum()
@@ -226,17 +235,12 @@ class Desk:
         command.run(Draft(replay(self.ledger.events()), time.time()), context)
 
     def _prepare(self, command: Command, by: str | None) -> Context:
-        """Other folders can stall, so what a decision needs of them is read before the lock."""
-        signature, in_folder = sign(by, command.reason), {}
+        signature, needed = sign(by, command.reason), []
         self.guard()
+        self.refresh()
         if isinstance(command, Amend):
-            self.refresh()
-            folders = self._listed()
-            for file in plans.needed_from_folder(self.state, self.file.plan, folders):
-                with suppress(KeyError, OSError):
-                    data = Path(folders[file.site], file.path).read_bytes()
-                    in_folder[file.site, file.path] = data
-        return self._context(signature, in_folder)
+            needed = plans.needed_from_folder(self.state, self.file.plan, self._listed())
+        return self._context(signature, lab_files.contents(needed, self._listed()))
 
     # The daemon's work
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from monitor.errors import SeqmonError
+from monitor.output.view import advice
 from monitor.plan.load import StudyFile
 from monitor.record.ledger.store import RECORD, Ledger
 from monitor.study.events import Decision, Event
@@ -23,7 +24,6 @@ from monitor.study.events.looks import Stopped
 from monitor.study.state import StudyState
 
 _MILESTONES = 500  # the latest so many are listed; the newest vouches for all before it
-_RECOVER = "run `seqmon recover STUDY --reason TEXT`"
 
 
 class WrongRecord(SeqmonError):
@@ -69,8 +69,9 @@ def milestones(state: StudyState, ledger: Ledger) -> list[Milestone]:
 class Markers:
     """The two markers of a study whose record is looked for in `directory`."""
 
-    def __init__(self, file: StudyFile, directory: Path) -> None:
+    def __init__(self, file: StudyFile, directory: Path, state_dir: Path | None) -> None:
         self.directory = directory
+        self._recover = advice(file, "run `seqmon recover STUDY --reason TEXT`", state_dir)
         self.beside_study = Path(os.path.abspath(file.path)).with_name(f".{file.study}.seqmon")
         self.beside_record = directory / "marker.json"
 
@@ -124,7 +125,7 @@ class Markers:
             "files without sending anything, use `run --once --state DIR`."
         )
         if not os.path.isfile(place / RECORD):
-            text += f" If it is gone for good, restore a backup or {_RECOVER}."
+            text += f" If it is gone for good, restore a backup or {self._recover}."
         return WrongRecord(text)
 
     def refuse_loss(self, markers: Iterable[Marker], ledger: Ledger | None) -> None:
@@ -136,7 +137,7 @@ class Markers:
                 raise WrongRecord(
                     f"The record in {self.directory} {what}. Starting afresh would count excluded "
                     "and erased participants again. Put it back, or copy a file made by `seqmon "
-                    f"backup` to {self.directory / RECORD}. If there is neither, {_RECOVER}. "
+                    f"backup` to {self.directory / RECORD}. If there is neither, {self._recover}. "
                     "If it was a trial run, give the real study another `study` id."
                 )
             if count := len(lost(marker, ledger)):
@@ -144,7 +145,7 @@ class Markers:
                     f"The record in {self.directory} has lost the end of its history, with "
                     f"{count} of its decisions and stops: a backup was copied over it, or it was "
                     "cut short. It was left untouched. Put the newer record back or, if that is "
-                    f"gone, {_RECOVER}, which lists what must be decided again."
+                    f"gone, {self._recover}, which lists what must be decided again."
                 )
 
     def write(self, state: StudyState, ledger: Ledger, *, beside_study: bool) -> None:

@@ -55,7 +55,7 @@ class Place:
         recovering: bool = False,
     ) -> None:
         self.directory = record_dir(file, state_dir)
-        self.markers = Markers(file, self.directory)
+        self.markers = Markers(file, self.directory, state_dir)
         self._claims = create and not (once and state_dir)
         self._may_replay = state_dir is not None and not self._claims
         self._recovering, self.replay = recovering, False

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from monitor.errors import SeqmonError
+from monitor.output.view import advice
 from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk, sign
 from monitor.record.ledger.store import RECORD
@@ -25,6 +26,9 @@ _WORDS = {
     "excluded": "{} was excluded",
     "included": "{} was included again",
     "accepted": "{} was accepted",
+    "change_refused": "a change in the data of {} was refused",
+    "rows_renamed": "rows of {} were given a new id",
+    "ruled": "a ruling was made on doubtful rows",
     "erased": "{} was erased",
 }
 
@@ -32,7 +36,7 @@ _WORDS = {
 def recover(file: StudyFile, state_dir: Path | None, reason: str, by: str | None = None) -> Outcome:
     """Make the record that is there, or a new one, the study's own, and record what it lacks."""
     sign(by, reason)  # refused before anything is created
-    markers = Markers(file, record_dir(file, state_dir))
+    markers = Markers(file, record_dir(file, state_dir), state_dir)
     found = markers.read()
     try:
         Place(file, state_dir, create=bool(found)).ledger.close()
@@ -47,7 +51,9 @@ def recover(file: StudyFile, state_dir: Path | None, reason: str, by: str | None
     with closing(desk.ledger):
         missing = sorted({each for marker in found.values() for each in lost(marker, desk.ledger)})
         sentences = tuple(_sentence(milestone, desk.state) for milestone in missing)
-        return desk.execute(Recover(reason=reason, lost=sentences, afresh=not desk.state.seq), by)
+        command = Recover(reason=reason, lost=sentences, afresh=not desk.state.seq)
+        events, lines = desk.execute(command, by)
+        return Outcome(events, [advice(file, line, state_dir) for line in lines])
 
 
 def _sentence(milestone: Milestone, state: StudyState) -> str:

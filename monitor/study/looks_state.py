@@ -53,6 +53,7 @@ class LooksState:
     repeat_maximum: bool = False  # a stop at max_n was undercut, and that look is to be taken anew
     wait: "LookWaits | None" = None
     failed_look: "LookFailed | None" = None  # the latest failure of a look that is still due
+    testing_is_over: bool = False  # people were told so, by the maximum or the deadline
     announced_maximum: int | None = None
     reminded_of: str | None = None  # the deadline of which people were reminded
     deadline_passed: "DeadlinePassed | None" = None

@@ -97,6 +97,11 @@ class Resume(Amend):
         _confirm_folders(draft, context)
         plans.amend(draft, StudyResumed, context)
 
+    def report(self, state: StudyState, events: list[Event]) -> list[str]:
+        if isinstance(events[0], RecoveryEnded):
+            return ["Recorded: the lost decisions have been made again, and looks go on."]
+        return super().report(state, events)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recover(Command):

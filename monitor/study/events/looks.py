@@ -91,7 +91,17 @@ class MaximumReached(Event):
     n: int
 
     def fold(self, state: StudyState) -> None:
-        state.announced_maximum = self.n
+        state.testing_is_over = True
+
+
+@recorded
+class TestingReopened(Event):
+    """People were told that testing is over, and an exclusion or an amendment has undone that."""
+
+    kind = "testing_reopened"
+
+    def fold(self, state: StudyState) -> None:
+        state.testing_is_over = False
 
 
 @recorded
@@ -115,7 +125,7 @@ class DeadlinePassed(Event):
     watched: bool  # the folder was being scanned at midnight, so it is known who came in time
 
     def fold(self, state: StudyState) -> None:
-        state.deadline_passed = self
+        state.deadline_passed, state.testing_is_over = self, True
         state.to_review.update(state.participants)
 
 

@@ -64,7 +64,7 @@ class StudyResumed(PlanAdopted):
         super().fold(state)
         state.floor = self.floor
         state.stopped = state.stop_corrected = False
-        state.repeat_maximum, state.announced_maximum = self.repeat_maximum, None
+        state.repeat_maximum, state.testing_is_over = self.repeat_maximum, False
         for person in state.order:
             person.overrun = False
 

@@ -17,6 +17,7 @@ from monitor.study.events.looks import (
     Stopped,
     StopUndercut,
     StopUpheld,
+    TestingReopened,
 )
 from monitor.study.looks import deadline, waiting
 from monitor.study.looks.cohort import Cohort, Due, LookJob, counted
@@ -70,10 +71,19 @@ def _take_due(draft: Draft, cohort: Cohort) -> None:
     if not due:
         cohort.backlog = False
     waiting.note(draft, wait, backlog=cohort.backlog)
-    maximum = state.plan.stopping.max_n
-    pending = due and not cohort.put_off and at_maximum(state.plan.stopping, cohort.reached)
-    if pending and maximum and state.announced_maximum != maximum:
-        draft.add(MaximumReached(n=maximum))
+    if not state.stopped:
+        _tell_whether_to_test(draft, cohort)
+
+
+def _tell_whether_to_test(draft: Draft, cohort: Cohort) -> None:
+    """The lab must not go on testing because the last look waits, nor stay idle if it is short."""
+    state, stopping = draft.state, draft.state.plan.stopping
+    full = at_maximum(stopping, cohort.reached)
+    if state.testing_is_over:
+        if not (full or state.deadline_passed):
+            draft.add(TestingReopened())
+    elif full and not cohort.put_off:
+        draft.add(MaximumReached(n=stopping.max_n or cohort.reached))
 
 
 def _superseded(cohort: Cohort) -> list[Participant]:

@@ -93,6 +93,25 @@ def test_the_maximum_is_announced_though_its_look_waits(tmp_path):
     assert [event.n for event in kinds(lab, "maximum_reached")] == [4] and not lab.looks
 
 
+def test_the_lab_is_told_to_go_on_if_it_falls_below_the_maximum_and_to_stop_again(tmp_path):
+    lab = Lab(tmp_path, stopping={"max_n": 4})
+    lab.add(*STRONG)
+    lab.write("p1.csv", rows("p1", 1))
+    lab.add(2, start=4)
+    lab.exclude("p2", "fussy")
+    lab.add(2, start=5)
+    told = [e.kind for e in lab.desk.events() if e.kind in ("maximum_reached", "testing_reopened")]
+    assert told == ["maximum_reached", "testing_reopened", "maximum_reached"]
+
+
+def test_a_decision_takes_no_look_on_a_file_that_has_changed_since_the_last_scan(lab):
+    lab.exclude("s1", "fussy")
+    lab.add(5.1)
+    lab.write("all.csv", sheet(5, 5.2, -4.9))
+    assert "left to the next" in lab.include("s1", "not so fussy").lines[-1]
+    assert not lab.scan()["looks"] and "s3" in wait_of(lab.desk.state).text
+
+
 def correct(lab, id, difference):
     lab.write(f"{id}.csv", rows(id, difference))
     lab.scan()
