@@ -32,9 +32,6 @@ StateOpt = Annotated[
 ]
 
 
-load = load_study
-
-
 def studies_in(folder: Path) -> list[Path]:
     """The study files in a folder, without editors' hidden copies."""
     return sorted(

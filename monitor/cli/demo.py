@@ -22,7 +22,7 @@ from monitor.daemon.supervisor import Daemon, ending_on_signals
 from monitor.errors import SeqmonError, UsageError
 from monitor.output.commands import quoted
 from monitor.record.desk import REPORT
-from monitor.web.page import serve
+from monitor.web.server import serve
 
 TRIALS, MAX_N = 8, 30
 PATIENCE = 60.0  # seconds for the message and the report; a first figure builds a font cache
@@ -113,7 +113,7 @@ def demo(
     with ExitStack() as stack:
         daemon = Daemon(lambda: [study], Options())
         if http:
-            page = stack.enter_context(serve(daemon.files, None, http, show_evidence=True))
+            page = stack.enter_context(serve(daemon, http, show_evidence=True))
         home, hook = _home(keep), stack.enter_context(Webhook())
         folder, study = home / "incoming", home / "demo.yaml"
         report = home / "state" / "demo" / REPORT

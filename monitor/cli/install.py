@@ -23,7 +23,7 @@ from monitor.daemon.secrets import not_kept, secrets_path
 from monitor.daemon.service import Kind
 from monitor.errors import SeqmonError, UsageError
 from monitor.plan.load import StudyFile, load_study
-from monitor.record.desk import record_dir
+from monitor.record.place import record_dir, records_home
 
 
 def doctor(
@@ -85,7 +85,10 @@ def service(
     if allow_scripts:
         arguments.append("--allow-scripts")
     who = (account or getpass.getuser()) if kind == Kind.system else None
-    homes = sorted({record_dir(file, state).parent for file in files} - {Path("/var/lib/seqmon")})
+    used = [record_dir(file, state).parent for file in files]
+    if app:
+        used.append(records_home(state))  # for new studies, and the owner's passphrase
+    homes = sorted(set(used) - {Path("/var/lib/seqmon")})
     lacking = _lacking(files, homes, who)
     writable = [*homes, Path(named[0])] if app else homes
     if not install:
@@ -99,13 +102,11 @@ def service(
 
 def _state_option(files: list[StudyFile], state: Path | None) -> list[str]:
     """The service has not this shell's environment, and the two must agree on the records."""
-    if state:
-        return ["--state", os.path.abspath(state.expanduser())]
-    if all(file.state for file in files):
-        return []
-    if any(file.state for file in files):
+    if state or not any(file.state for file in files):
+        return ["--state", str(records_home(state))]
+    if not all(file.state for file in files):
         raise UsageError("Only some of these studies set `state`. Set it in all, or give --state.")
-    return ["--state", str(record_dir(files[0], None).parent)]
+    return []
 
 
 def _lacking(files: list[StudyFile], homes: list[Path], account: str | None) -> list[str]:

@@ -17,6 +17,7 @@ from monitor.errors import SeqmonError
 # A module is loaded only to run one of its commands, since some need heavy libraries.
 _COMMANDS = {
     "Set up": {
+        "app": "app",
         "demo": "demo",
         "init": "init",
         "check": "check",
@@ -51,7 +52,7 @@ def _root(
 ) -> None:
     """Watch a lab's folder and say when a sequential Bayes factor study should stop.
 
-    New here? Try `seqmon demo`.
+    New here? Try `seqmon app`, or watch `seqmon demo`.
     """
 
 

@@ -12,7 +12,6 @@ from monitor.daemon.log import flush, log
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon, ending_on_signals
 from monitor.errors import UsageError
-from monitor.web.page import serve
 
 
 def run(
@@ -45,9 +44,10 @@ def run(
     with ending_on_signals(daemon), ExitStack() as stack:
         daemon.prepare()
         if http:
-            page = stack.enter_context(
-                serve(daemon.files, state, http, show_evidence=show_evidence)
-            )
+            # The browser's side needs many libraries, which a daemon without it should not load.
+            from monitor.web.server import serve
+
+            page = stack.enter_context(serve(daemon, http, show_evidence=show_evidence))
             log("seqmon", f"the lab page is at {page.url}")
         run_to_end(daemon)
 
