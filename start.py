@@ -1,5 +1,6 @@
 """Run seqmon from a checkout with nothing but Python: the first use sets up .venv.
 
+python start.py           seqmon in the browser; a double click does the same
 python start.py demo      any seqmon command
 python start.py test      the tests; further arguments go to pytest
 python start.py lint      ruff, mypy and the import rules
@@ -58,7 +59,7 @@ def main(words: list[str]) -> int:
     """Set up what the task needs, then run it."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("seqmon needs Python 3.11 or later.")
-    if not words or words[0] not in TASKS:
+    if words[0] not in TASKS:
         install(None)
         command = [PYTHON, "-m", "monitor", *words]
         if os.name == "posix":
@@ -68,5 +69,17 @@ def main(words: list[str]) -> int:
     return max(run([*command, *words[1:]], ROOT) for command in TASKS[words[0]])
 
 
+def open_app() -> int:
+    """Run the app. A double click's window closes at the end, so an error waits for Enter."""
+    try:
+        status = main(["app"])
+    except SystemExit as failure:
+        print(failure.code, file=sys.stderr)
+        status = 1
+    if status and os.name == "nt" and sys.stdin and sys.stdin.isatty():
+        input("Press Enter to close this window.")
+    return status
+
+
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(sys.argv[1:]) if sys.argv[1:] else open_app())

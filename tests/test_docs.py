@@ -31,7 +31,7 @@ def follow(name, folder):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for kind, block in blocks_of(ROOT / "docs" / name):
         if kind == "yaml" and block.startswith("# "):
-            (folder / block.split()[1]).write_text(block)
+            (folder / block.split()[1]).write_text(block, "utf-8")
         elif kind == "python":
             subprocess.run([sys.executable, "-c", block], cwd=folder, check=True)
         for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
@@ -43,9 +43,9 @@ def follow(name, folder):
             assert [line for line in shown if line not in done.stdout] == [], done.stdout
 
 
-@pytest.mark.skipif(os.name != "posix", reason="the tutorial uses a Unix shell")
-def test_the_tutorial_runs_and_prints_what_it_says(tmp_path):
-    follow("tutorial.md", tmp_path)
+@pytest.mark.skipif(os.name != "posix", reason="the walk-through uses a Unix shell")
+def test_the_walk_through_runs_and_prints_what_it_says(tmp_path):
+    follow("commands.md", tmp_path)
     assert "parent pointed" in text_of(tmp_path / "report.html")
 
 
