@@ -11,7 +11,7 @@ from monitor.output.phrases import clip, plural, size
 from monitor.output.view import Viewer
 from monitor.output.view.values import Concern
 from monitor.plan.load import StudyFile
-from monitor.plan.stopping import at_maximum, next_look, testing_ends
+from monitor.plan.stopping import next_look
 from monitor.study.events import Event
 from monitor.study.events.looks import (
     DeadlinePassed,
@@ -20,9 +20,9 @@ from monitor.study.events.looks import (
     MaximumReached,
     Overrun,
     Stopped,
+    TestingReopened,
 )
-from monitor.study.events.participants import Standing
-from monitor.study.events.plans import PlanAmended, StudyResumed
+from monitor.study.events.plans import StudyResumed
 from monitor.study.looks import reached
 from monitor.study.questions import open_questions
 from monitor.study.state import StudyState
@@ -154,29 +154,11 @@ def _whether_to_test(viewer: Viewer, events: list[Event]) -> Iterator[News]:
         yield News(end.seq, "stop", f"STOP {clip(study, 60)}: {why}", lines)
     elif state.deadline_passed:
         return
-    elif (again := _reopening(state, events)) and not at_maximum(
-        state.plan.stopping, reached(state)
-    ):
+    elif again := next((event for event in events if isinstance(event, TestingReopened)), None):
         text = f"Continue testing after all. The study is at {size(reached(state), viewer.unit)}."
         yield News(again.seq, "resume", notice(study, "continue testing"), [text])
     elif any(isinstance(event, LookTaken) for event in events):
         yield _look(viewer)
-
-
-def _reopening(state: StudyState, events: list[Event]) -> Event | None:
-    """An event that may have undone an end of testing that everyone was told of."""
-    for event in events:
-        if isinstance(event, PlanAmended):
-            before = state.plans[-2].plan.stopping
-            expired = (testing_ends(before) or event.at) < event.at
-            if expired or (before.max_n and state.announced_maximum == before.max_n):
-                return event
-        elif isinstance(event, Standing) and not event.counts:
-            maximum = state.plan.stopping.max_n
-            counted_before = state.participants[event.participant].rank is not None
-            if counted_before and maximum and state.announced_maximum == maximum:
-                return event
-    return None
 
 
 def _look(viewer: Viewer) -> News:

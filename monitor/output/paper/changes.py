@@ -29,6 +29,7 @@ _DEEDS = {
     "unblinded": ("we unblinded the study", ""),
     "closed": ("we ended the study before its rule was met", ""),
     "record_recovered": ("we went on with a record that had lost part of its history", ""),
+    "recovery_ended": ("we let looks go on, the lost decisions having been made again", ""),
     "plan_amended": ("we amended the plan", ""),
     "study_resumed": ("we resumed testing as an extension, which leaves that stop standing", ""),
 }
@@ -51,6 +52,9 @@ def departures(write_up: WriteUp) -> Iterator[str]:
         passage = f"{_dates(entries)}, {timing(entries, write_up.view.unit)}, {_deed(entries)}."
         if first.kind in ("plan_amended", "study_resumed"):
             passage += f" {_plan_changes(write_up, first)}"
+        elif first.kind == "record_recovered" and first.edits:
+            stop = ", among them a stop" if any("stopped" in lost for lost in first.edits) else ""
+            passage += f" It had lost {count(len(first.edits), 'decision')}{stop}."
         yield passage
     if write_up.view.plan.edited:
         yield "The study file held a further edit of the plan, which had not been applied."
