@@ -55,7 +55,7 @@ def _fault(person: Participant, rows: Rows) -> tuple[tuple[int, ...], str | None
 def _excerpts(desk: Desk, person: Participant, blind: bool, most_bytes: int) -> Iterator[Shown]:
     state, stored = desk.state, desk.ledger.versions.get
     hidden = Viewer(desk.file, state, blind=blind).hidden
-    counted = {serial: version for serial, version in person.sources}
+    counted = {source[0]: source[1] for source in person.sources}
     for serial, rows in list(person.rows.items())[:_MOST_FILES]:
         file, data = state.files[serial], stored(rows.version)
         if not data or len(data) > most_bytes:
