@@ -81,7 +81,7 @@ def advise(plan: Plan) -> list[str]:
         return [*lines, "The design is too large to simulate its false-positive rate."]
     scaled = [each for each in design.simulations if each.needs_sd]
     sds = scaled[0].assumed_sds if scaled else (None,)
-    runs = design.affordable(3, 100, min(_RUNS, _WORK // len(design.looks)))
+    runs = design.affordable(3, 300, min(_RUNS, _WORK // len(design.looks)))
     by = f" by n = {design.looks[-1]}" if design.capped else ""
     apart = ", analyses uncorrelated" if len(design.analyses) > 1 else ""
     for index, sd in enumerate(dict.fromkeys(sds)):

@@ -92,3 +92,10 @@ def test_the_forecast_follows_the_data():
     noise -= noise.mean(axis=0)
     assert forecast(plan, [people_of(noise + [2.5, 0, 0, 0])], 0).h1 > 0.9
     assert forecast(plan, [people_of(noise)], 0).h1 < 0.25
+
+
+def test_a_cell_named_without_its_group_is_that_cell_in_every_group():
+    plan, both = study(*ANOVA).plan, {"inc_high_young": 1, "inc_high_old": 0.5}
+    short = {"inc_high_old": 0.5, "inc_high": 1}
+    first, second = (simulate(plan, Truth(1, sd=1, means=m), runs=50) for m in (both, short))
+    assert (first.counts == second.counts).all() and first.share("h1")

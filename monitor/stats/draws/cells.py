@@ -15,7 +15,7 @@ from monitor.stats.draws.simulation import Integers, Population, Sample, Simulat
 from monitor.stats.linear.comparison import Comparison
 from monitor.stats.linear.results import by_group
 from monitor.stats.linear.strata import Coder, kronecker
-from monitor.stats.linear.terms import Term, Terms
+from monitor.stats.linear.terms import PARTICIPANT, Term, Terms, subsets
 from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.quadrature import Floats
 from monitor.stats.summary import EvidenceError
@@ -58,6 +58,8 @@ class CellSimulation(Simulation):
         self.shape = (self.cells,) if self.cells > 1 else ()
         names = map("_".join, product(*design.fixed.values())) if design.fixed else ()
         self.mean_names = (*names, *design.covariates)
+        # A cell without its group stands for that cell in every group.
+        self._shared_names = list(map("_".join, design.cells)) if design.within else []
         self._cell_count = len(self.mean_names) - len(design.covariates)
 
         self._first = self.comparison.tested[0]
@@ -68,7 +70,7 @@ class CellSimulation(Simulation):
         self.assumption = "Scores were drawn from normal distributions with one SD."
         if random:
             self.assumption += f" Differences by {listed(sorted(random))} were left out."
-        self.speed = 120_000 / _cost(comparison)
+        self.speed = 1 / _seconds(self.comparison)
 
     @classmethod
     def offered(cls, comparison: Comparison) -> Self | None:
@@ -77,7 +79,7 @@ class CellSimulation(Simulation):
         return None if "random" in map(comparison.design.role, differing) else cls(comparison)
 
     def check(self, means: tuple[tuple[str, float], ...], correlation: float) -> None:
-        known = {fold(name): name for name in self.mean_names}
+        known = {fold(name): name for name in (*self.mean_names, *self._shared_names)}
         for name, _ in means:
             if fold(name) not in known:
                 meant = nearest(name, known)
@@ -99,7 +101,12 @@ class CellSimulation(Simulation):
     def _given(self, means: tuple[tuple[str, float], ...]) -> Floats:
         """A value for each of `mean_names`."""
         values = {fold(name): value for name, value in means}
-        return np.array([values.get(fold(name), 0.0) for name in self.mean_names])
+        shared = [values.get(fold(name), 0.0) for name in self._shared_names]
+        given = np.zeros(len(self.mean_names))
+        given[: len(shared) * self.groups] = np.repeat(shared, self.groups)
+        for place, name in enumerate(self.mean_names):
+            given[place] = values.get(fold(name), given[place])
+        return given
 
     def _tested_part(self, means: Floats) -> Floats:
         """What the tested terms contribute to these means and slopes."""
@@ -159,12 +166,20 @@ class CellSimulation(Simulation):
         return [0.1, 0.3, 0.5] if self._first[0] in self.design.covariates else [0.2, 0.5, 0.8]
 
 
-def _cost(comparison: Comparison) -> float:
-    """The work of one Bayes factor, in strata of one term."""
-    design = comparison.design
-    columns = math.prod(len(factor.levels) or 10 for factor in design.between)
-    blocks = len({design.between_part(term) for term in comparison.terms}) + bool(design.covariates)
-    return float(2 * 2 ** len(design.within) * 2 ** min(blocks - 1, 3) * (1 + columns**2 / 50))
+def _seconds(comparison: Comparison) -> float:
+    """Roughly what one study's Bayes factor takes, from the sizes of the strata."""
+    design, total = comparison.design, 0.0
+
+    def columns(term: Term) -> int:
+        return math.prod(len(design.fixed[name]) - 1 for name in term)
+
+    for within in subsets(factor.name for factor in design.within):
+        own = [
+            t for t in comparison.terms if design.within_part(t) == within and PARTICIPANT not in t
+        ]
+        width = columns(within) + sum(columns(design.between_part(term)) for term in own)
+        total += 25e-6 * 2 ** min(max(len(own) - 1, 0), 3) * (1 + width**2 / 20)
+    return total
 
 
 class _Products(Sample):
