@@ -53,7 +53,7 @@ def describe_stopping(plan: Plan) -> str:
         every = "participant" if stopping.step == 1 else f"{stopping.step} participants"
         first = f"The first look is at n = {stopping.min_n}{unit}"
         each = unit if stopping.unit == "per-group" else ""
-        sentences = [f"{first}, then after every {every}{each}."]
+        sentences = [f"{first}, and further looks are after every {every}{each}."]
     if stopping.cells:
         sentences.append(f"Each look has equal numbers from {quoted(stopping.cells)}.")
     if crossings := _crossings(stopping):

@@ -94,6 +94,15 @@ def test_the_forecast_follows_the_data():
     assert forecast(plan, [people_of(noise)], 0).h1 < 0.25
 
 
+def test_the_forecast_allows_for_h0_as_much_as_the_evidence_does():
+    plan = study(*WITHIN, ("max_n: 40", "max_n: 100")).plan
+    noise = np.random.default_rng(1).normal(size=(20, 4))
+    people = people_of(noise - noise.mean(axis=0) + [0.6, 0, 0, 0])
+    odds = np.exp(plan.analyses[0].evidence(people).ln_bf10)
+    assert 0.5 < odds < 2
+    assert forecast(plan, [people], 20).h1 == approx(odds / (1 + odds), abs=0.15)
+
+
 def test_a_cell_named_without_its_group_is_that_cell_in_every_group():
     plan, both = study(*ANOVA).plan, {"inc_high_young": 1, "inc_high_old": 0.5}
     short = {"inc_high_old": 0.5, "inc_high": 1}

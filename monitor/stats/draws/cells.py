@@ -1,36 +1,26 @@
-"""Simulated studies of a linear model, as sums of products."""
+"""How a linear model is simulated: the true cell means, and many Bayes factors at once."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from monitor.errors import UsageError
 from monitor.keys import listed, nearest, repeated
-from monitor.stats.draws.simulation import Integers, Population, Sample, Simulation
+from monitor.stats.draws.products import Drawn, Resampled, Studies
+from monitor.stats.draws.simulation import Population, Sample, Simulation
 from monitor.stats.linear.comparison import Comparison
-from monitor.stats.linear.results import by_group
 from monitor.stats.linear.strata import Coder, kronecker
 from monitor.stats.linear.terms import PARTICIPANT, Term, Terms, subsets
 from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.quadrature import Floats
-from monitor.stats.summary import EvidenceError
 from monitor.text import fold
 
 _BATCH = 128  # studies whose arrays stay in the processor's cache
-_FEWEST_TO_RESAMPLE = 4  # in each group
-
-
-class Studies(NamedTuple):
-    """The sums of products of many studies, with the models that they are for."""
-
-    comparison: Comparison
-    coder: Coder
-    products: Floats
 
 
 class CellSimulation(Simulation):
@@ -146,13 +136,19 @@ class CellSimulation(Simulation):
         truths = rest[:, None] + tested[:, None] * population.effect
         means = np.zeros((self.cells * self.groups, population.effect.size))
         means[: self._cell_count] = truths[: self._cell_count]
-        by_group = means.reshape(self.cells, self.groups, -1)
-        return _Drawn(self, by_group, truths[self._cell_count :], population.correlation)
+        products = np.zeros((population.effect.size, self.coder.width, self.coder.width))
+        return Drawn(
+            Studies(self.comparison, self.coder, products),
+            self.levels,
+            means.reshape(self.cells, self.groups, -1),
+            truths[self._cell_count :],
+            population.correlation,
+        )
 
     def continued(
         self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
     ) -> Sample:
-        return _Resampled(self._real, people, futures, rng)
+        return Resampled(self._real, people, futures, prior_odds, rng)
 
     def ln_bf10(self, summary: Studies, levels: LnBounds = NO_BOUNDS) -> Floats:
         comparison, coder, products = summary
@@ -180,82 +176,3 @@ def _seconds(comparison: Comparison) -> float:
         width = columns(within) + sum(columns(design.between_part(term)) for term in own)
         total += 25e-6 * 2 ** min(max(len(own) - 1, 0), 3) * (1 + width**2 / 20)
     return total
-
-
-class _Products(Sample):
-    """Each study's sums of products."""
-
-    def __init__(self, studies: Studies, sizes: list[int]) -> None:
-        self._studies, self.sizes = studies, sizes
-
-    def keep(self, studies: Integers) -> None:
-        super().keep(studies)
-        self._studies = self._studies._replace(products=self._studies.products[studies])
-
-    def count(self, rows: Floats, group: int) -> None:
-        """Add one participant's row to each study."""
-        self.sizes[group] += 1
-        self._studies.products[...] += rows[:, :, None] * rows[:, None]
-
-    def summary(self) -> Studies:
-        return self._studies
-
-
-class _Drawn(_Products):
-    """Participants from a population, in units of its SD."""
-
-    def __init__(
-        self, simulation: CellSimulation, means: Floats, slopes: Floats, correlation: float
-    ) -> None:
-        coder = simulation.coder
-        products = np.zeros((means.shape[-1], coder.width, coder.width))
-        super().__init__(Studies(simulation.comparison, coder, products), [0] * simulation.groups)
-        self._levels, self._means, self._slopes = simulation.levels, means, slopes
-        self._correlation = correlation
-
-    def observe(self, noise: Floats, rng: np.random.Generator, group: int) -> Floats:
-        """[cell, then covariate; study]. `noise` is the participant's own level."""
-        cells, correlation = len(self._means), self._correlation
-        own = rng.standard_normal((cells, noise.size))
-        scores = self._means[:, group] + math.sqrt(1 - correlation) * (own - own.mean(axis=0))
-        scores += math.sqrt((1 + (cells - 1) * correlation) / cells) * noise
-        covariates = rng.standard_normal(self._slopes.shape)
-        return np.vstack([scores + (self._slopes * covariates).sum(axis=0), covariates])
-
-    def add(self, values: Floats, group: int) -> None:
-        values, cells = np.atleast_2d(values).T, len(self._means)
-        if values.shape[1] != cells + len(self._slopes):
-            raise UsageError("Your own scores cannot be replayed in a model with covariates.")
-        levels = np.tile(np.array(self._levels[group], np.intp), (len(values), 1))
-        self.count(self._studies.coder.rows(levels, values[:, cells:], values[:, :cells]), group)
-
-
-class _Resampled(_Products):
-    """Newcomers repeat real participants, with chances that differ from future to future.
-
-    This is the Bayesian bootstrap: it allows for doubt about the population.
-    """
-
-    def __init__(
-        self, comparison: Comparison, people: People, futures: int, rng: np.random.Generator
-    ) -> None:
-        sums = comparison.sums(people)
-        comparison.check(sums)
-        groups = by_group(comparison.design, people).values()
-        if min(map(len, groups)) < _FEWEST_TO_RESAMPLE:
-            raise EvidenceError("There are too few participants to resample.")
-        studies = Studies(comparison, sums.coder, np.repeat(sums.products, futures, axis=0))
-        super().__init__(studies, [len(members) for members in groups])
-        self._rows = [sums.rows(members, people) for members in groups]
-        self._below = [rng.dirichlet(np.ones(size), futures).cumsum(axis=1) for size in self.sizes]
-
-    def keep(self, studies: Integers) -> None:
-        super().keep(studies)
-        self._below = [below[studies] for below in self._below]
-
-    def observe(self, noise: Floats, rng: np.random.Generator, group: int) -> Floats:
-        picks = (self._below[group] > rng.random((noise.size, 1))).argmax(axis=1)
-        return np.asarray(self._rows[group][picks])
-
-    def add(self, values: Floats, group: int) -> None:
-        self.count(values, group)

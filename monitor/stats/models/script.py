@@ -164,7 +164,9 @@ class Script(Kind):
         )
         if not self._model:
             return text + "the Bayes factor."
-        side = f"one-sided ({self.direction})" if self._model.side else "two-sided"
+        side = "two-sided"
+        if self._model.side:
+            side = f"one-sided, predicting a value {'above' if self._model.side > 0 else 'below'} 0"
         return (
             f"{text}an estimate and its standard error. The test is {side}. "
             f"The prior under H1 is {self._model.prior.prose()}."

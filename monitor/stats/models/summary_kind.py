@@ -127,11 +127,16 @@ class SummaryKind(Kind):
         raise NotImplementedError
 
     def describe(self) -> str:
-        side = f"one-sided ({self.direction})" if self.model.side else "two-sided"
+        side = "one-sided" if self.model.side else "two-sided"
+        predicting = f", predicting {self.prediction()}" if self.model.side else ""
         return (
-            f"The test is a {side} Bayesian {self.title()}. "
+            f"The test is a {side} Bayesian {self.title()}{predicting}. "
             f"The prior under H1 is {self.prior.prose()}."
         )
+
+    def prediction(self) -> str:
+        """What a one-sided H1 predicts."""
+        return f"a value {'above' if self.model.side > 0 else 'below'} {self.model.null:.6g}"
 
     def against_in_words(self) -> str:
         """H0's value, to follow the title."""
@@ -190,7 +195,7 @@ class SummaryKind(Kind):
     def _estimate(self, found: Posterior) -> str:
         estimate = self.estimate_in_words(found.parameter, format_interval(found.mean, found.hdi))
         # A reader would take an interval that cannot cross the null for evidence against it.
-        cut = ", which allows only the predicted direction" if self.model.side else ""
+        cut = ", limited to the predicted direction" if self.model.side else ""
         return f"Under H1{cut}, the posterior mean of the {estimate}."
 
     def robustness(self, people: People, ln_bounds: LnBounds) -> Robustness:

@@ -40,6 +40,11 @@ class _MeanTest(SummaryKind):
     def _compared_with(self) -> str:
         return self.against_in_words() if self.model.null else ""
 
+    def prediction(self) -> str:
+        if self.model.null or not (self.within or self.between):
+            return super().prediction()
+        return f"a {'positive' if self.model.side > 0 else 'negative'} difference"
+
     def _scores(self, people: People, group: str = "") -> Column:
         name = ", ".join(filter(None, (group, self._difference))) or "Score"
         raw = [] if self.within else [person.raw[0] for person in people if person.raw]
