@@ -54,7 +54,6 @@ class LooksState:
     wait: "LookWaits | None" = None
     failed_look: "LookFailed | None" = None  # the latest failure of a look that is still due
     testing_is_over: bool = False  # people were told so, by the maximum or the deadline
-    announced_maximum: int | None = None
     reminded_of: str | None = None  # the deadline of which people were reminded
     deadline_passed: "DeadlinePassed | None" = None
     late: set[int] = field(default_factory=set)  # who count, but missed the deadline

@@ -1,6 +1,7 @@
 """A family withdraws: nothing of theirs is kept, and everything else still holds."""
 
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -120,6 +121,35 @@ def test_rows_as_participants_keep_their_numbers(tmp_path):
     lab.scan()
     assert_gone(lab)
     assert [lab.person(id)["score"] for id in "134"] == [1, 2, 3]
+
+
+def test_another_s_cells_stay_as_they_are_though_one_is_spelt_like_the_erased_id(tmp_path):
+    data = {"roster": {"file": "log.tsv", "id": "id"}, "require": {"old enough": "months > 11"}}
+    lab = Lab(tmp_path, data=data)
+    lab.write("log.tsv", "12\t13\n13\t12\n", header="id\tmonths\n")
+    lab.write("all.csv", rows("12", 1) + rows("13", 2))
+    lab.scan()
+    lab.erase("12", "withdrawn")
+    assert lab.n == 1 and list(lab.desk.state.order[1].roster.columns.values()) == ["12"]
+    verified(lab)
+
+
+def test_an_amendment_reads_the_lab_s_sheet_before_it_locks_the_record(tmp_path, monkeypatch):
+    lab, locked = Lab(tmp_path), []
+    lab.write("all.csv", (THEIRS + sheet([0])).replace("\n", ",1\n"), "id,type,time,valid\n")
+    lab.scan()
+    lab.erase("Zelda77", "withdrawn")
+    lab.edit(data={"keep": {"valid": 1}})
+    read = Path.read_bytes
+
+    def watched(path):
+        if path.parent == lab.folder:
+            locked.append(lab.desk.ledger._db._connection.in_transaction)
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", watched)
+    lab.amend("only valid trials")
+    assert lab.n == 1 and set(locked) == {False}
 
 
 def test_names_are_replaced_whole_and_quantities_are_left_alone():

@@ -1,13 +1,19 @@
-"""A study can outlast a version of seqmon: a record in format 1 stays readable and verifiable."""
+"""A study can outlast a version of seqmon: a record in any format stays readable and verifiable."""
 
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from monitor.record.audit.archive import verify_archive
+from monitor.record.audit.looks import LookCounts
+from monitor.record.audit.verify import verify_record
+from monitor.record.ledger.store import Ledger
 from tests.support.lab import Lab, rows
 from tests.support.records import load_fixture, verified
 
 HEAD = "8b8f73d15e5c3ab2eeb70bd6c48ca1bf002198ff8058d606e82f3873ff2e926e"
+HEAD_2 = "3f48868716ff189646917abb463f8d5921f78e0358b99fd639d81586b06abad7"
 
 
 def test_a_format_1_record_is_read_verified_and_continued(tmp_path):
@@ -24,3 +30,23 @@ def test_a_format_1_record_is_read_verified_and_continued(tmp_path):
     lab.add(1, start=7)
     assert lab.n == 8 and lab.status()["stop"] == stop
     verified(lab)
+
+
+def test_a_format_2_record_and_its_archive_are_read_and_verified(tmp_path):
+    """It has an erasure, a recovery, outliers, a wait, a ruling, a script and a deadline."""
+    load_fixture(Path(__file__).with_name("record_format_2.sql"), tmp_path)
+    with closing(Ledger(tmp_path / "state" / "toy")) as ledger:
+        audit = verify_record(ledger, HEAD_2)
+        assert list(ledger.outbox.reached().values()) == [{"5d41402a"}]
+    state = audit.state
+    assert [(look.n, look.outliers) for look in state.looks] == [
+        (4, [[5]]),
+        (5, []),
+        (6, []),
+        (7, []),
+    ]
+    assert (state.stops[-1].outcome, state.looks[-1].ln_bf10) == ("deadline", [1.25])
+    assert (len(state.late), list(state.rulings.values()), state.recovering) == (1, [False], False)
+    assert (audit.looks, audit.scores) == (LookCounts(3, [], [7]), 16)
+    archive = verify_archive(Path(__file__).with_name("archive_format_2.zip"), HEAD_2)
+    assert archive.looks == audit.looks
