@@ -130,7 +130,7 @@ def test_another_s_cells_stay_as_they_are_though_one_is_spelt_like_the_erased_id
     lab.write("all.csv", rows("12", 1) + rows("13", 2))
     lab.scan()
     lab.erase("12", "withdrawn")
-    assert lab.n == 1 and list(lab.desk.state.order[1].roster.columns.values()) == ["12"]
+    assert lab.n == 1 and float(lab.desk.state.order[1].roster.columns["months"]) == 12
     verified(lab)
 
 
