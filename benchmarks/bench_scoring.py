@@ -91,19 +91,20 @@ def process(*words: object) -> tuple[float, str]:
     return time.perf_counter() - began, done.stdout.decode()
 
 
-def catch_up(home: Path) -> None:
+def catch_up(home: Path, trials: int, peers: dict[str, str]) -> None:
     """A first pass over a folder of finished sessions."""
-    (folder := home / "in").mkdir()
+    (folder := home / "in").mkdir(parents=True)
     rng, study = np.random.default_rng(1), home / "study.yaml"
     for id in range(FILES):
-        (path := folder / f"p{id:05}.csv").write_text(session(rng, id, TRIALS), encoding="utf-8")
+        (path := folder / f"p{id:05}.csv").write_text(session(rng, id, trials), encoding="utf-8")
         os.utime(path, (0, time.time() - 3600))
-    study.write_text(json.dumps({"study": "bench", "folder": "in", **PLAN}), encoding="utf-8")
+    plan = PLAN | {"data": PLAN["data"] | {"trials": trials}}
+    study.write_text(json.dumps({"study": "bench", "folder": "in", **plan}), encoding="utf-8")
     once = ("-m", "monitor", "run", study, "--once", "--state")
-    ours = min(process(*once, home / f"state{run}")[0] for run in range(3))
+    ours = min(process(*once, home / f"state{run}")[0] for run in range(2))
     status = process("-m", "monitor", "status", study, "--json", "--state", home / "state0")[1]
-    task = f"Catch up on {FILES:,} files of {TRIALS} trials, with an accuracy rule and SD trimming"
-    for how, pipeline in (("file by file", ONE_BY_ONE), ("all files joined first", JOINED)):
+    task = f"Catch up on {FILES:,} files of {trials} trials, with an accuracy rule and SD trimming"
+    for how, pipeline in peers.items():
         theirs, answer = min(process("-c", START + pipeline + LOOKS, folder) for _ in range(2))
         assert math.isclose(json.loads(status)["looks"][-1]["ln_bf10"], float(answer), abs_tol=1e-4)
         peer = f"pandas and pingouin, {how}: {theirs:.2f} s"
@@ -140,7 +141,9 @@ def main() -> None:
     row("Task", "Time", "Compared with", "Ratio")
     row(*["---"] * 4)
     with tempfile.TemporaryDirectory() as folder:
-        catch_up(Path(folder))
+        monitor = {"file by file": ONE_BY_ONE}
+        catch_up(Path(folder, "short"), 48, monitor | {"all files joined first": JOINED})
+        catch_up(Path(folder, "long"), TRIALS, monitor)
     growth()
 
 

@@ -40,7 +40,8 @@ class People:
             self.ids = [str(row + 1) for row in range(sheet.size)]
         else:
             self.owners = self._identify()
-        self._alone = len(self.ids) == 1 and not np.count_nonzero(self.owners)
+        # Whether all the rows are one participant's, as in most files.
+        self.alone = len(self.ids) == 1 and not np.count_nonzero(self.owners)
         for person, id in enumerate(self.ids):
             if _ROUNDED.fullmatch(id):
                 text = (
@@ -85,14 +86,15 @@ class People:
 
     def count(self, rows: Mask) -> list[int]:
         """How many of these rows each participant has."""
-        if self._alone:
+        if self.alone:
             return [int(np.count_nonzero(rows))]
         counts: list[int] = np.bincount(self.owners[rows] + 1, minlength=len(self.ids) + 1).tolist()
         return counts[1:]
 
     def hold(self, doubt: Doubt) -> None:
         """Give each participant concerned the problem of their first such row."""
-        rows = doubt.rows.nonzero()[0]
+        if not len(rows := doubt.rows.nonzero()[0]):
+            return
         theirs: dict[int, list[int]] = {}
         for owner, row in zip(self.owners[rows].tolist(), rows.tolist(), strict=True):
             theirs.setdefault(owner, []).append(row)
@@ -127,7 +129,7 @@ class People:
 
         It does not, if they have all their rows without it, unless it lies in the midst of them.
         """
-        if self._alone and self._marked is None:
+        if self.alone and self._marked is None:
             return
         if self._marked is not None:
             self.hold(Doubt(self._marked & used, self._no_id))

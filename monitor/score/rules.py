@@ -86,8 +86,8 @@ class Rule(Section):
         low, high = self._span
         return (numbers >= low) & (numbers <= high)
 
-    def describe(self) -> str:
-        """The test in words, such as "above 200 and below 1500"."""
+    def describe(self, met: bool = True) -> str:
+        """The test in words, such as "above 200 and below 1500"; or how it is not met."""
         limits = {
             "above": self.above,
             "at least": self.min,
@@ -95,7 +95,11 @@ class Rule(Section):
             "at most": self.max,
         }
         parts = [f"{word} {limit:.10g}" for word, limit in limits.items() if limit is not None]
-        return any_of(self.values) if self.values else " and ".join(parts)
+        if met:
+            return any_of(self.values) if self.values else " and ".join(parts)
+        if self.values:
+            return f"not {any_of(self.values)}"
+        return " or ".join(f"not {part}" for part in parts)
 
     @cached_property
     def largest_limit(self) -> float:

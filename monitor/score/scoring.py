@@ -17,7 +17,7 @@ from monitor.score.reading import FileReading, Reading
 from monitor.score.recipe import NO_RULINGS, Plan, Recipe, Rulings, recipe_for
 from monitor.score.sheet import Index, Mask, by_owner, run_starts
 from monitor.score.sources import Source, spelt_as
-from monitor.score.step import Rows, Task, Trials
+from monitor.score.step import Rows, Series, Task, Trials
 from monitor.score.steps.min_trials import TOO_FEW
 from monitor.text import fold
 
@@ -222,12 +222,12 @@ def _place(recipe: Recipe, passes: Passes, people: People, readings: list[Readin
 def _trials(rows: Rows, task: Task, people: People) -> Callable[[int], Trials]:
     """What gives each participant's usable trials in one analysis."""
     width, count = task.width, len(people.ids)
-    at = np.concatenate([series.rows for series in rows.series] or [np.zeros(0, np.intp)])
-    slots = np.concatenate([series.slots for series in rows.series] or [at])
-    values = np.concatenate([series.values for series in rows.series] or [np.zeros(0)]).tolist()
-    owners = rows.owners[at]
-    places = np.where(owners >= 0, owners * width + slots, -1)
-    by_place = by_owner(places, values, count * width)
+    _, at, slots, values = _joined(rows.series)
+    places: Index = slots.astype(np.intp)
+    if not people.alone:
+        owners = rows.owners[at]
+        places = np.where(owners >= 0, owners * width + slots, -1)
+    by_place = by_owner(places, values.tolist(), count * width)
     columns = {}
     for name in task.columns.per_trial:
         column = rows.sheet.column(name)
@@ -236,9 +236,18 @@ def _trials(rows: Rows, task: Task, people: People) -> Callable[[int], Trials]:
 
     def of(person: int) -> Trials:
         own = slice(person * width, (person + 1) * width)
-        return Trials(task, by_place[own], by_place[own], {x: c[own] for x, c in columns.items()})
+        raw = by_place[own]
+        return Trials(task, raw, raw, {name: cells[own] for name, cells in columns.items()})
 
     return of
+
+
+def _joined(series: list[Series]) -> Series:
+    if len(series) == 1:
+        return series[0]
+    nothing = Series(None, np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
+    _, *parts = zip(nothing, *series, strict=True)
+    return Series(None, *map(np.concatenate, parts))
 
 
 def _name_ignored(recipe: Recipe, first: Rows, people: People, readings: list[Reading]) -> None:

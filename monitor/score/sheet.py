@@ -153,8 +153,10 @@ class Sheet:
         for mark in self.conventions.declared:
             if isinstance(mark, float):
                 values = np.where(values == mark, np.nan, values)
-        if written := [code for code, word in words.items() if word]:
-            filled |= _having(column, written)
+        written = [code for code, word in words.items() if word]
+        if not written:
+            return Cells(values, filled)
+        filled |= _having(column, written)
         marks = self.missing | _USUAL_MARKS
         unknown = [code for code in written if label_key(words[code]) not in marks]
         if not unknown:

@@ -258,5 +258,6 @@ class Trials:
 
         self.dropped[rule] = count = sum(len(each) - sum(each) for each in flags)
         if count:
-            self.raw, self.values = chosen(self.raw), chosen(self.values)
+            raw = chosen(self.raw)
+            self.raw, self.values = raw, raw if self.values is self.raw else chosen(self.values)
             self.columns = {name: chosen(cells) for name, cells in self.columns.items()}

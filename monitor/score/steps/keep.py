@@ -74,9 +74,8 @@ class KeepAndDrop(Step):
         return " ".join(sentences)
 
     def reasons(self) -> dict[str, str]:
-        verbs = {"keep": "is not", "drop": "is"}
         return {
-            f"{kind}.{name}": f"{named(name)} {verbs[kind]} {rule.describe()}"
+            f"{kind}.{name}": f"{named(name)} is {rule.describe(met=kind == 'drop')}"
             for kind, name, rule in self._rules
         }
 

@@ -34,4 +34,4 @@ class PlausibleRange(Step):
 
     def sentence(self, task: Task) -> str:
         assert self.range
-        return f"Values are checked by hand unless they are {self.range.describe()}."
+        return f"A value that is {self.range.describe(met=False)} is held for checking."

@@ -35,7 +35,8 @@ class Summary(Step):
             trials.raw_cells = (math.inf,)
         if max(map(abs, trials.raw_cells)) > LARGEST:
             raise Unscorable(TOO_LARGE)
-        trials.cells = tuple(map(summarise, trials.values))
+        same = trials.values is trials.raw
+        trials.cells = trials.raw_cells if same else tuple(map(summarise, trials.values))
 
     def quantity(self, so_far: str) -> str:
         return f"the {self.summary} of {so_far}"
