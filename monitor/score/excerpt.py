@@ -148,7 +148,7 @@ def _label_columns(recipe: Recipe) -> set[str]:
         labels += task.columns.per_trial
         values += derive.sources([*task.columns.values, *derive.derive])
         values += [name for name, rule in rules if not rule.values]
-    for formula in map(parse_formula, recipe.formulas):
+    for formula in (parse_formula(text) for text, _ in recipe.formulas.values()):
         worded = {name for name, _ in formula.named_labels()}
         values += [name for name in formula.columns if name not in worded]
     return set(map(fold, recipe.local(labels))) - set(map(fold, recipe.local(values)))

@@ -53,28 +53,28 @@ def note_facts(
     """Work out the formulas that this file settles, and keep the cells that the others need."""
     if not recipe.joined and not recipe.formulas:
         return
-    count, waiting = len(readings), dict[str, FormulaSheet]()
+    count, waiting = len(readings), dict[str, tuple[FormulaSheet, str]]()
     absent = [name for name in recipe.joined if not people.sheet.has(name)]
-    for text, index in recipe.formulas.items():
+    for fact, (text, index) in recipe.formulas.items():
         sheet, columns = sheets[index], parse_formula(text).columns
         if recipe.data.parts > 1 or (absent and not all(map(sheet.has, columns))):
-            waiting |= dict.fromkeys(filter(sheet.has, columns), sheet)
+            waiting |= {recipe.kept_as(index, x): (sheet, x) for x in columns if sheet.has(x)}
             continue
         values = _work_out(text, sheet, people)
         for reading, value in zip(readings, values, strict=True):
-            reading.facts[text] = value
+            reading.facts[fact] = value
     if recipe.data.parts == 1 and not absent:
         return
     header = {fold(name): name for name in people.sheet.table.header}
     hints = {fold(name): header[near] for name in absent if (near := nearest(name, header))}
     for reading, rows in zip(readings, people.count(people.sheet.everywhere()), strict=True):
         reading.pending, reading.hints = rows, hints
-    for name, sheet in waiting.items():
+    for key, (sheet, name) in waiting.items():
         for doubt in sheet.label_doubts(name):
             people.hold(doubt)
         each = by_owner(people.owners, kept_cells(sheet, name), count)
         for reading, cells in zip(readings, each, strict=True):
-            reading.cells[fold(name)] = _shortest(cells)
+            reading.cells[key] = _shortest(cells)
 
 
 def _shortest(cells: list[str]) -> list[str]:
@@ -100,12 +100,14 @@ def conclude(recipe: Recipe, reading: Reading, place: str) -> None:
     if not recipe.formulas:
         return
     facts, scores, undecided = reading.facts, list(reading.scores), None
-    reading.finished = bool(recipe.data.finished and facts[recipe.data.finished])
+    if formula := recipe.data.finished:
+        reading.finished = bool(facts[recipe.fact(recipe.first, formula)])
     for index in reversed(range(len(scores))):  # so that the first analysis has the last word
         task = recipe.tasks[index]
+        own = {text: facts[recipe.fact(index, text)] for text in task.columns.formulas}
         try:
             for step in task.steps:
-                step.on_facts(facts, task)
+                step.on_facts(own, task)
         except Excluded as reason:
             scores[index] = None
             if index in recipe.deciding:
@@ -114,7 +116,7 @@ def conclude(recipe: Recipe, reading: Reading, place: str) -> None:
             scores[index] = None
             undecided = failure if index in recipe.deciding else undecided
     reading.scores = tuple(scores)
-    reading.facts = {text: facts[text] for text in recipe.kept_facts}
+    reading.facts = {fact: facts[fact] for fact in sorted(recipe.kept_facts)}
     if reading.shortfall and reading.trouble and reading.trouble.cause.startswith("no score"):
         reading.problem = reading.trouble = None  # they are out, whatever their score
     if undecided and not (reading.shortfall or reading.uncoded or reading.problem):
@@ -164,19 +166,24 @@ def judged(plan: Plan, reading: Reading, line: RosterRow | None) -> Reading:
         if label_key(level := reading.levels.get(name, listed.get(name, ""))) not in recipe.no_label
     }
     cells = {name: [text] for name, text in listed.items()} | reading.cells
-    sheet = _sheet(recipe, cells, reading.pending, place)
-    people = People(sheet, None)
-    for text in sorted(recipe.formulas.keys() - reading.facts.keys()):
-        for name in parse_formula(text).columns:
-            if not sheet.has(name):
-                found.hold(_nowhere(name, hints.get(fold(name)), recipe.key_of(name)))
-        if found.problem:
+    doubts: list[Problem] = []
+    for fact, (text, index) in sorted(recipe.formulas.items()):
+        if fact in found.facts:
+            continue
+        own = {name: cells.get(recipe.kept_as(index, name)) for name in parse_formula(text).columns}
+        if absent := next((name for name, kept in own.items() if kept is None), None):
+            found.hold(_nowhere(absent, hints.get(fold(absent)), recipe.key_of(absent)))
             return found
-        (found.facts[text],) = _work_out(text, sheet, people)
-    conclude(recipe, found, place)
-    if people.problems:
-        found.problem, found.shortfall, found.rule, found.unfinished = None, None, None, False
-        found.hold(people.problems[0])
+        sheet = _sheet(
+            recipe, {fold(x): kept or [] for x, kept in own.items()}, reading.pending, place
+        )
+        people = People(sheet, None)
+        (found.facts[fact],) = _work_out(text, sheet, people)
+        doubts += people.problems.values()
+    if doubts:
+        found.hold(doubts[0])
+    else:
+        conclude(recipe, found, place)
     if line and not line.ready and found.problem:  # their line is still being filled in
         found.unfinished = True
     return found

@@ -90,16 +90,18 @@ class Recipe:
         real = set(map(label_key, [*self.cells, *levels]))  # "NA" can be a real group
         self.no_label = self.conventions.missing - real
 
-        # Each formula with the pass in whose sheet it is worked out.
-        self.formulas = {
-            text: self.pass_of[i]
-            for i, _ in analyses[::-1]
-            for text in self.tasks[i].columns.formulas
-        } | ({data.finished: self.first} if data.finished else {})
-        self.kept_facts = sorted(  # those that a look needs
-            {text for task in self.tasks for text in task.step(Covariates).reads(task).formulas}
-            | {text for task in self.tasks for text in task.step(LookOutliers).reads(task).formulas}
-        )
+        # In an analysis that derives its own columns, the same formula may mean another thing.
+        derived = [task.step(Derive).derive for task in self.tasks]
+        self._deriver = [derived.index(each) for each in derived]
+        asked = [(text, i) for i, task in enumerate(self.tasks) for text in task.columns.formulas]
+        asked += [(data.finished, self.first)] if data.finished else []
+        self.formulas = {self.fact(i, text): (text, self.pass_of[i]) for text, i in asked[::-1]}
+        self.kept_facts = {  # those that a look needs
+            self.fact(i, text)
+            for i, task in enumerate(self.tasks)
+            for step in (task.step(Covariates), task.step(LookOutliers))
+            for text in step.reads(task).formulas
+        }
         sources = (data.participant, data.cell, None if self.factors else data.group)
         about = [name for source in sources if source for name in source.columns]
         about += filter(None, [data.order])
@@ -108,21 +110,35 @@ class Recipe:
         self.joined = self._joined()
         self.labels = LabelIndex(
             {index: self.tasks[index].columns.tests for index in self.passes},
-            {text: self.formulas[text] for text in sorted(self.formulas)},
+            sorted(self.formulas.values()),
             exempt=[*data.participant.columns, *self._random_factors()],
             measured=[name for task in self.tasks for name in task.columns.values],
         )
         self.needs = self._needs(about)
+
+    def fact(self, index: int, formula: str) -> str:
+        """The key in `Reading.facts` of one analysis's formula."""
+        return f"{self._deriver[index]}: {formula}" if self._deriver[index] else formula
+
+    def kept_as(self, index: int, column: str) -> str:
+        """The key in `Reading.cells` of one analysis's column."""
+        derived = fold(column) in self.tasks[index].step(Derive).formulas
+        return f"{self._deriver[index]}: {fold(column)}" if derived else fold(column)
 
     def _random_factors(self) -> list[str]:
         return [f.name for task in self.tasks for f in task.needs.between if not f.levels]
 
     def _joined(self) -> list[str]:
         """The columns that may be in the roster instead of the files."""
-        derived = {name for task in self.tasks for name in task.step(Derive).formulas}
-        names = [name for text in self.formulas for name in parse_formula(text).columns]
-        found = {fold(name): name for name in (*names, *self.factors)}
-        return [name for folded, name in found.items() if folded not in derived]
+        names = [
+            name
+            for text, index in self.formulas.values()
+            for name in parse_formula(text).columns
+            if self.kept_as(index, name) == fold(name)
+        ]
+        shared = self.shared.step(Derive).formulas
+        names += [name for name in self.factors if fold(name) not in shared]
+        return sorted({fold(name): name for name in names}.values())
 
     def local(self, names: Iterable[str]) -> tuple[str, ...]:
         """This site's names for these columns, each once."""

@@ -10,7 +10,9 @@ from monitor.numerals import AMBIGUOUS, Marks, unambiguous
 from monitor.read.columns import Column
 from monitor.read.table import Table, Unreadable
 from monitor.score.people import People
+from monitor.score.reading import FileReading
 from monitor.score.recipe import NO_RULINGS, Plan, Rulings, recipe_for
+from monitor.score.scoring import read_file
 from monitor.score.sheet import Index, Mask
 from monitor.text import fold
 
@@ -44,7 +46,7 @@ def redact(
     cells = [_cells(column, kept, plan.data.decimal) for column in table.columns.values()]
     rows = dict(zip(kept.tolist(), zip(*cells, strict=True), strict=True))
 
-    doubtful = table.faults.keys() | table.suspects.keys()
+    doubtful = table.faults.keys() | _holding(table, read_file(plan, site, path, data, rulings))
     text = io.StringIO()
     text.write("sep=,\r\n")  # with the byte-order mark, outranks the file's name and the plan
     writer = csv.writer(text)
@@ -54,6 +56,13 @@ def redact(
         misfit = ["did not fit"] if position in doubtful and position in rows else []
         writer.writerow([*rows.get(position, ["NA"] * len(cells)), "row", *misfit])
     return text.getvalue().encode("utf-8-sig")
+
+
+def _holding(table: Table, content: FileReading) -> set[int]:
+    """The suspect rows that hold someone. What gave them away may be in a column that goes."""
+    problems = [*content.unowned, *(each.trouble for each in content.readings if each.trouble)]
+    kinds = {problem.ruling for problem in problems}
+    return {row for row, suspect in table.suspects.items() if suspect.ruling in kinds - {None}}
 
 
 def _rows_of(people: People, table: Table, key: str) -> Mask:

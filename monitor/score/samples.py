@@ -30,7 +30,9 @@ def _observation(
     if score is None:
         return None
     levels = [_level(x, reading.levels.get(fold(x.name), group)) for x in task.needs.between]
-    covariates = [reading.facts.get(formula_of(name)) for name in task.needs.covariates]
+    covariates = [
+        reading.facts.get(recipe.fact(index, formula_of(name))) for name in task.needs.covariates
+    ]
     if None in levels or None in covariates:
         return None
     value, cells, raw, trials = score
@@ -58,7 +60,7 @@ def outliers(plan: Plan, index: int, members: Sequence[Member]) -> list[int]:
     positions, values, groups = [], [], []
     for position, (reading, group) in enumerate(members):
         if found := _observation(recipe, index, reading, group):
-            value = reading.facts.get(rule.of) if rule.of else found.value
+            value = reading.facts.get(recipe.fact(index, rule.of)) if rule.of else found.value
             if value is not None:
                 listed = zip(task.needs.between, found.levels, strict=True)
                 positions.append(position)

@@ -32,7 +32,7 @@ from monitor.score.steps import STEPS
 from monitor.score.steps.require import Test
 from monitor.score.steps.value import TrialValues
 from monitor.score.transforms import Transform
-from monitor.score.wording import any_of, in_words, named
+from monitor.score.wording import any_of, in_words
 from monitor.stats.models.kind import Kind
 from monitor.stats.observations import Layout, Needs
 from monitor.stats.reference import Reference
@@ -255,17 +255,17 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
             what = f"Each participant has one choice, which is read from {quantities[1]}."
         elif task.needs.trial_columns is not None:
             what = f"The value of each trial is {quantities[max(len(quantities) - 2, 0)]}."
-        elif self._one_value_each(task) and not self.transforms:
-            what = f"Each participant has one value in each of {named(*task.labels)}."
-            sentences = [text for text in sentences if not text.startswith("The values are in")]
+        elif self._a_column_each(task) and not self.transforms:
+            one_row = self.trials == 1 or self.participant.row
+            what = "" if one_row else f"Over several rows, their {self.summary} is taken."
         else:
             what = f"Each participant's trials are summarised by {quantities[-1]}."
         sentences.insert(place, what)
         return " ".join(filter(None, [*self._who_counts(), *sentences]))
 
-    def _one_value_each(self, task: Task) -> bool:
-        by_name = task.needs.cells and self.value and task.step(TrialValues).names_all(task.labels)
-        return bool(by_name and self.value.columns and (self.trials == 1 or self.participant.row))
+    def _a_column_each(self, task: Task) -> bool:
+        by_name = task.labels and task.step(TrialValues).names_all(task.labels)
+        return bool(by_name and self.value.columns)
 
     def _who_counts(self) -> Iterator[str]:
         if self.exclude:

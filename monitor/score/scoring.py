@@ -169,11 +169,11 @@ def _readings(recipe: Recipe, passes: Passes, people: People) -> list[Reading]:
 def _hold_doubts(recipe: Recipe, passes: Passes, people: People, readings: list[Reading]) -> None:
     """Hold whoever has a doubtful row that matters."""
     used = reduce(np.logical_or, (rows.used for rows in passes.values()))
+    if recipe.formulas:  # mean(correct), say, takes in the rows that `keep` leaves out
+        used = used | passes[recipe.first].valued
     if people.sheet.table.suspects:
         kept = reduce(np.logical_or, (rows.kept for rows in passes.values()))
-        # A formula such as mean(correct) takes in the rows that `keep` leaves out.
-        counts = used | passes[recipe.first].valued if recipe.formulas else used
-        people.hold_suspects(kept, counts)
+        people.hold_suspects(kept, used)
     for rows in passes.values():
         for doubt in (*rows.doubts, *(doubt.among(rows.used) for doubt in rows.doubts_if_used)):
             people.hold(doubt)

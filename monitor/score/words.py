@@ -31,14 +31,12 @@ class LabelIndex:
     def __init__(
         self,
         tests: Mapping[int, Sequence[LabelTest]],
-        formulas: Mapping[str, int],
+        formulas: Iterable[tuple[str, int]],
         exempt: Iterable[str],
         measured: Iterable[str],
     ) -> None:
         every = [(index, test) for index, own in tests.items() for test in own]
-        every += [
-            (i, test) for text, i in formulas.items() for test in LabelTest.of_formulas([text])
-        ]
+        every += [(i, test) for text, i in formulas for test in LabelTest.of_formulas([text])]
         self.written = tuple(dict.fromkeys(label for _, test in every for label in test.labels))
         self._named: dict[str, set[Key]] = {}
         self._tests: dict[int, dict[str, LabelTest]] = {index: {} for index in tests}

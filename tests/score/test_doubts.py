@@ -2,6 +2,7 @@
 
 import pytest
 
+from monitor.score.redact import redact
 from monitor.score.scoring import read_file
 from tests.support.scoring import SINGLE, make_plan, outcomes, read
 
@@ -114,3 +115,20 @@ def test_a_row_that_may_be_a_summary_holds_its_owner_unless_the_plan_drops_it():
     text = "id,x,use p1,1,y p2,2,y p3,6,y Mean,3,"
     assert outcomes(read(text, SINGLE)) == {"p1": 1, "p2": 2, "p3": 6, "Mean": "held"}
     assert outcomes(read(text, SINGLE, keep={"use": "y"}))["Mean"] is None
+
+
+@pytest.mark.parametrize(
+    ("keep", "expected"), [({}, "held"), ({"trial": {"min": 1}}, "held"), ({"use": "y"}, 3)]
+)
+def test_an_erasure_neither_frees_nor_holds_anyone_else(keep, expected):
+    plan = make_plan(SINGLE, keep=keep)
+    data = b"id,trial,x,use\np,1,1,y\np,2,2,y\np,3,6,y\np,Mean,3,\nq,1,5,y\n"
+    assert outcomes(read_file(plan, "", "f.csv", data))["p"] == expected
+    without = redact(plan, "", "f.csv", data, "q")
+    assert outcomes(read_file(plan, "", "f.csv", without)) == {"p": expected}
+
+
+def test_a_file_with_no_header_can_be_erased_from():
+    plan = make_plan(SINGLE, columns=["id", "note", "x"])
+    without = redact(plan, "", "f.txt", b"p a 1\nq b 2\n", "q")
+    assert outcomes(read_file(plan, "", "f.txt", without)) == {"p": 1}

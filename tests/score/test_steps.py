@@ -285,3 +285,12 @@ def test_the_rule_in_words_has_every_step_in_its_order():
 def test_pooling_across_a_second_factor_points_to_score(labels, remarked):
     plan = make_plan(condition={"column": "c", "labels": labels})
     assert any("analysis.score" in text for text in plan.data.advice(plan.analyses[0])) == remarked
+
+
+@pytest.mark.parametrize("parts", [1, 2])
+def test_a_rule_means_what_each_analysis_derives(parts):
+    other = SINGLE | {"data": {"derive": {"y": "x - 5"}}}
+    data = {"derive": {"y": "x + 5"}, "require": {"high": "mean(y) > 0"}, "parts": parts}
+    (found,) = read("id,x p,1", SINGLE, other, **data).readings
+    found = combine(make_plan(SINGLE, other, **data), [found]) if parts > 1 else found
+    assert (found.scores[0].value, found.scores[1]) == (1, None)

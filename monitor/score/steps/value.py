@@ -135,6 +135,9 @@ class TrialValues(Step):
 
     def sentence(self, task: Task) -> str:
         assert self.value
+        if self.value.columns and task.labels and self.names_all(task.labels):
+            where = "one" if task.gives_group else "each"
+            return f"Each participant has a value in {where} of {named(*task.labels)}."
         if self.value.columns:
             return f"The values are in the columns {named(*self.value.columns)}."
         return " ".join(
