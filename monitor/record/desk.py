@@ -209,6 +209,7 @@ class Desk:
             if isinstance(command, Erase):
                 erasure = erase(self.ledger, draft, command.id, context.signature)
             else:
+                arrivals.read_anew(draft, context.stored)  # the daemon may not have run yet
                 command.run(draft, context)
             refuse_if_stale(draft.events, unseen)
             named = {event.participant for event in draft.events if isinstance(event, Included)}

@@ -14,6 +14,7 @@ from monitor.record.audit.verify import Difference, verify, verify_record
 from monitor.record.desk import Desk
 from monitor.record.ledger.database import Database
 from monitor.record.ledger.store import LedgerError
+from monitor.study.commands.exclude import Exclude
 from tests.support.lab import Lab
 from tests.support.records import command, load_fixture
 
@@ -79,6 +80,13 @@ def test_whoever_is_now_read_differently_keeps_their_score_and_the_next_look_wai
     lab.scan()
     lab.accept("p2", "the last row is a trial")
     assert (lab.person("p2")["score"], lab.looks) == (1.75, [4, 5])
+
+
+def test_a_decision_made_before_the_first_scan_knows_the_new_reading_too(root):
+    desk = Desk(load_study(root / "toy.yaml"), root / "state")
+    with closing(desk.ledger):
+        desk.execute(Exclude(ids=("p1",), reason="fussy"))
+        assert [desk.state.participants[p].id for p in desk.state.blocking] == ["p2"]
 
 
 def test_verify_tells_another_reading_from_tampering(root, capsys):

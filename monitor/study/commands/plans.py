@@ -98,7 +98,7 @@ class Resume(Amend):
         plans.amend(draft, StudyResumed, context)
 
     def report(self, state: StudyState, events: list[Event]) -> list[str]:
-        if isinstance(events[0], RecoveryEnded):
+        if any(isinstance(event, RecoveryEnded) for event in events):
             return ["Recorded: the lost decisions have been made again, and looks go on."]
         return super().report(state, events)
 
