@@ -106,7 +106,7 @@ class Design:
     @property
     def usual_runs(self) -> int:
         """The number of simulated studies, unless the user gives one."""
-        return self.affordable(5, 500, RUNS)
+        return self.affordable(10, 500, RUNS)
 
     def recruiter(
         self, samples: Sequence[Sample], rng: np.random.Generator, correlation: float = 0.0
