@@ -72,6 +72,11 @@ class Rule(Section):
         """The `values`, as cells are compared with them."""
         return frozenset(map(label_key, self.values))
 
+    @property
+    def worded(self) -> bool:
+        """Whether one of the `values` is a word, and not a number or the empty label."""
+        return any(isinstance(label, str) and label for label in self.labels)
+
     @cached_property
     def _span(self) -> tuple[float, float]:
         low = -math.inf if self.above is None else math.nextafter(self.above, math.inf)

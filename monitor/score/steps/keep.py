@@ -28,11 +28,14 @@ class KeepAndDrop(Step):
 
     @cached_property
     def _rules(self) -> list[tuple[str, str, Rule]]:
-        """Labels before limits, and then by name: a locked plan does not keep its keys' order."""
+        """Words, then numbers, then limits, so that a practice trial is not counted as an error.
+
+        A locked plan does not keep the order of its keys, so that cannot decide.
+        """
         return [
             (kind, name, rules[name])
             for kind, rules in (("keep", self.keep), ("drop", self.drop))
-            for name in sorted(rules, key=lambda name: (not rules[name].values, name))
+            for name in sorted(rules, key=lambda x: (not rules[x].worded, not rules[x].values, x))
         ]
 
     def reads(self, task: Task) -> Columns:
@@ -40,9 +43,10 @@ class KeepAndDrop(Step):
         for kind, name, rule in self._rules:
             if rule.values:
                 # Beside `drop: {trial: 1}`, neither trial 14 nor an empty cell is a slip for 1.
-                worded = any(isinstance(label, str) and label for label in rule.labels)
                 strict = kind == "keep"
-                tests.append(LabelTest(Source(column=name), rule.values, strict or worded, strict))
+                tests.append(
+                    LabelTest(Source(column=name), rule.values, strict or rule.worded, strict)
+                )
         return Columns(labels=[*self.keep, *self.drop], tests=tests)
 
     def on_rows(self, rows: Rows) -> None:
@@ -68,8 +72,9 @@ class KeepAndDrop(Step):
 
     def sentence(self, task: Task) -> str:
         sentences = []
-        for verb, rules, joint in (("kept", self.keep, " and "), ("dropped", self.drop, ", or ")):
-            if tests := [f"{named(name)} is {rule.describe()}" for name, rule in rules.items()]:
+        for which, verb, joint in (("keep", "kept", " and "), ("drop", "dropped", ", or ")):
+            rules = [(name, rule) for kind, name, rule in self._rules if kind == which]
+            if tests := [f"{named(name)} is {rule.describe()}" for name, rule in rules]:
                 sentences.append(f"Rows are {verb} if {joint.join(tests)}.")
         return " ".join(sentences)
 

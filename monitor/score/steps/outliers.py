@@ -61,3 +61,6 @@ class LookOutliers(Step):
             f"At each look, participants for whom {what} is {self.outliers.describe()} of {among} "
             "are left out, in one pass, and are not replaced."
         )
+
+    def advice(self, task: Task) -> str:
+        return "Simulated rates and forecasts do not include the leaving out of outliers."
