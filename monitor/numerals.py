@@ -26,6 +26,7 @@ _TO_PYTHON = {
 _TO_ASCII = {0x2212: "-"} | {ord(c) + 0xFEE0: c for c in "0123456789+-."}
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\-]")
 AMBIGUOUS = re.compile(r"[+\-\u2212]?[1-9\uff11-\uff19]\d{0,2}([.,])\d{3}")
+PERCENT = ("%", "\uff05")
 _TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
 # PsychoPy's lists of one item or none, and the ="007" that keeps Excel from changing a cell.
 _WRAPPED = re.compile(r"""\[(?:'([^']*)'|"([^"]*)"|([-+.eE0-9]*))\]|="([^"]*)\"""")
@@ -119,7 +120,7 @@ def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dic
             pass  # "-" or "1.2.3": take the values one by one
     numbers, doubts, percentages = [], {}, []
     for position, written in enumerate(map(_unwrapped, values)):
-        value = written.removesuffix("%").rstrip()
+        value = written[:-1].rstrip() if written.endswith(PERCENT) else written
         if either := AMBIGUOUS.fullmatch(value):
             symbol = either[1]
             if symbol not in decimal:
@@ -135,7 +136,7 @@ def parse_numbers(values: Sequence[str], marks: Marks) -> tuple[list[float], dic
         else:
             x = number(value)
             x = number(value, ",") if isnan(x) else x
-        if written.endswith("%") and not isnan(x):
+        if written.endswith(PERCENT) and not isnan(x):
             x = float(Decimal(repr(x)).scaleb(-2))
             percentages.append(position)
         numbers.append(x)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import SeqmonError
-from monitor.numerals import Marks, parse_numbers
+from monitor.numerals import PERCENT, Marks, parse_numbers
 from monitor.read.problems import Problem
 from monitor.text import fold
 
@@ -108,8 +108,9 @@ class Column:
     @property
     def is_percent(self) -> bool:
         """Whether any cell is a percentage, which is read as a proportion."""
-        marked = enumerate(self.values) if "%" in "".join(self.values) else ()
-        return any(text.endswith("%") and code not in self.words() for code, text in marked)
+        joined = "".join(self.values)
+        marked = enumerate(self.values) if any(sign in joined for sign in PERCENT) else ()
+        return any(text.endswith(PERCENT) and code not in self.words() for code, text in marked)
 
     def text(self, row: int) -> str:
         """The cell at this position, from 0."""

@@ -12,6 +12,7 @@ _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CODE_PAGES = (
     *("utf-8", "cp1252", "mac-roman", "gbk", "big5", "cp932", "cp949", "cp874", "cp850"),
     *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp852", "cp866", "koi8-r", "euc-jp", "iso8859-2", "mac-latin2", "mac-cyrillic"),
 )
 _EXAMINED = 1 << 20
 

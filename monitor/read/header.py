@@ -66,11 +66,12 @@ def given_header(needs: Needs) -> Header:
 
 
 def is_header_like(row: Sequence[str], names: Collection[str], needs: Needs) -> bool:
-    """Whether the row is a header much like one of these names: it shares most, and the id."""
+    """Whether the row is a header: most of its cells are these names, or it has all needed."""
     keys = [key for key in keys_of(tuple(row)) if key]
     shared = {key for key in keys if key in names}
     return (
-        len(shared) >= max(2, len(keys) / 2)
+        len(shared) >= 2
+        and (2 * len(shared) >= len(keys) or set() < set(keys_of(needs.columns)) <= shared)
         and (needs.id is None or fold(needs.id) in shared)
         and all(isnan(number(key)) for key in keys if key not in shared)
     )

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 from typing import Any
 
 from monitor.numerals import Marks, unambiguous
 from monitor.read.columns import Column, Needs, Unreadable
 from monitor.text import fold
 
+_MOST_KEYS = 200  # of one column, where a pattern or a sample asks for all
 MAX_DEPTH = 50
 TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} deep. Save one flat object per trial."
 
@@ -17,15 +20,19 @@ def named_columns(
 ) -> dict[str, Column]:
     """Each column by folded name. One that is placed under another name is taken from its cells."""
     columns = {key: found[at] for key, at in places.items()}
-    parsed: dict[int, list[dict[str, str] | None]] = {}
-    for name in (name for name in needs.columns if "." in name):
-        key = fold(name)
-        outer, at = columns[key], places[key]
-        if fold(outer.name) == key:
-            continue
-        if at not in parsed:
-            parsed[at] = [_members(text, f"{outer.name}.") for text in outer.values]
-        if len(outer.codes) and not any(key in members for members in parsed[at] if members):
+    members = cache(lambda at: [_members(text, f"{found[at].name}.") for text in found[at].values])
+    nested = {
+        name: places[fold(name)]
+        for name in needs.columns
+        if "." in name and fold(columns[fold(name)].name) != fold(name)
+    }
+    for at in set(places.values()) if needs.all_columns else ():
+        if any(text.startswith('{"') for text in found[at].values):
+            inner = (key for each in members(at) if each for key in each if key not in columns)
+            nested |= dict.fromkeys(islice(dict.fromkeys(inner), _MOST_KEYS), at)
+    for name, at in nested.items():
+        key, outer = fold(name), found[at]
+        if len(outer.codes) and not any(key in each for each in members(at) if each):
             raise Unreadable(
                 f"there is no column {name!r}, and no cell of {outer.name!r} holds JSON with such "
                 "a key. Correct the name in the file or the study file.",
@@ -34,8 +41,8 @@ def named_columns(
             )
         # Damaged JSON stays as it is, so that it is seen to be no number and no label.
         texts = [
-            text if members is None else members.get(key, "")
-            for text, members in zip(outer.values, parsed[at], strict=True)
+            text if each is None else each.get(key, "")
+            for text, each in zip(outer.values, members(at), strict=True)
         ]
         columns[key] = Column.of(name, [texts[code] for code in outer.codes.tolist()], Marks("."))
     return columns

@@ -6,6 +6,7 @@ among its rows. Everything else stays in the table, as data, as a fault or as a 
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,9 @@ from monitor.text import fold
 
 _END_MARK = "end of file"  # Gorilla's last row
 _UNIT = re.compile(r"|-|%|ms|msec|s|sec|seconds|px|mm|cm|units?|[(\[][^\d()\[\]]{1,15}[)\]]")
-_DITTO = re.compile(r"""-?(?:["\u201c\u201d\u201e\u2033\u3003]+|''|,,)-?|ditto|idem|same""")
+_DITTO = re.compile(
+    r"""-?(?:["\u201c\u201d\u201e\u2033\u3003]+|''|,,)-?|ditt?o|dto\.?|idem|same|同上"""
+)
 
 
 def judge(body: Body, open_ended: bool = False) -> Table:
@@ -41,6 +44,7 @@ def judge(body: Body, open_ended: bool = False) -> Table:
     _doubt_units(body)
     if body.id is not None:
         _doubt_dittos(body, found[body.id])
+        _doubt_nameless_tables(body, found[body.id])
     suspect_summaries(body, found)
     first = body.header.position + 2
     columns = named_columns(body.places, found, body.needs)
@@ -135,3 +139,15 @@ def _doubt_dittos(body: Body, ids: Column) -> None:
     text = "has a ditto mark in place of an id. Write the id out."
     for position in ids.rows_where(lambda cell: bool(_DITTO.fullmatch(cell.lower()))):
         body.fault(position, Problem("ditto", text, column=ids.name))
+
+
+def _doubt_nameless_tables(body: Body, ids: Column) -> None:
+    """In joined files, a table with no id at all must not pass for its neighbour's."""
+    headers = sorted(at for at, kind in body.passed.items() if kind == REPEATED)
+    if headers:
+        text = "is in a table of its own that has no id. Fill in the id, or remove the table."
+        problem, empty = Problem("no-id", text, column=ids.name), ids.empty()
+        for above, below in pairwise([-1, *headers, len(body)]):
+            if empty[above + 1 : below].all():
+                for position in range(above + 1, below):
+                    body.suspect(position, problem)

@@ -6,7 +6,7 @@ NOT_A_TABLE = "Export the data as CSV or .xlsx, or list the file under data.igno
 _UNREAD: dict[tuple[bytes, ...], str] = {
     (b"$FL2", b"$FL3"): "an SPSS file",
     (b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"): "a MATLAB file",
-    (b"<stata_dta>",): "a Stata file",
+    (b"<stata_dta>", b"q\2\1\0", b"r\2\1\0", b"s\2\1\0"): "a Stata file",
     (b"RDX2\n", b"RDX3\n", b"X\n\0\0"): "an R data file",
     (b"\x1f\x8b", b"\xfd7zXZ", b"BZh91AY"): "a compressed file, such as R's .RData and .rds",
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, such as PsychoPy's .psydat",

@@ -18,11 +18,15 @@ from monitor.text import fold
 _WORDS = re.compile(
     r"\b(?:means?|averages?|avg|totals?|subtotal|sum|median|count|st ?dev|std|deviation|summary|"
     r"overall|all recordings|mittelwerte?|durchschnitt|summe|gesamt|gesamtergebnis|"
-    r"standardabweichung|moyennes?|somme|[eé]cart type|promedio|totale|totaal|gemiddelde?)\b"
+    r"standardabweichung|moyennes?|somme|[eé]cart type|promedio|totale|totaal|gemiddelde?|"
+    r"medelvärde|gjennomsnitt|gennemsnit|keskiarvo|średnia|průměr|átlag|ortalama|среднее|итого|"
+    r"сумма|平均[値值]?|合[計计]|[總总][計计]|標準偏差|标准差|평균|합계)\b"
 )
 # These are also initials, names and stimuli.
-_SHORT_WORDS = re.compile(r"m|mw|n|sd|se|sem|min|max|minimum|maximum|var|variance|m[eé]dia")
-_COUNTER = re.compile(r"(?:trial|item|durchgang|essai|ensayo)[ _.]?(?:#|n[or]?|num|number|index)?")
+_SHORT_WORDS = re.compile(r"m|mw|mdn?|n|s ?[de]|sem|min|max|minimum|maximum|var|variance|m[eé]dia")
+_COUNTER = re.compile(
+    r"(?:trial|item|durchgang|versuch|essai|ensayo)[ _.]?(?:#|n[or]?|num|number|index)?|#|n[or]\.?"
+)
 _DIGITS = re.compile(r"\d+")
 _MOST_WORDS = 4  # more make a sentence
 _MOST_ROWS = 12  # of summaries below one run of rows
@@ -60,7 +64,7 @@ def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
         for position in column.rows_where(labels.__contains__) if labels else ():
             _suspect(body, position, column.name, column.text(position), "may be a summary")
         for position in _sums(body, column, is_id, found):
-            why = "has the sum or the mean of the rows above it"
+            why = "may be a summary of the rows above it"
             _suspect(body, position, column.name, column.text(position), why)
 
 
@@ -83,11 +87,12 @@ def _stands_for_ids(body: Body, at: int, column: Column) -> bool:
 
 @lru_cache(maxsize=4096)
 def _summary_word(cell: str, short: bool) -> bool:
-    words = re.findall(r"[^\W_]+", fold(cell[:100]))
-    text = " ".join(words)
-    return len(words) <= _MOST_WORDS and bool(
-        _WORDS.search(text) or (short and _SHORT_WORDS.fullmatch(text))
-    )
+    spaced = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell[:100]))  # GroupMean
+    words = re.findall(r"[^\W\d_]+|\d+", spaced)
+    if len(words) > _MOST_WORDS:
+        return False
+    initials = " ".join(re.findall(r"[^\W_]+", spaced.partition("=")[0]))  # N = 24, but not M24
+    return bool(_WORDS.search(" ".join(words)) or (short and _SHORT_WORDS.fullmatch(initials)))
 
 
 def _suspect(body: Body, position: int, column: str, label: str, why: str) -> None:
@@ -103,7 +108,7 @@ def _suspect(body: Body, position: int, column: str, label: str, why: str) -> No
 
 
 def _sums(body: Body, labels: Column, is_id: bool, found: dict[int, Column]) -> Iterator[int]:
-    """The rows with no number in `labels` that sum up the numbered rows above them."""
+    """The rows with no number in `labels` of which one sums up the numbered rows above."""
     has_number = [bool(_DIGITS.search(text)) for text in labels.values]
     if all(has_number) or not any(has_number):
         return
@@ -125,10 +130,10 @@ def _sums(body: Body, labels: Column, is_id: bool, found: dict[int, Column]) -> 
         few = len(below) <= (_MOST_ROWS if labels.text(below[0]) else _MOST_UNLABELLED)
         numbered = few and len(above) >= 3 and has_number[labels.codes[above[0]]]
         if numbered and (is_numbering or _counts_up(labels, above)):
-            for position in below.tolist():
-                groups = _groups(above, position, sorting)
-                if any(_sums_up(values[position], values[group]) for group in groups):
-                    yield position
+            groups = ((at, group) for at in below for group in _groups(above, at, sorting))
+            # Beside a mean stand an SD and the like, in whatever language.
+            if any(_sums_up(values[at], values[group]) for at, group in groups):
+                yield from below.tolist()
 
 
 def _counts_up(labels: Column, rows: Positions) -> bool:

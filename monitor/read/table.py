@@ -46,7 +46,7 @@ def read_table(data: bytes, name: str, needs: Needs) -> Table:
         read = read_json
     elif _EPRIME.match(head):
         read = read_eprime
-    elif head.startswith("#") and ibex.SIGNATURE.search(head):
+    elif head.lstrip().startswith("#") and ibex.SIGNATURE.search(head):
         read = ibex.read_ibex
     else:
         read = read_delimited

@@ -62,7 +62,9 @@ class Verdicts:
         self, header: Sequence[str], columns: dict[str, Column], numbers: NDArray[np.intp]
     ) -> Table:
         """The table of these columns, which have a cell and a row number for every record."""
-        table = Table([name.strip() for name in header], columns, numbers)
+        named = keys_of(tuple(header))
+        nested = [column.name for key, column in columns.items() if key not in named]
+        table = Table([*(name.strip() for name in header), *nested], columns, numbers)
         gone = sorted(self.passed)
         if gone:
             table.columns = {name: column.without(gone) for name, column in columns.items()}

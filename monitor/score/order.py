@@ -16,6 +16,9 @@ _OTHER_DAY = datetime(1904, 1, 1)
 _STAMP = re.compile(r"^(\d{4})[-_](\w+)[-_](\d\d)[-_ T](\d\d)[H.-]?(\d\d)(?:[.-]?(\d\d))?(?![:\d])")
 # dateutil reads GMT+0100 as POSIX does, an hour behind. Browsers mean an hour ahead.
 _ZONE_NAMES = re.compile(r"(?:GMT|UTC)(?=[+-])| \(.*")
+# Google Forms writes these in its owner's language.
+_MORNING = re.compile(r"\bA\. ?M\b\.?|VORM\.|午前|上午|오전")
+_AFTERNOON = re.compile(r"\bP\. ?M\b\.?|NACHM\.|午後|下午|오후")
 _YEAR_FIRST = re.compile(r"\d{4}\D|\d{8}")
 _THREE_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)[-/., ]+(\d\d?)[-/., ]+(\d{4}|\d\d)(?![\d:])")
 _MONTH_OR_TIME = re.compile(r"[A-Z]{3}|^\d\d?[:H]\d\d")
@@ -28,7 +31,7 @@ def order_key(text: str, date_order: str | None) -> float:
     if isinstance(key, float):
         return key
     plain = _STAMP.sub(lambda found: "{}-{}-{} {}:{}:{}".format(*found.groups("00")), key.upper())
-    plain = re.sub(r"\b([AP])\. ?M\b\.?", r"\1M", plain)
+    plain = _AFTERNOON.sub(" PM ", _MORNING.sub(" AM ", plain))
     moments = _moments(_ZONE_NAMES.sub(" ", plain.replace("_", " ")), date_order)
     if not moments:
         how = f" in the order {date_order}" if date_order else ""

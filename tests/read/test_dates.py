@@ -19,6 +19,7 @@ from monitor.score.order import order_key
         ("2024/01/15 1:00:00 PM GMT+1", None),
         ("2024/01/15 12:00:00 p.m. MEZ", None),
         ("2024/01/15 5:30:00 PM GMT+5:30", None),
+        ("2024/01/15 9:00:00 午後 GMT+9", None),
         ("15.01.2024, 12:00", None),
         ("1/15/2024 12:00 pm", None),
         ("15-Jan-24 12:00", None),

@@ -40,6 +40,8 @@ def causes(found):
         ("n,c,x 1,a,1 2,b,7 3,a,2 4,b,8 5,a,6 6,b,9 Sr,a,3 Sr,b,8", NO_ID, [8, 9]),
         ("n,c,x 0,a,4 1,a,5 2,a,6 ,a,5 ,a,7 ,a,3", NO_ID, []),
         ("shown,c,x 7,a,4 2,a,5 9,a,6 K,a,5", NO_ID, []),
+        ("id,a,b p1,9,7 p2,8,7.5 p3,10,7 p4,7,6 Ø,8.5,6.88 s,1.3,.6", WIDE, [6, 7]),
+        ("id,a,b Ann,9,7 M24,1,1 GroupMean,8,7 S.D.,1,1 N=4,4,4 平均,8,7", WIDE, [4, 5, 6, 7]),
         ("id,item,c,x p,7,a,5 p,K,b,6 p,M,b,9 p,N,b,8", LONG, []),
         ("id,sex,c,x p,M,mean,5 p,M,total,6", LONG, []),
         ("id,day,word,c,x p,1,count,a,5 ,,Total,a,5 p,,Mean,a,5", LONG, [3, 4]),
@@ -85,6 +87,15 @@ def test_one_ruling_settles_a_file_that_leaves_out_empty_last_cells():
     assert list(table.faults) == [3] and table["x"].numbers()[:3].tolist() == [1, 2, 3]
 
 
+def test_a_gap_in_aligned_columns_is_a_fault_even_if_a_note_makes_up_the_count():
+    rows = ["id~c~x~~~ok~note", "p1~a~600~1~~fine", "p1~a~~~~~0~~so~so", "p1~b~500~1~~fine"]
+    assert causes(read(" ".join(rows)).faults) == {3: "gap"}
+
+
+def test_a_joined_table_with_no_id_is_suspected():
+    assert causes(read("id,c,x p,a,3 ,b,1 id,c,x ,a,9").suspects) == {5: "no-id"}
+
+
 def test_remarks_and_units_are_suspects():
     table = read("id,c,x ,,(s) p,a,1 #~break Exported~on~Monday")
     assert causes(table.suspects) == {2: "units", 4: "remark", 5: "remark"} and not table.faults
@@ -93,6 +104,7 @@ def test_remarks_and_units_are_suspects():
 def test_ditto_marks_swallow_nobody():
     table = read('id,a,b,n p1,9,7,so p2,8,7," p3,1,7,cried,~then~ok p4,7,6," p5,6,6,', WIDE)
     assert table["id"].values == ["p1", "p2", "p3", "p4", "p5"] and list(table.faults) == [1, 2, 3]
+    assert len(read('id,a,b,n,m p1,8,7," p2,1,7 p3,7,6,"', WIDE)) == 3
     assert causes(read('id,c,x p,a,1 """",b,2 \u3003,a,3').faults) == {3: "ditto", 4: "ditto"}
 
 
@@ -114,5 +126,6 @@ def test_json_in_a_cell_gives_columns_and_damaged_json_is_no_number():
     text = 'id,r p, p,"{""Q0"":5,""a"":{""b"":1.250}}" q,"{""Q0"":"'
     table = read(text, Needs(("id", "r.Q0", "r.a.b"), decimal=","))
     assert table["r.Q0"].values == ["", "5", '{"Q0":'] and table["r.a.b"].numbers()[1] == 1.25
+    assert read(text, Needs(all_columns=True)).header == ["id", "r", "r.q0", "r.a.b"]
     with pytest.raises(Unreadable, match="no column 'r.Q9'"):
         read(text, Needs(("id", "r.Q9")))

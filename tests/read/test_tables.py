@@ -95,6 +95,10 @@ def test_a_row_that_does_not_fit_is_the_only_one_in_doubt(row):
     assert table["id"].values == ["1", "3", "2", "4"] and not table.unfinished
 
 
+def test_a_header_of_numbered_columns_with_no_rows_yet_is_an_empty_table():
+    assert len(read("id,1,2,3,4\n", Needs(("id", "1")))) == 0
+
+
 def test_a_half_written_last_row_is_unfinished():
     assert read(PLAIN + "3,ol").unfinished
 

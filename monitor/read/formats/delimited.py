@@ -10,7 +10,7 @@ from math import isnan
 
 from monitor.numerals import number
 from monitor.read.columns import Needs, Table, Unreadable
-from monitor.read.header import Header, find_header, given_header, is_complete
+from monitor.read.header import Header, find_header, given_header, is_complete, keys_of
 from monitor.read.problems import Problem
 from monitor.read.records import RecordList
 from monitor.read.rows import judge
@@ -19,9 +19,12 @@ from monitor.read.verdicts import Body
 HEAD = 1 << 18  # the header is sought in this many characters
 _NO_SEPARATOR = "\x1f"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+_GAP = Problem(
+    "gap",
+    "has a gap under a column's name, so its cells may have slipped. Write NA in the gap.",
+    ruling="rows that are out of line with the header",
+)
 _OPEN_QUOTE = Problem("open-quote", "opens a quote that is not closed. Close or remove it.")
-_SECOND_LINE = re.compile(r"[\r\n][^\r\n]")
-_RUN_TOGETHER = re.compile(r'[^"]+"[^"]+')  # the last cell of one row and the first of the next
 
 csv.field_size_limit(2**31 - 1)  # jsPsych puts whole pages and recordings in a cell
 
@@ -92,15 +95,17 @@ def split(text: str, needs: Needs) -> Body:
     body = Body(header, RecordList(rows[header.position + 1 :]), needs, separator, text)
     for position in open_quotes:
         body.fault(position, _OPEN_QUOTE)
+    if separator == " " and header.position >= 0 and '"' not in text:
+        lines = list(lines_of(text))[header.position :]
+        for position in _out_of_line(lines, body.places.values()):
+            if body.records.widths[position] == len(header.cells):
+                body.fault(position, _GAP)
     return body
 
 
 def check_header(header: Header, text: str, needs: Needs) -> None:
     """Raise Unreadable if what was taken for the header is none."""
-    numbers = sum(not isnan(number(cell)) for cell in header.cells)
-    one_line = not _SECOND_LINE.search(text)
-    run_together = sum(bool(_RUN_TOGETHER.fullmatch(cell)) for cell in header.cells) > 2
-    if header.position >= 0 and (run_together or (one_line and header.found and numbers > 2)):
+    if header.position >= 0 and header.found and _has_rows_in_it(header, text, needs):
         raise Unreadable(
             "the header and the rows are all on one line: the file has lost its line breaks. "
             "Export it again; from JATOS, save JSON instead.",
@@ -114,8 +119,48 @@ def check_header(header: Header, text: str, needs: Needs) -> None:
             cause="no-header",
             key="data.columns",
         )
-    if one_line and text[-1] not in "\r\n":
+    if "\n" not in text and "\r" not in text:
         raise Unreadable("the file ends within its first row.", unfinished=True, cause="cut-off")
+
+
+def _has_rows_in_it(header: Header, text: str, needs: Needs) -> bool:
+    """Whether a header goes on with numbers and cells that repeat, and only its like follow."""
+    cells = [cell for cell in header.cells if cell]
+    if len(set(cells)) == len(cells):
+        # In quoted text, a name runs into the first cell of the next row: "cond""833".
+        glued = tuple(f'{name}"' for name in keys_of(needs.columns))
+        return any(key.startswith(glued) for key in keys_of(header.cells))
+    lines = [line for line in islice(lines_of(text[:HEAD]), header.position, None) if line.strip()]
+    numbers = sum(not isnan(number(cell.rpartition('"')[2])) for cell in cells)
+    return numbers > 1 and all(line[:8] == lines[0][:8] for line in lines)
+
+
+def _out_of_line(lines: list[str], places: Iterable[int]) -> list[int]:
+    """In columns that are aligned under the first line: the rows with a gap under a needed name.
+
+    Their count of cells may be right all the same, if a note has a space in it.
+    """
+    names, *rows = ([word.span() for word in re.finditer(r"\S+", line)] for line in lines)
+
+    def is_under(row: list[tuple[int, int]], at: int) -> bool:
+        return (
+            at < min(len(row), len(names))
+            and row[at][0] < names[at][1]
+            and names[at][0] < row[at][1]
+        )
+
+    aligned = sum(all(is_under(row, at) for at in range(len(names))) for row in rows)
+    if 2 * aligned <= sum(map(bool, rows)):
+        return []
+    under = [(at, *names[at]) for at in places if at < len(names)]
+    return [
+        position
+        for position, row in enumerate(rows)
+        if any(
+            not is_under(row, at) and lines[position + 1][start : end + 1].isspace()
+            for at, start, end in under
+        )
+    ]
 
 
 def _with_odd_quotes(
@@ -162,10 +207,13 @@ def _are_rows(lines: list[str], separator: str, width: int) -> bool:
     if len(lines) < 2:
         return False
     first, *rest = (line.split(separator) for line in lines)
-    whole = [row for row in rest if len(row) >= width]
-    if len(first) < width or not whole:
+    is_ditto = '"' in map(str.strip, first)  # such a row may be short, like any other
+    whole = [row for row in rest if len(row) >= (2 if is_ditto and len(first) > 2 else width)]
+    if not whole or (len(first) < width and not is_ditto):
         return False
     numeric = [at for at, cell in enumerate(first[:width]) if not isnan(number(cell.strip()))]
     if not numeric:
-        return len(whole) == len(rest) and all(row[0].strip() for row in rest)
-    return any(not isnan(number(row[at].strip())) for row in whole for at in numeric)
+        return all(len(row) >= width and row[0].strip() for row in (first, *rest))
+    return any(
+        not isnan(number(row[at].strip())) for row in whole for at in numeric if at < len(row)
+    )

@@ -34,11 +34,11 @@ def read_ibex(text: str, needs: Needs) -> Table:
     numbers = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if line.startswith("#"):
-            layout.note(line.rstrip())
-        elif line.strip():
+            layout.note(line.rstrip(", "))  # Excel pads every line to the longest
+        elif line.strip(", "):
             cells = line.split(",")  # Ibex writes a comma within a cell as %2C
-            names = layout.next_names(len(cells))
-            if len(names) != len(cells):
+            names = layout.next_names(line.rstrip(",").count(",") + 1)
+            if len(cells) < len(names) or any(cells[len(names) :]):
                 verdicts.fault(len(rows), ragged(len(cells), len(names)))
             pairs = zip(names, cells, strict=False)
             rows.append({name: unquote(cell) for name, cell in pairs if keys.wants(name)})

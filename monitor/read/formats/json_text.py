@@ -57,7 +57,9 @@ def _share_ids(runs: list[_Run], id: str, keys: Keys, verdicts: Verdicts) -> Non
         ids = {cell for row in run if (cell := row.get(name, "").strip())}
         if len(ids) == 1:
             for row in run:
-                row.setdefault(name, min(ids))
+                # Where the file is one list, an empty id may be another participant's.
+                if name not in row or (len(runs) > 1 and not row[name].strip()):
+                    row[name] = min(ids)
         elif not ids and len(runs) > 1 and is_list:
             text = (
                 f"is in the file's list {number}, which has no {quoted(id)}. Add the id, or decide "

@@ -15,5 +15,6 @@ def review(body: Body) -> None:
     for position in np.flatnonzero(body.records.widths != len(body.keys)).tolist():
         row = body.records.row(position)
         is_text = 1 <= len(row) <= 2 and any(map(str.isalpha, row[-1]))
+        is_text |= len(row) == 2 and body.keys[1:2] == ("event",) and bool(row[1])
         if is_text or (row and row[0] == "MSG"):
             body.passed[position] = "PyGaze's messages"
