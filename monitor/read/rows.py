@@ -34,8 +34,7 @@ def judge(body: Body, open_ended: bool = False) -> Table:
     programs.review(body)
     found = body.columns({*body.places.values(), *label_places(body)})
     read = {at: found[at] for at in body.places.values()}
-    uneven = body.records.widths != np.bincount(body.records.widths, minlength=1).argmax()
-    if headers := _pass_over(body, read, np.flatnonzero(uneven).tolist()):
+    if headers := _pass_over(body, read):
         return judge(join_tables(body, headers), open_ended)
     open_row = len(body) - 1 if open_ended else None
     if body.separator:
@@ -53,10 +52,11 @@ def judge(body: Body, open_ended: bool = False) -> Table:
     return table
 
 
-def _pass_over(body: Body, read: dict[int, Column], uneven: list[int]) -> list[int]:
+def _pass_over(body: Body, read: dict[int, Column]) -> list[int]:
     """Pass over blank rows and repeated headers. Returns the headers that differ."""
     names = {*body.keys, _END_MARK} - {""}
-    candidates = {*uneven, *_empty_rows(read.values())}
+    new_width = np.flatnonzero(np.diff(body.records.widths)) + 1
+    candidates = {*new_width.tolist(), *_empty_rows(read.values())}
     for column in read.values():
         if named := {word for word in column.lettered() if fold(word) in names}:
             candidates.update(column.rows_where(named.__contains__))

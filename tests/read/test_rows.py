@@ -92,6 +92,12 @@ def test_a_gap_in_aligned_columns_is_a_fault_even_if_a_note_makes_up_the_count()
     assert causes(read(" ".join(rows)).faults) == {3: "gap"}
 
 
+def test_a_joined_table_may_have_mostly_other_columns():
+    assert read("id,c,x p,a,1 d,e,f,g,x,id,c 0,0,0,0,2,q,a 0,0,0,0,3,q,b")["x"].values == list(
+        "123"
+    )
+
+
 def test_a_joined_table_with_no_id_is_suspected():
     assert causes(read("id,c,x p,a,3 ,b,1 id,c,x ,a,9").suspects) == {5: "no-id"}
 
