@@ -7,16 +7,16 @@ from monitor.study.rows import combined, distinct, live_rows
 from monitor.study.state import READER, Participant, Rows, StudyState
 from monitor.study.verdict import Verdict, held
 
-_AS_BEFORE = "The earlier scores go on counting."
+AS_BEFORE = "The earlier scores go on counting."
 
 
 def assess_known(state: StudyState, person: Participant, accepted: Reading) -> Verdict:
     """Whatever happens to their files, the accepted scores count until a person decides."""
     verdict = _change(state, person, accepted) or Verdict("included")
     if person.refused and (verdict.reason or verdict.take):
-        verdict = Verdict("included", f"A change was refused. {_AS_BEFORE}", "refused")
+        verdict = Verdict("included", f"A change was refused. {AS_BEFORE}", "refused")
     elif verdict.reason and not exclusion(state.plan, person):
-        verdict.reason = f"{verdict.reason} {_AS_BEFORE}"
+        verdict.reason = f"{verdict.reason} {AS_BEFORE}"
     verdict.counts = True
     return verdict
 

@@ -3,7 +3,7 @@
 from monitor.score.near_misses import skeleton
 from monitor.score.participants import judged
 from monitor.score.reading import Reading
-from monitor.study.corrections import assess_known
+from monitor.study.corrections import AS_BEFORE, assess_known
 from monitor.study.doubts import too_short
 from monitor.study.files import duration
 from monitor.study.labels import odd_labels
@@ -11,6 +11,7 @@ from monitor.study.looks import deadline
 from monitor.study.moment import Moment
 from monitor.study.newcomers import assess_new
 from monitor.study.placement import exclusion, placed
+from monitor.study.rows import live_rows
 from monitor.study.state import READER, Participant, Rows
 from monitor.study.verdict import Verdict, held, waiting
 
@@ -30,9 +31,15 @@ def assess(moment: Moment, person: Participant) -> Verdict:
     if reading is None:
         return verdict
     if person.accepted:
-        return _second_thoughts(moment, person, verdict, reading) or placed(
-            state.plan, person, reading, verdict
-        )
+        if doubt := _second_thoughts(moment, person, verdict, reading):
+            return doubt
+        placing = placed(state.plan, person, reading, verdict)
+        if placing.status == "excluded" and verdict.conflict:
+            # The accepted rows fail a rule, which the new ones may meet.
+            verdict.status, verdict.counts = "held", False
+            verdict.reason = (verdict.reason or "").replace(AS_BEFORE, placing.reason or "")
+            return verdict
+        return placing
     assert verdict.take
     verdict = _roster_wait(moment, person, verdict.take) or placed(
         state.plan, person, reading, verdict
@@ -45,12 +52,12 @@ def _second_thoughts(
 ) -> Verdict | None:
     """Hold someone who was accepted when there was nobody to compare them with.
 
-    If a look has used their scores, or an earlier release accepted them, they go on counting and
-    the next look waits. If not, they are a newcomer again, and the rest go on without them.
+    If a look has used their scores, an earlier release accepted them or their file is gone, they go
+    on counting and the next look waits. If not, they are a newcomer again, and the rest go on.
     """
     if verdict.reason:
         return None
-    established = person.looked or person.reader < READER
+    established = person.looked or person.reader < READER or not live_rows(moment.state, person)
     doubt = odd_labels(moment.census, person)
     if not (doubt or established):
         doubt = too_short(moment, person, judged(moment.state.plan, reading, person.roster))

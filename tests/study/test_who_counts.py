@@ -194,6 +194,20 @@ def test_a_correction_can_make_someone_fail_a_requirement(tmp_path):
     assert "attentive" in lab.person("p1")["reason"] and not lab.counted
 
 
+def test_a_correction_reaches_someone_whom_a_rule_on_the_roster_excludes(tmp_path):
+    data = {"require": {"long enough": "mean(time) > least"}}
+    lab = Lab(tmp_path, data=data | {"roster": {"file": "log.tsv", "id": "id"}})
+    for least in (10, 11):
+        lab.write("log.tsv", f"p1\t{least}\n", header="id\tleast\n")
+        lab.add(1)
+    assert lab.person("p1")["status"] == "excluded"
+    for difference, counted in [(4, ["p1"]), (0, [])]:
+        lab.add(difference)
+        lab.settle("p1", "use the new scores")
+        lab.scan()
+        assert lab.counted == counted and not lab.question("p1")
+
+
 def test_participants_of_other_experiments_are_not_excluded_participants(tmp_path):
     lab = Lab(tmp_path, data={"keep": {"experiment": "one"}})
     lines = [

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from monitor.errors import SeqmonError, UsageError
+from monitor.score.participants import judged
 from monitor.study.commands.base import Context, parameter
 from monitor.study.commands.lookup import Naming, find_file
 from monitor.study.commands.ruling import doubtful_kind, read_as_ruled, rule_on
@@ -89,10 +90,11 @@ def accept(
             f"{person.id} is excluded ({excluded.reason}), so there is nothing to accept."
         )
     reading = combined(plan, take)
-    if (person.accepted or person.labels) and reading.shortfall and not reading.problem:
+    result = judged(plan, reading, person.roster)
+    if (person.accepted or person.labels) and result.shortfall and not result.problem:
         # Their rows are taken as they are, and so they do not meet the plan's rules.
         _vouch(draft, person, take, signature)
-        set_standing(draft, person, fell_short(reading), void=True)
+        set_standing(draft, person, fell_short(result), void=True)
         return person
     if reading.problem or reading.shortfall:
         raise SeqmonError(f"{named} cannot be counted. {reading.problem or reading.shortfall}")
