@@ -81,13 +81,13 @@ def starting(root):
     path = study(root, "start", 40)
     timed(*SEQMON, "run", path, "--once")
     for work, words in (("--help", []), ("status", [path])):
-        seconds = statistics.median(timed(*SEQMON, work, *words) for _ in range(11))
+        seconds = statistics.median(timed(*SEQMON, work, *words) for _ in range(5))
         row(f"`{work}`, n = 40, with its forecast" if words else f"`{work}`", f"{seconds:.2f} s")
 
 
 def catching_up(root):
     costs = []
-    for n, runs in ((2000, 5), (20000, 1)):
+    for n, runs in ((2000, 3), (20000, 1)):
         path, ours, theirs = study(root, f"n{n}", n), [], []
         for run in range(runs):
             ours.append(timed(*SEQMON, "run", path, "--once", "--state", root / f"state{run}"))
@@ -164,18 +164,18 @@ def idling(root):
         while len(list(root.glob("idle/state/*/last-scan"))) < 50:
             assert process.poll() is None
             time.sleep(1)
-        time.sleep(5)
+        time.sleep(2)
         before, _ = usage(process.pid)
-        time.sleep(30)
+        time.sleep(15)
         after, memory = usage(process.pid)
-    row("Idle, 50 studies, 10,000 files", f"{(after - before) / 30:.1%} of a core, {memory:.0f} MB")
+    row("Idle, 50 studies, 10,000 files", f"{(after - before) / 15:.1%} of a core, {memory:.0f} MB")
     with by_hand(study(root, "long", 20, more="scan_seconds: 0.01\n")) as cycle:
         sizes = []
-        for count in (1000, 100_000):
+        for count in (1000, 10_000):
             for _ in range(count):
                 cycle()
             sizes.append(usage(os.getpid())[1])
-    row("Memory growth over 100,000 idle cycles", f"{sizes[1] - sizes[0]:.1f} MB")
+    row("Memory growth over 10,000 idle cycles", f"{sizes[1] - sizes[0]:.1f} MB")
 
 
 if __name__ == "__main__":

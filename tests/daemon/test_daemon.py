@@ -1,5 +1,6 @@
 """The daemon on real folders, with its waits shortened."""
 
+import os
 import shutil
 import threading
 import time
@@ -153,3 +154,11 @@ def test_the_deadline_wakes_a_study_that_is_seldom_scanned(tmp_path, hook, monke
     monkeypatch.setattr(time, "time", lambda: real() + ahead)
     with running(room.path):
         until(lambda: stops(hook))
+
+
+def test_a_back_dated_file_is_counted_by_a_single_pass(tmp_path):
+    """On Windows its creation time then differs from the time of its last change."""
+    room = Room(tmp_path)
+    room.add(1)
+    os.utime(room.folder / "p1.csv", (1e9, 1e9))
+    assert (room.once(), room.counted) == (0, ["p1"])

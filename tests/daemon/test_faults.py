@@ -87,6 +87,22 @@ def test_links_pipes_and_huge_files_are_held_while_the_rest_go_on(tmp_path, star
     assert room.counted == ["p1"]
 
 
+@pytest.mark.skipif(os.name != "nt", reason="only Windows locks a file against reading")
+def test_a_file_that_excel_has_locked_is_called_locked_and_read_later(tmp_path):
+    import _winapi
+
+    room = Room(tmp_path)
+    room.add(1)
+    path, shared_with_nobody = str(room.folder / "p1.csv"), 0
+    handle = _winapi.CreateFile(
+        path, _winapi.GENERIC_WRITE, shared_with_nobody, 0, _winapi.OPEN_EXISTING, 0, 0
+    )
+    room.once()
+    _winapi.CloseHandle(handle)
+    assert "Excel" in room.ask(lambda desk: desk.state.files[1].problem)
+    assert (room.once(), room.counted) == (0, ["p1"])
+
+
 def test_a_stalled_share_holds_up_no_other_study(tmp_path, hook, start, monkeypatch):
     stalled, freed, scandir = threading.Event(), threading.Event(), os.scandir
 

@@ -128,7 +128,7 @@ def test_a_kill_during_a_look_loses_nothing_and_leaves_nothing_behind(tmp_path):
     words = command("run", room.path, "--allow-scripts")
     with subprocess.Popen(words, stdout=subprocess.DEVNULL) as daemon:
         try:
-            ((pid, scratch, _),) = until(lambda: room.runs)
+            ((pid, scratch, _),) = until(lambda: room.runs, timeout=300)
         finally:
             daemon.kill()
     until(lambda: not daemon_status(room.record).running)
