@@ -130,7 +130,7 @@ class Cycle:
         problems = folders | {
             "study file": None if archived else study_file.problem,
             "addresses": study_file.address_problem,
-            "script": self.scripts.problem,
+            "permission to run scripts": self.scripts.problem,
             STALL: None,
         }
         # A fault also ends when its site or recipient leaves the study file.

@@ -248,7 +248,8 @@ class Worker:
         cycle = self._cycle
         problems = [*cycle.unread.values()]
         if cycle.scripts.look_is_due:
-            problems.append(cycle.scripts.problem or "a look is still waiting for its script")
+            needed = "its script" if self.options.allow_scripts else "--allow-scripts"
+            problems.append(f"a look is still waiting for {needed}")
         log(self.file.study, *problems, error=True)
         self.exit_status = max(self.exit_status, int(bool(problems)))
         for path in (path for each in cycle.sites.folders for path in each.pending):

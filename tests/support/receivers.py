@@ -7,7 +7,7 @@ import ssl
 import threading
 import time
 
-import trustme
+import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
@@ -45,7 +45,7 @@ class MailServer(Inbox):
         self.url = f"mailto://127.0.0.1:{self.port}?from=seqmon@example.org&to=pi@example.org"
         self._password, self._options = password, {}
         if tls:
-            self.authority = trustme.CA()
+            self.authority = pytest.importorskip("trustme").CA()
             context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
             self.authority.issue_cert("127.0.0.1").configure_cert(context)
             self._options = {"ssl_context": context}
