@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -88,9 +89,13 @@ def _edits(file: StudyFile, state: Path | None) -> list[str]:
 
 def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[str]]:
     """The first few files of each kind: those read without remark, with one, or not at all."""
-    seen = Counter[str]()
+    seen, told = Counter[str](), set[str]()
     for file in files:
         remarks = [x for x in file.people if x.reason and x.status not in ("held", "left out")]
+        remarks = [
+            person for person in remarks if person.id not in told
+        ]  # once for all their files
+        told.update(person.id for person in remarks)
         kind = "with remarks" if remarks else "without fault"
         if file.status != "read" or any(person.status == "held" for person in file.people):
             kind = "with something held" if file.status in ("read", "held") else file.status
@@ -104,7 +109,7 @@ def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[s
             ]
             continue
         ids = [person.id for person in file.people]
-        lines = [", ".join(f"{name}: {n:,}" for name, n in file.tally.items()), *file.notes]
+        lines = [*_tallies(file.tally), *file.notes]
         if file.ignored_labels:
             lines.append(f"ignored labels: {_labels(file.ignored_labels, limit)}")
         lines += [f"{x.id} {x.status}: {x.reason}" for x in remarks[:limit]]
@@ -115,6 +120,13 @@ def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[s
     if limit is not None:
         more = [f"{n - limit:,} {kind}" for kind, n in seen.items() if n > limit]
         yield [f"Further files: {', '.join(more)} (--all lists them)."] if more else []
+
+
+def _tallies(tally: dict[str, int]) -> Iterator[str]:
+    """A line for each analysis, whose name is in front of its counts if there are several."""
+    for analysis, names in groupby(tally, key=lambda name: name.rpartition(": ")[0]):
+        counts = ", ".join(f"{name.rpartition(': ')[2]}: {tally[name]:,}" for name in names)
+        yield f"in {analysis}, {counts}" if analysis else counts
 
 
 def _steps(found: Preview, limit: int | None) -> Iterator[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from monitor.numerals import Marks, label_key
 from monitor.read.columns import Column
 from monitor.read.missing import Key, quoted
-from monitor.score.formula import Formula, Node
+from monitor.score.formula import AGGREGATES, KEEPS_UNIT, Formula, Node
 from monitor.score.order import order_key
 from monitor.score.sheet import Cells, Doubt, Floats, Index, Mask, Sheet, scaled, spelling
 from monitor.text import fold
@@ -48,7 +48,10 @@ class Labels(NamedTuple):
 
 
 class FormulaSheet(Sheet):
-    """A sheet that can work formulas out. Those in `derived`, by folded name, act as columns."""
+    """A sheet that can work formulas out. Those in `derived` act as columns.
+
+    They are by folded name, and each comes after those that it uses.
+    """
 
     def __init__(
         self,
@@ -78,6 +81,15 @@ class FormulaSheet(Sheet):
 
     def label_doubts(self, name: str) -> tuple[Doubt, ...]:
         return self._make(name)[1] if self.is_derived(name) else ()
+
+    def percent_doubts(self, name: str, limit: float, key: str | None) -> tuple[Doubt, ...]:
+        names = {fold(name): name}
+        for derived, formula in reversed(list(self.derived.items())):  # each before those it uses
+            if names.pop(derived, None):
+                names |= {fold(source): source for source in _on_same_scale(formula.root)}
+        return tuple(
+            x for name in names.values() for x in self.plain.percent_doubts(name, limit, key)
+        )
 
     def _make(self, name: str) -> tuple[Column, tuple[Doubt, ...]]:
         if name not in self._made:
@@ -152,9 +164,10 @@ class FormulaSheet(Sheet):
             settling = (side == 0 if kind == "and" else abs(side) > 0 for side in sides)
             unknown &= ~reduce(np.logical_or, settling)
         elif node.is_test and kind != "not":
-            for column, limit in (node.operands, node.operands[::-1]):
-                if column.kind == "column" and limit.kind == "number":
-                    doubts += self.percent_doubts(column.text, float(limit.text), None)
+            for side, limit in (node.operands, node.operands[::-1]):
+                if limit.kind == "number" and abs(float(limit.text)) > 1:
+                    for name in _on_same_scale(side):
+                        doubts += self.percent_doubts(name, float(limit.text), None)
         else:
             failed = (np.isinf(result) if kind == "/" else ~np.isfinite(result)) & ~unknown
             if np.count_nonzero(failed):
@@ -295,6 +308,15 @@ class FormulaSheet(Sheet):
             )
             doubts += (doubt,)
         return Numbers(np.array(days, np.float64)[codes], doubts)
+
+
+def _on_same_scale(node: Node) -> list[str]:
+    """The columns whose unit this part of a formula has, as a mean or a difference does."""
+    if node.kind == "column":
+        return [node.text]
+    if node.kind not in KEEPS_UNIT | (AGGREGATES - {"sum", "count"}):
+        return []
+    return [name for operand in node.operands for name in _on_same_scale(operand)]
 
 
 def _distinct(codes: Index, texts: list[str], doubts: tuple[Doubt, ...]) -> Labels:

@@ -75,7 +75,7 @@ class People:
             marks = self.sheet.missing - self.sheet.conventions.declared - {""}
             self._marked = np.array([text in marks for text in texts])[codes]
             if len(self.ids) == 1:  # a file of one participant may give the id just once
-                blank = [text in self.sheet.missing for text in texts]
+                blank = [text in self.sheet.missing - marks for text in texts]
                 owner_of = [0 if empty else i for empty, i in zip(blank, owner_of, strict=True)]
         return codes if owner_of == list(range(len(labels))) else np.array(owner_of, np.intp)[codes]
 
@@ -129,10 +129,8 @@ class People:
 
         It does not, if they have all their rows without it, unless it lies in the midst of them.
         """
-        if self.alone and self._marked is None:
+        if self.alone:
             return
-        if self._marked is not None:
-            self.hold(Doubt(self._marked & used, self._no_id))
         rows = (used & (self.owners < 0)).nonzero()[0].tolist()
         owned = (self.owners >= 0).nonzero()[0]
         if rows and not len(owned):
@@ -180,7 +178,8 @@ class People:
             # An id seen nowhere else may be a shifted or cut-off cell of a neighbour's row.
             if owner not in known and (len(rows) > len(known) or (owner < 0 and cut)):
                 gap = int(np.searchsorted(rows, row))
-                concerned.update(owners[rows[max(gap - 1, 0) : gap + 1]].tolist())
+                end = gap if fault.cause == "ditto" else gap + 1  # a ditto mark points upwards
+                concerned.update(owners[rows[max(gap - 1, 0) : end]].tolist())
             if not concerned and (cut or not known):
                 raise Unreadable(fault, cut)
             if not concerned:

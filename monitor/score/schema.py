@@ -32,7 +32,7 @@ from monitor.score.steps import STEPS
 from monitor.score.steps.require import Test
 from monitor.score.steps.value import TrialValues
 from monitor.score.transforms import Transform
-from monitor.score.wording import any_of, in_words
+from monitor.score.wording import any_of, in_words, named
 from monitor.stats.models.kind import Kind
 from monitor.stats.observations import Layout, Needs
 from monitor.stats.reference import Reference
@@ -261,13 +261,13 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
         else:
             what = f"Each participant's trials are summarised by {quantities[-1]}."
         sentences.insert(place, what)
-        return " ".join(filter(None, [*self._who_counts(), *sentences]))
+        return " ".join(filter(None, [*self._before_the_steps(), *sentences]))
 
     def _a_column_each(self, task: Task) -> bool:
         by_name = task.labels and task.step(TrialValues).names_all(task.labels)
         return bool(by_name and self.value.columns)
 
-    def _who_counts(self) -> Iterator[str]:
+    def _before_the_steps(self) -> Iterator[str]:
         if self.exclude:
             yield "Test runs and others whose ids are listed in the plan are not counted."
         if self.finished:
@@ -275,6 +275,9 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
         if self.roster and self.roster.exclude:
             but = f" other than {any_of(self.roster.include)}" if self.roster.include else ""
             yield f"Participants with a reason for exclusion{but} on the roster are excluded."
+        for name, site in self.sites.items():
+            if site.factor != 1:
+                yield f"Values from {named(name)} are multiplied by {site.factor:g}."
         if self.review or (self.roster and self.roster.ready):
             yield "Each participant is counted only after being signed off."
 

@@ -7,6 +7,7 @@ quotes, so that a report can put them in the past tense and swap in the study's 
 from collections.abc import Iterable
 
 from monitor.keys import listed
+from monitor.numerals import label_key
 from monitor.score.formula import Node, parse_formula
 
 # Each operator with its words, and how tightly it binds.
@@ -34,7 +35,8 @@ def named(*words: str) -> str:
 
 def any_of(labels: Iterable[str]) -> str:
     """Labels as alternatives."""
-    return listed((named(label) if label else "empty" for label in labels), "or")
+    words = (x if isinstance(label_key(x), float) else named(x) if x else "empty" for x in labels)
+    return listed(words, "or")
 
 
 def in_words(formula: str) -> str:
@@ -48,10 +50,14 @@ def _phrase(node: Node, around: int) -> str:
         return node.text if node.kind == "number" else any_of([node.text])
     if node.kind in _BETWEEN:
         word, binding = _BETWEEN[node.kind]
-        # A difference of differences is easier to follow with its parentheses on both sides.
-        inside = binding if node.kind in ("+", "*") else binding + 1
+        # Words show no precedence, so a calculation within another always has parentheses.
+        inside = _TIGHTEST if binding >= _BETWEEN["+"][1] else binding + 1
         first, *rest = node.operands
-        sides = [_phrase(first, inside), *(_phrase(side, binding + 1) for side in rest)]
+        in_a_row = first.kind == node.kind and node.kind in ("+", "*")
+        sides = [
+            _phrase(first, binding if in_a_row else inside),
+            *(_phrase(x, inside) for x in rest),
+        ]
         text = f" {word} ".join(sides)
     else:
         text, binding = "the number of rows", 3 if node.kind == "not" else 5

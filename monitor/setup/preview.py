@@ -113,7 +113,8 @@ class DryRun:
         tally = _total(content.tally for content in contents)
         if plan.data.parts > 1:  # trials are trimmed and paired only once their files are joined
             joined = _total(reading.dropped for reading in readings)
-            tally = {f"dropped by {rule}": count for rule, count in joined.items()} | tally
+            counts = {f"dropped by {rule}": count for rule, count in joined.items()}
+            tally |= {name: count for name, count in counts.items() if name not in tally}
         ignored = _total(content.ignored_labels for content in contents)
         conditions = _total(content.conditions for content in contents)
         faults = [*rehearsal.faults, *_misnamed(conditions, ignored)]

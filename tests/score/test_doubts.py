@@ -63,6 +63,14 @@ def test_a_limit_in_percent_on_shares_holds(rule):
     assert outcomes(read(text, SINGLE, **rule(0.25))) == {"p": 1}
 
 
+@pytest.mark.parametrize("rule", ["mean(loss) < 25", "25 > max(share)", "abs(loss - 0.1) < 25"])
+def test_a_limit_in_percent_holds_in_a_participants_rule_too(rule):
+    data = {"derive": {"share": "min(loss, 1)"}, "require": {"tracked": rule}}
+    assert "write 0.25" in read("id,x,loss p,1,40%", SINGLE, **data).readings[0].problem
+    data["require"] = {"tracked": "100 * mean(loss) < 25"}
+    assert outcomes(read("id,x,loss p,1,40% q,2,20%", SINGLE, **data)) == {"p": None, "q": 2}
+
+
 def test_two_numbers_that_could_be_a_span_are_refused_and_values_keeps_the_hash():
     with pytest.raises(ValueError, match=r"\{values: \[0, 200\]\}.*\{min: 0, max: 200\}"):
         make_plan(drop={"x": [0, 200]})
@@ -91,6 +99,8 @@ def test_a_mark_that_is_a_label_is_still_no_number():
 def test_an_id_like_a_missing_mark_is_never_merged_unasked():
     text = "id,x JK,9 NA,1"
     assert "not_missing" in read(text, SINGLE).readings[0].problem
+    complete = read(text, SINGLE, trials=1)
+    assert outcomes(complete) == {"JK": 9} and "'NA'" in complete.unowned[0].text
     assert outcomes(read(text, SINGLE, not_missing=["NA"])) == {"JK": 9, "NA": 1}
     assert outcomes(read(text, SINGLE, missing=["NA"])) == {"JK": 5}
 

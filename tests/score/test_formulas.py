@@ -137,6 +137,7 @@ def test_a_wrong_column_names_the_nearest_and_the_key():
     ("formula", "words"),
     [
         ("(a - b) - (c - d)", "(“a” minus “b”) minus (“c” minus “d”)"),
+        ("(a + b + c) / 2 - d", "((“a” plus “b” plus “c”) divided by 2) minus “d”"),
         ("a / (a + b)", "“a” divided by (“a” plus “b”)"),
         ("not (a > 1 or b != '')", "it is not so that (“a” is above 1 or “b” is not empty)"),
         ("count(where=t == 'go') >= 9", "the number of rows (where “t” is “go”) is at least 9"),

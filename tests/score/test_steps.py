@@ -294,3 +294,8 @@ def test_a_rule_means_what_each_analysis_derives(parts):
     (found,) = read("id,x p,1", SINGLE, other, **data).readings
     found = combine(make_plan(SINGLE, other, **data), [found]) if parts > 1 else found
     assert (found.scores[0].value, found.scores[1]) == (1, None)
+
+
+def test_a_sites_conversion_is_in_the_rule_in_words():
+    text = describe(make_plan(sites={"Leeds": {"factor": 0.001}}))
+    assert "Values from “Leeds” are multiplied by 0.001." in text

@@ -6,7 +6,7 @@ from monitor.score.gaze.samples import loss_formula
 from monitor.score.gaze.trials import reduce_samples
 from monitor.score.sources import Source
 from monitor.score.step import Columns, LabelTest, Rows, Step, Task
-from monitor.score.wording import named
+from monitor.score.wording import in_words, named
 from monitor.text import fold
 
 
@@ -43,15 +43,24 @@ class GazeTrials(Step):
         assert gaze
         share = "proportion of" if gaze.measure == "proportion" else "total"
         target = "the target" if gaze.target else named(next(iter(gaze.areas)))
-        text = f"the {share} looking at {target}"
-        if gaze.window:
-            end = "the end" if gaze.window[1] is None else f"{gaze.window[1]:g}"
-            text += f" (time {gaze.window[0]:g} to {end})"
-        return text
+        return f"the {share} looking at {target}"
 
     def sentence(self, task: Task) -> str:
         gaze, sentences = self.gaze, []
         assert gaze
+        sentences.append(f"The areas of interest are {named(*gaze.areas)}.")
+        if gaze.window:
+            end = "the end" if gaze.window[1] is None else f"{gaze.window[1]:g}"
+            onset = " after the onset" if gaze.onset else ""
+            sentences.append(f"Gaze is scored from time {gaze.window[0]:g}{onset} to {end}.")
+        if gaze.track_loss:
+            root = loss_formula(gaze.track_loss).root
+            where = (
+                f"{named(root.text)} is true"
+                if root.kind == "column"
+                else in_words(gaze.track_loss)
+            )
+            sentences.append(f"A sample is lost where {where}.")
         if gaze.margin:
             sentences.append(f"Each area of interest has a margin of {gaze.margin:g}.")
         if gaze.min_look:
