@@ -74,7 +74,9 @@ def timing(entries: Sequence[Entry], unit: str) -> str:
         stage = f"after the look at {size(first.look, unit)}"
     else:
         stage = f"after looks from {size(first.look, unit)} to {last.look}"
-    counted = count(most, "participant") if fewest == most else f"{fewest} to {most} participants"
+    counted = count(most, "participant")
+    if fewest < most:
+        counted = f"{count(fewest)} to {counted}" if fewest else f"up to {counted}"
     known = "could be seen" if first.evidence_seen else "was hidden"
     return f"{stage}, with {counted} counted and when the evidence {known}"
 
