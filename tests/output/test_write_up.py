@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import shutil
 from itertools import product
 
 import docx
@@ -13,6 +14,7 @@ from monitor.output.paper.prose import past, typeset
 from monitor.output.paper.word import word_file
 from monitor.output.phrases import day
 from monitor.output.view.write_up import write_up
+from monitor.record.recovery import recover
 from monitor.stats.labels import format_bf
 from tests.support.lab import Lab
 from tests.support.records import command
@@ -188,6 +190,18 @@ def test_an_anova_with_many_cells_gets_tables_and_an_interaction_plot(tmp_path):
     assert "are in Table 1. Posterior estimates under H₁ are in Table 2." in text(lab)
     assert "| Novel, left | 4 | 2.50 | 1.29 |" in text(lab)
     assert "Posterior estimates" in report(lab) and "Novel, left" in report(lab)
+
+
+def test_after_a_restore_the_paper_owns_up_to_the_lost_stop(tmp_path, capsys):
+    lab = Lab(tmp_path)
+    lab.add(2, 2.5, 1.5)
+    command(lab, capsys, "backup", "-o", tmp_path / "old.sqlite")
+    lab.add(2.2, start=4)
+    lab.desk.ledger.close()
+    shutil.copy(tmp_path / "old.sqlite", lab.desk.directory / "record.sqlite")
+    recover(lab.desk.file, tmp_path / "state", "the disk failed")
+    lab.restart()
+    assert "It had lost one stop." in text(lab) and "before the first look" not in text(lab)
 
 
 def test_numbers_and_tense_change_and_a_users_own_words_do_not():

@@ -45,7 +45,7 @@ def departures(write_up: WriteUp) -> Iterator[str]:
         if entry.kind not in _NO_DEPARTURE:
             alone = entry.seq if entry.kind in _DEEDS and not _DEEDS[entry.kind][1] else 0
             stops = sum(stop.at <= entry.at for stop in write_up.view.stops)
-            stage = entry.look is None, entry.after_stop and stops, entry.evidence_seen
+            stage = entry.look is None, entry.incomplete, entry.after_stop and stops, entry.evidence_seen
             groups.setdefault((entry.kind, alone, *stage), []).append(entry)
     for entries in groups.values():
         first = entries[0]
@@ -53,8 +53,9 @@ def departures(write_up: WriteUp) -> Iterator[str]:
         if first.kind in ("plan_amended", "study_resumed"):
             passage += f" {_plan_changes(write_up, first)}"
         elif first.kind == "record_recovered" and first.edits:
-            stop = ", among them a stop" if any("stopped" in lost for lost in first.edits) else ""
-            passage += f" It had lost {count(len(first.edits), 'decision')}{stop}."
+            stops = sum("stopped" in lost for lost in first.edits)
+            losses = (len(first.edits) - stops, "decision"), (stops, "stop")
+            passage += f" It had lost {series([count(*loss) for loss in losses if loss[0]])}."
         yield passage
     if write_up.view.plan.edited:
         yield "The study file held a further edit of the plan, which had not been applied."
@@ -64,6 +65,8 @@ def timing(entries: Sequence[Entry], unit: str) -> str:
     """How far the study was and what could be known, which decide what can have been biased."""
     first, last = entries[0], entries[-1]
     fewest, most = min(e.counted for e in entries), max(e.counted for e in entries)
+    if first.incomplete and first.look is None:
+        return "at a stage that the record can no longer tell"
     if not most and not first.evidence_seen and first.look is None:
         return "before any participant counted"
     if first.after_stop:
@@ -77,6 +80,8 @@ def timing(entries: Sequence[Entry], unit: str) -> str:
     counted = count(most, "participant")
     if fewest < most:
         counted = f"{count(fewest)} to {counted}" if fewest else f"up to {counted}"
+    if first.incomplete and not first.evidence_seen:
+        return f"{stage}, with {counted} counted"
     known = "could be seen" if first.evidence_seen else "was hidden"
     return f"{stage}, with {counted} counted and when the evidence {known}"
 

@@ -78,6 +78,7 @@ class Entry:
     after_stop: bool
     evidence_seen: bool  # whether anybody could have seen evidence by then
     plan: int  # the version of the plan in force once it was done
+    incomplete: bool  # the record had lost part of its history, so more may have been known
     by: str | None = None
     reason: str | None = None
     participant: str | None = None
@@ -109,7 +110,7 @@ class History:
         self.entries: list[Entry] = []
         self.stop_samples: list[StopSample] = []
         self._counted: set[int] = set()
-        self._evidence_seen = False
+        self._evidence_seen = self._incomplete = False
         self._accepted: dict[int, int] = {}  # participant -> the entry that their scores follow
         self._rescoring: float | None = None  # the time of a change of plan, while it rescores
         self.add(events)
@@ -147,6 +148,7 @@ class History:
             or kind == "study_resumed",
             evidence_seen=self._evidence_seen,
             plan=len(state.plans),
+            incomplete=self._incomplete,
             participant=person.id if person else None,
         )
 
@@ -168,7 +170,8 @@ class History:
                 verdict = {True: "data", False: "not data", None: "not ruled on"}[event.data]
                 entry = replace(entry, changes=(Change(event.ruling or "rows", None, verdict),))
             case RecordRecovered():
-                entry = replace(entry, edits=tuple(event.lost))
+                entry = replace(entry, edits=tuple(event.lost), incomplete=True)
+                self._incomplete = True
             case FileSetAside(aside=False):
                 entry = replace(entry, kind="file_taken_back")
             case PlanAdopted():
