@@ -45,7 +45,12 @@ def departures(write_up: WriteUp) -> Iterator[str]:
         if entry.kind not in _NO_DEPARTURE:
             alone = entry.seq if entry.kind in _DEEDS and not _DEEDS[entry.kind][1] else 0
             stops = sum(stop.at <= entry.at for stop in write_up.view.stops)
-            stage = entry.look is None, entry.incomplete, entry.after_stop and stops, entry.evidence_seen
+            stage = (
+                entry.look is None,
+                entry.incomplete,
+                entry.after_stop and stops,
+                entry.evidence_seen,
+            )
             groups.setdefault((entry.kind, alone, *stage), []).append(entry)
     for entries in groups.values():
         first = entries[0]
