@@ -160,14 +160,18 @@ def merged_section(name: str, text: str, common: Keys, owners: Mapping[str, Keys
         for owner, keys in owners.items():
             if word in keys:
                 takers.setdefault(keys[word][1].description or "", []).append(owner)
-        sentences = [
-            said if len(who) == len(owners) else f"For {listed(who)}: {said[:1].lower()}{said[1:]}"
-            for said, who in takers.items()
-        ]
+        sentences = [_for_whom(said, who, len(owners)) for said, who in takers.items()]
         annotation, first = next(keys[word] for keys in owners.values() if word in keys)
         default = None if first.is_required() else first.default
         fields[word] = annotation, key(" ".join(sentences), default)
     return create_model(name, __base__=Section, __doc__=text, **fields)
+
+
+def _for_whom(description: str, takers: list[str], owners: int) -> str:
+    """A key's description, after those who take it unless most do."""
+    if 2 * len(takers) > owners:
+        return description
+    return f"For {listed(takers)}: {description[:1].lower()}{description[1:]}"
 
 
 @dataclass(frozen=True)

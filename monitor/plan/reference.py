@@ -12,13 +12,13 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from monitor.keys import OrNone
+from monitor.keys import OrNone, listed
 from monitor.plan.error_messages import keys_of, section_of
 from monitor.plan.schema import Plan
 from monitor.plan.settings import Folder, Settings
 from monitor.score.gaze.keys import Area
 from monitor.score.rules import Rule
-from monitor.score.schema import Ready
+from monitor.score.schema import Measure, Ready
 from monitor.score.sources import Source
 from monitor.score.steps.trim import Trim
 from monitor.score.steps.value import Value
@@ -127,11 +127,19 @@ def _table(title: str, text: str | None, keys: dict[str, FieldInfo]) -> str:
     return "\n".join([*head, "|---|---|---|---|", *rows])
 
 
+def _entry(section: type[BaseModel]) -> str:
+    keys = keys_of(section)
+    if section is Measure:  # its keys are described under `data`
+        names = listed(f"`{name}`" for name in keys)
+        return f"### Measure\n\n{section.__doc__} They are {names}."
+    return _table(section.__name__, section.__doc__, keys)
+
+
 def tables() -> str:
     """Every key, as Markdown."""
     keys = keys_of(Settings, Plan)
     parts = [_table("Top level", "The last four keys are the plan.", keys)]
-    parts += [_table(s.__name__, s.__doc__, keys_of(s)) for s in _sections(keys)]
+    parts += [_entry(section) for section in _sections(keys)]
     return "\n\n".join(parts) + "\n"
 
 

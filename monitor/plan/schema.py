@@ -48,6 +48,9 @@ class Plan(Section):
         """The hash of the canonical form."""
         return hashlib.sha256(self.canonical().encode()).hexdigest()
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Plan) and self.sha256 == other.sha256
+
     def __hash__(self) -> int:
         return hash(self.sha256)
 

@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import get_args
 
 import numpy as np
 
@@ -26,6 +24,7 @@ from monitor.stats.summary import MAX_N, EvidenceError, Summary, Sums
 
 __all__ = ["EvidenceError", "Model", "Summary", "Tally"]
 
+_SIDES = {"greater": 1, "less": -1, "two-sided": 0}
 _STATISTICS: dict[str, type[Statistic]] = {
     "paired": Mean,
     "one-sample": Mean,
@@ -57,48 +56,45 @@ class Model:
     prior: Prior
     alternative: str | None = None
     against: float | None = None
+    statistic: Statistic = field(init=False, repr=False, compare=False)  # what is tested
 
     def __post_init__(self) -> None:
-        name = _statistic_of(self.test).name
+        statistic = _statistic_of(self.test)
         if not isinstance(self.prior, Prior):
             raise EvidenceError(f"{self.prior!r} is not a prior. Use one such as Cauchy(0.707).")
-        if name not in self.prior.fits:
-            fitting = [family for family, prior in FAMILIES.items() if name in prior.fits]
+        if statistic.name not in self.prior.fits:
+            fitting = [family for family, prior in FAMILIES.items() if statistic.name in prior.fits]
             raise EvidenceError(
                 f"A {self.prior.family} prior does not fit a {self.test} test. "
                 f"Use {listed(fitting, 'or')}."
             )
-        if self.alternative is not None and self.alternative not in get_args(Direction):
+        if self.alternative is not None and self.alternative not in _SIDES:
             raise EvidenceError(
                 f"The alternative is two-sided, greater or less, not {self.alternative!r}."
             )
         if self.against is not None:
             object.__setattr__(self, "against", number("`against`", self.against))
-        _ = self.statistic  # which refuses a null value that it cannot have
+        null = statistic.usual_null if self.against is None else self.against
+        object.__setattr__(self, "statistic", statistic(self.prior, null))
         if self.alternative in ("greater", "less"):
             self.prior.check_side(self.direction)
 
-    @cached_property
-    def statistic(self) -> Statistic:
-        """What is tested: a mean, a difference of means, a proportion or a correlation."""
-        return _statistic_of(self.test)(self.prior, self.null)
-
-    @cached_property
+    @property
     def direction(self) -> Direction:
         """What H1 predicts, whether `alternative` or the prior itself says so."""
         if self.alternative in ("greater", "less"):
             return "greater" if self.alternative == "greater" else "less"
         return self.prior.direction or "two-sided"
 
-    @cached_property
+    @property
     def side(self) -> int:
         """The direction as a sign: 1, -1, or 0 for two-sided."""
-        return {"greater": 1, "less": -1, "two-sided": 0}[self.direction]
+        return _SIDES[self.direction]
 
-    @cached_property
+    @property
     def null(self) -> float:
         """H0's value of the mean, proportion or correlation."""
-        return _statistic_of(self.test).usual_null if self.against is None else self.against
+        return self.statistic.null
 
     @property
     def standardised(self) -> bool:

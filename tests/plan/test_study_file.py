@@ -132,7 +132,7 @@ def test_against_must_say_its_scale_under_a_transform():
     for scale, null in (("raw", math.pi / 4), ("transformed", 0.5)):
         plan = study(ONE_SAMPLE, ARCSINE, ("0.5", f"0.5\n  against_scale: {scale}")).plan
         assert plan.analyses[0].model.null == pytest.approx(null)
-        assert Plan.from_canonical(plan.canonical()) == plan
+        assert dict(Plan.from_canonical(plan.canonical())) == dict(plan)
     assert "has no arcsine" in faults(ONE_SAMPLE, ARCSINE, ("0.5", "50\n  against_scale: raw"))
 
 
@@ -183,7 +183,7 @@ def test_several_analyses_decide_together(rule, expected):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.stem)
 def test_each_example_fits_both_schemas(path):
     plan = load_study(path).plan
-    assert Plan.from_canonical(plan.canonical()) == plan
+    assert dict(Plan.from_canonical(plan.canonical())) == dict(plan)
     assert "The first look is at" in describe(plan)
     jsonschema.validate(yaml.safe_load(path.read_bytes()), json.loads(reference.json_schema()))
 

@@ -74,7 +74,7 @@ def test_a_total_n_fills_three_groups_in_turn():
 
 def test_a_slow_test_gets_fewer_runs_and_no_fixed_n():
     design = design_of(MANY)
-    assert design.usual_runs == 6000 and design_of(SAME_TEST).usual_runs == 100_000
+    assert design.usual_runs == 2000 and design_of(SAME_TEST).usual_runs == 100_000
     found = analyse_design(design, [Truth(0.5)], runs=50)
     assert found.scenarios[0].fixed is None and "mean of a in young" in render(found)
     assert trajectories(design, Truth(0.5), studies=5)[0].shape == (5, 5)

@@ -118,7 +118,8 @@ class Resampled(_Products):
     def observe(self, noise: Floats, rng: np.random.Generator, group: int) -> Floats:
         picks = (self._below[group] > rng.random((noise.size, 1))).argmax(axis=1)
         rows: Floats = self._rows[group][picks]
-        return rows - (rows[:, None] @ self._removed.T)[:, 0]
+        rows -= (rows[:, None] @ self._removed.T)[:, 0]
+        return rows
 
     def add(self, values: Floats, group: int) -> None:
         self.count(values, group)

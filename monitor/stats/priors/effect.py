@@ -33,7 +33,7 @@ class EffectPrior(Prior):
     """
 
     units: Literal["standardised", "raw"] = parameter(
-        "`raw` puts the prior on the scores' own scale, such as milliseconds.",
+        "`raw` puts a prior on a mean in the scores' units, such as milliseconds.",
         "standardised",
         names={"standardized": "standardised"},
     )
