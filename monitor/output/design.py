@@ -125,6 +125,10 @@ def _notes(analysis: DesignAnalysis) -> list[str]:
         f"{100 * max(result.error(key) for result in results for key in OUTCOMES):.2f} points, "
         f"and {max(result.mean_n_error for result in results):.2f} in mean n."
     )
+    if any(each.outliers for each in design.analyses):
+        lines.append("No outliers were left out of the simulated studies.")
+    if design.plan.stopping.deadline:
+        lines.append("The simulated studies were not cut short by the deadline.")
     if design.capped:
         last = design.looks[-1]
         lines.append(

@@ -20,6 +20,11 @@ ONE_SAMPLE = ("test: paired\n  contrast: [A, B]", "test: one-sample\n  against: 
 ARCSINE = ("value: time", "value: time\n  summary_transform: arcsine")
 
 
+def assert_restored(plan):
+    locked = Plan.from_canonical(plan.canonical())
+    assert all(getattr(locked, name) == getattr(plan, name) for name in Plan.model_fields)
+
+
 def test_all_faults_come_at_once_with_line_key_and_fix():
     edits = ("folder", "foldr"), ("value:", "valeu:"), ("paired", "pared"), ("n: 40", "n: 10")
     assert faults(*edits).splitlines() == [
@@ -132,7 +137,7 @@ def test_against_must_say_its_scale_under_a_transform():
     for scale, null in (("raw", math.pi / 4), ("transformed", 0.5)):
         plan = study(ONE_SAMPLE, ARCSINE, ("0.5", f"0.5\n  against_scale: {scale}")).plan
         assert plan.analyses[0].model.null == pytest.approx(null)
-        assert dict(Plan.from_canonical(plan.canonical())) == dict(plan)
+        assert_restored(plan)
     assert "has no arcsine" in faults(ONE_SAMPLE, ARCSINE, ("0.5", "50\n  against_scale: raw"))
 
 
@@ -183,7 +188,7 @@ def test_several_analyses_decide_together(rule, expected):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.stem)
 def test_each_example_fits_both_schemas(path):
     plan = load_study(path).plan
-    assert dict(Plan.from_canonical(plan.canonical())) == dict(plan)
+    assert_restored(plan)
     assert "The first look is at" in describe(plan)
     jsonschema.validate(yaml.safe_load(path.read_bytes()), json.loads(reference.json_schema()))
 
