@@ -84,7 +84,7 @@ def test_a_second_record_is_refused_and_cannot_be_recovered_while_the_first_is_t
 
 def test_a_record_may_be_moved_but_not_doubled(lab):
     lab.desk.ledger.close()
-    shutil.copytree(lab.root / "state", lab.root / "other")
+    shutil.copytree(lab.root / "state", lab.root / "other", copy_function=shutil.copyfile)
     with pytest.raises(WrongRecord, match="is a copy"):
         Desk(lab.desk.file, lab.root / "other", create=True)
     (lab.root / "state").rename(lab.root / "old")

@@ -25,7 +25,7 @@ HEADER = "word,type,time\n"
 @pytest.fixture
 def root(tmp_path):
     """The last row of p2.csv begins with the word `count`. 0.1.0 took it for a summary."""
-    shutil.copytree(RELEASE / "in", tmp_path / "in")
+    shutil.copytree(RELEASE / "in", tmp_path / "in", copy_function=shutil.copyfile)
     shutil.copy(RELEASE / "toy.yaml", tmp_path)
     load_fixture(RELEASE / "record.sql", tmp_path)
     return tmp_path
