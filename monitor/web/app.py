@@ -24,7 +24,7 @@ def whole_application(daemon: Daemon, workplace: Workplace, address: Address) ->
         SECRET_KEY=workplace.owner.session_key,
         SESSION_COOKIE_NAME=f"seqmon-session-{address.port}",
         SESSION_COOKIE_SAMESITE="Lax",
-        PERMANENT_SESSION_LIFETIME=timedelta(days=400),
+        PERMANENT_SESSION_LIFETIME=timedelta(days=400),  # how long its signature is believed
         WTF_CSRF_TIME_LIMIT=None,  # a page may stay open for weeks
     )
     CSRFProtect(app)

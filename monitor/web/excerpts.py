@@ -25,12 +25,20 @@ class Cell(NamedTuple):
     masked: bool
 
 
+class Row(NamedTuple):
+    """A row under a heading such as "Row 4, added". `marked` if the fault is somewhere in it."""
+
+    heading: str
+    marked: bool
+    cells: list[Cell]
+
+
 class Shown(NamedTuple):
-    """Some rows of a file, each with its number and a remark such as "added"."""
+    """Some rows of a file, and how many `more` there are."""
 
     file: str
     header: tuple[str, ...]
-    rows: list[tuple[str, list[Cell]]]
+    rows: list[Row]
     more: int
 
 
@@ -69,8 +77,9 @@ def _excerpts(desk: Desk, person: Participant, blind: bool, most_bytes: int) -> 
         if not found.rows:
             found = rows_of.excerpt(*place, data, id, faulty, column, state.rulings)
         listed = [
-            (
-                f"{row.number}, {row.change}" if row.change else str(row.number),
+            Row(
+                f"Row {row.number}, {row.change}" if row.change else f"Row {row.number}",
+                row.number in faulty,
                 [_cell(cell, hidden) for cell in row.cells],
             )
             for row in found.rows

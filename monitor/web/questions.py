@@ -47,6 +47,11 @@ class Group:
         return _HEADINGS.get(self.cause, "To look at" if self.pressing else "Waiting")
 
     @property
+    def mendable(self) -> bool:
+        """Whether the usual way out is not a button, but a correction of the lab's file."""
+        return self.cause in ("unreadable", "label", "roster", "never_listed", "file_held")
+
+    @property
     def shared_ways(self) -> list[str]:
         """The labels of the ways that several have, and that need nothing typed for each."""
         labels = Counter(way.label for each in self.shown for way in each.ways if not way.asks)

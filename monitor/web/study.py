@@ -1,11 +1,13 @@
 """A study's pages: what there is to do, its participants, and its history."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from flask import Blueprint, abort, request, url_for
 
+from monitor.output.view.values import ParticipantView
 from monitor.record.erasure import Erase
 from monitor.study.commands.base import Command
 from monitor.study.commands.exclude import Exclude, Include
@@ -43,6 +45,8 @@ def _paged(items: list[T]) -> Paged[T]:
 def study_page(template: str, card: Card, **values: Any) -> str:
     """A page under the study's verdict and tabs. Its links to decisions name the view shown."""
     view = card.view
+    if view and not view.blind:  # the verdict above the tabs never tells the result
+        card = lab().board.card(card.name)
 
     def decision(command: Command, label: str | None = None) -> str:
         seen = view and view.seq
@@ -79,9 +83,15 @@ def participants(study: str) -> str:
     card = lab().board.card(study)
     status, sought = request.args.get("status", ""), request.args.get("find", "")
     people = list(card.view.participants) if card.view else []
-    people = [person for person in people if status in ("", person.status)]
+    counts = Counter(map(_standing, people))
+    people = [person for person in people if status in ("", _standing(person))]
     people = [person for person in people if not sought or fold(sought) in fold(person.id)]
-    return study_page("participants", card, people=_paged(people), status=status, sought=sought)
+    chosen = {"people": _paged(people), "status": status, "sought": sought}
+    return study_page("participants", card, counts=counts, standing=_standing, **chosen)
+
+
+def _standing(person: ParticipantView) -> str:
+    return "booked" if person.cause == "booked" else person.status
 
 
 @pages.get("/participant")

@@ -20,6 +20,7 @@ def private_and_quick(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     hurry(monkeypatch)
     monkeypatch.setattr(Worker, "_write_report", lambda *arguments: None)
+    monkeypatch.setattr("monitor.web.outlook._MOST_RUNS", 200)
     cheap = partial(generate_password_hash, method="pbkdf2:sha256:1")
     monkeypatch.setattr("monitor.web.owner.generate_password_hash", cheap)
 

@@ -198,4 +198,4 @@ def test_an_online_reaction_time_study_with_trimming_and_an_anova(tmp_path, star
         assert "Fewer credits than we hoped" in tab.inner_text("#text")
         press(tab, "Results")
         press(tab, "Open the report")
-        assert "evidence for H1" in tab.inner_text("body")
+        assert "stopped at n = 6" in tab.inner_text("body")

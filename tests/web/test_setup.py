@@ -17,6 +17,7 @@ LONG = "id,group,type,time,choice\n" + "".join(
 )
 CHOICES = "id,choice\n" + "".join(f"p{n},{'helper' if n else 'other'}\n" for n in range(6))
 WIDE = "id,before,after\n" + "".join(f"p{n},{n + 0.5},{n * n + 1}\n" for n in range(6))
+TRIALS = "id,new_1,old_1,new_2,old_2\n" + "".join(f"p{n},{n},1{n},2{n},3{n}\n" for n in range(6))
 CAUCHY = {"analysis.prior.family": "cauchy", "analysis.prior.scale": "0.707"}
 EITHER = {"analysis.alternative": "two-sided"}
 RULE = {
@@ -34,10 +35,14 @@ PAIRED = (
 
 def fill(visitor, answers):
     """A tuple is a row's inputs, and a list is an input's rows."""
+    typed = {}
     for key, value in answers.items():
+        if f"{key}:0" not in visitor.page.forms[-1]["names"]:  # it appears with an earlier answer
+            visitor.press("Update the page", typed)
+            typed = {}
         row = value if isinstance(value, tuple) else (value,)
-        visitor.press("Update the page", {f"{key}:{n}": text for n, text in enumerate(row)})
-    return visitor
+        typed |= {f"{key}:{n}": text for n, text in enumerate(row)}
+    return visitor.press("Update the page", typed)
 
 
 def begin(app, sheet=LONG, title="Toy study"):
@@ -63,6 +68,7 @@ def register(visitor):
     ("sheet", "columns", "test", "rule"),
     [
         (LONG, *PAIRED, {}),
+        (TRIALS, {"analysis.test": "paired"}, PAIRED[1], {}),
         (
             WIDE,
             {"analysis.test": "paired", "data.value": ["after", "before"]},
@@ -112,12 +118,11 @@ def register(visitor):
             {"stopping.unit": "total"},
         ),
     ],
-    ids=["paired", "wide", "score", "groups", "gain", "binomial", "correlation", "mixed anova"],
+    ids=["paired", "columns", "wide", "score", "groups", "gain", "binomial", "correlation", "mixed anova"],
 )
 def test_every_kind_of_test_can_be_set_up_and_counts_everyone(
-    tmp_path, start, monkeypatch, sheet, columns, test, rule
+    tmp_path, start, sheet, columns, test, rule
 ):
-    monkeypatch.setattr("monitor.web.outlook._SECONDS", 0.01)
     visitor = begin(start(), sheet)
     trials = {"data.trials": "2" if sheet == LONG else "1"}
     complete(visitor, columns, test, trials, rule)

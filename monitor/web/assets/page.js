@@ -105,6 +105,11 @@ step?.addEventListener("submit", () => updating?.abort());
 // ---- Small conveniences.
 
 document.documentElement.classList.add("scripted");
+let lastSent = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.timeStamp - lastSent < 2000) event.preventDefault(); // a double click
+  else lastSent = event.timeStamp;
+});
 document.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-all]")) return;
   for (const box of target.form.elements) if (box.name === "question") box.checked = target.checked;

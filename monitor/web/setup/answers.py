@@ -24,8 +24,8 @@ _LOG = re.compile(r"roster|participants|(^|[\W_])log([\W_]|$)")
 
 
 @lru_cache(maxsize=24)
-def _cached_sample(path: Path, sheet: str | None, stamp: tuple[int, int]) -> Sample:
-    return Sample(path, sheet)
+def _sample(path: Path, sheet: str, names: tuple[str, ...], stamp: tuple[int, int]) -> Sample:
+    return Sample(path, sheet or None, names)
 
 
 class Answers:
@@ -35,7 +35,7 @@ class Answers:
         self.draft, self._studies = draft, studies
         self.problems: dict[str, str] = {}  # why a file could not be read, by its name
         self._listings: dict[Path, list[str]] = {}
-        self._samples: dict[tuple[Path, str], Sample | None] = {}
+        self._samples: dict[tuple[Path, str, tuple[str, ...]], Sample | None] = {}
 
     def get(self, path: str) -> Any:
         """The value of a key such as "data.trim", or None."""
@@ -105,33 +105,32 @@ class Answers:
         """A pattern for files like the sample."""
         return f"**/*{self.suffix}" if "/" in self.text("form.sample") else f"*{self.suffix}"
 
-    def _read(self, name: str, sheet: str) -> Sample | None:
+    def _read(self, name: str, *, as_log: bool = False) -> Sample | None:
         if not self.folder or name not in self.files:
             return None
-        path = self.folder / name
-        if (path, sheet) not in self._samples:
-            self._samples[path, sheet] = None
+        sheet = self.text("data.roster.sheet" if as_log else "data.sheet")
+        how = self.folder / name, sheet, () if as_log else tuple(self.texts("data.columns"))
+        if how not in self._samples:
+            self._samples[how] = None
             try:
-                stat = path.stat()
-                read = _cached_sample if stat.st_size <= _SMALL else _cached_sample.__wrapped__
-                self._samples[path, sheet] = read(
-                    path, sheet or None, (stat.st_mtime_ns, stat.st_size)
-                )
+                stat = how[0].stat()
+                read = _sample if stat.st_size <= _SMALL else _sample.__wrapped__
+                self._samples[how] = read(*how, (stat.st_mtime_ns, stat.st_size))
             except UsageError as error:
                 self.problems[name] = str(error)
             except OSError as error:
                 self.problems[name] = f"{name} cannot be read: {error.strerror}."
-        return self._samples[path, sheet]
+        return self._samples[how]
 
     @property
     def sample(self) -> Sample | None:
         """The sample file, if there is one that can be read."""
-        return self._read(self.text("form.sample"), self.text("data.sheet"))
+        return self._read(self.text("form.sample"))
 
     @property
     def log(self) -> Sample | None:
         """The participant log, likewise."""
-        return self._read(self.text("data.roster.file"), self.text("data.roster.sheet"))
+        return self._read(self.text("data.roster.file"), as_log=True)
 
     @property
     def names(self) -> list[str]:
@@ -159,7 +158,7 @@ class Answers:
                 name for name in self.files if name.endswith(self.suffix) and self._small(name)
             )
             further = islice(alike, _FURTHER_SAMPLES)
-            sources = [self.sample, *(self._read(n, self.text("data.sheet")) for n in further)]
+            sources = [self.sample, *map(self._read, further)]
         found = {
             fold(label): label
             for source in sources
@@ -180,14 +179,14 @@ class Answers:
 
     @property
     def wide(self) -> bool:
-        """Whether each condition has a column of its own."""
-        return len(self.texts("data.value")) > 1
+        """Whether each condition has one or more columns of its own."""
+        return len(self.texts("data.value")) > 1 or self.has("data.value.conditions")
 
     @property
     def cells(self) -> list[str]:
         """The conditions within participants, as far as the sample shows them."""
         if self.wide:
-            return self.texts("data.value")
+            return list(self.get("data.value.conditions") or self.texts("data.value"))
         factors = [self.labels(column) for column in self.texts("data.condition")[:4]]
         return ["_".join(levels) for levels in product(*factors)] if factors else []
 

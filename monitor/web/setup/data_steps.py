@@ -13,6 +13,7 @@ from monitor.web.setup.shapes import (
     FILE_NAME,
     Cutoff,
     Flag,
+    Grouped,
     Identifier,
     Many,
     Named,
@@ -30,7 +31,7 @@ _TESTS = {
     "anova": "Several factors, or more than two levels\nANOVA or regression",
 }
 _FORMULA = Input(label="Formula", size="long")
-_CUTOFF = Input(label="How many, such as 2.5"), Input("select", "Of what", Cutoff.SPREADS)
+_CUTOFF = Input(label="Such as 2.5"), Input("select", "SDs or MADs", Cutoff.SPREADS)
 
 
 def folder_fields(answers: Answers) -> Iterator[Field]:
@@ -63,6 +64,10 @@ def folder_fields(answers: Answers) -> Iterator[Field]:
     )
     yield Field("data.ignore", "Files to leave alone", "Such as *_practice.csv", shape=Many())
     yield Field("data.sheet", "Worksheet", "In an Excel file with several.", rare=True)
+    advice = "For files that have no header row."
+    yield Field("data.columns", "Names of the columns", advice, shape=Many(), rare=True)
+    marks = Input("select", options={".": "Point", ",": "Comma"})
+    yield Field("data.decimal", "Decimal mark", "If the files leave doubt.", marks, rare=True)
     yield Field("data.encoding", "Encoding", "If accents look wrong, such as cp1250.", rare=True)
 
 
@@ -131,6 +136,7 @@ def column_fields(answers: Answers) -> Iterator[Field]:
         (Input(label="Name"), _FORMULA),
         Named(),
     )
+    yield from _value_fields(answers)
     yield from _design_fields(answers)
     columns = one_of(answers.columns)
     yield Field("data.cell", "Column of counterbalancing cells", "", columns, rare=True)
@@ -145,7 +151,7 @@ def _participant_fields(answers: Answers) -> Iterator[Field]:
     sample, label = answers.sample, "Participant id"
     others = {FILE_NAME: "(the file's name)", EACH_ROW: "(each row is a participant)"}
     box = Input("select" if sample else "text", options={**one_of(answers.names).options, **others})
-    proposal = sample and (sample.participant() or {"filename": ""})
+    proposal = sample and (sample.participant() or {"filename": "{id}" + answers.suffix})
     field = Field("data.participant", label, "", box, Identifier(), True, proposal)
     yield field
     if field.filled(answers.draft.values) == [[FILE_NAME]]:
@@ -158,18 +164,36 @@ def _participant_fields(answers: Answers) -> Iterator[Field]:
         )
 
 
-def _design_fields(answers: Answers) -> Iterator[Field]:
-    test, sample, columns = answers.test, answers.sample, one_of(answers.columns)
-    ids = [answers.text("data.participant")]
+def _value_fields(answers: Answers) -> Iterator[Field]:
+    test, sample, ids = answers.test, answers.sample, [answers.text("data.participant")]
     label, advice = "Measure", "If each condition has a column of its own, choose them all."
-    proposal = sample and sample.value(ids)
+    proposal: str | list[str] | None = sample.value(ids) if sample else None
+    numbered: dict[str, str] = {}
     if test == "binomial":
-        label, advice, proposal = "Column of choices", "", sample and sample.choice(ids)
+        label, advice, proposal = "Column of choices", "", sample.choice(ids) if sample else None
     elif test == "correlation":
         label, advice, proposal = "The two measures", "Or one column, and the conditions.", None
-    required = not answers.has("data.gaze")
-    yield Field("data.value", label, advice, columns, Many(), required, proposal)
-    taken = [*ids, *answers.texts("data.value")]
+    elif sample and sample.is_wide(ids[0]) and len(found := sample.wide_values(ids)) > 1:
+        numbered = {name.strip("*_. "): name for name in found if "*" in name}
+        proposal = None if numbered else found if test == "paired" and len(found) == 2 else proposal
+    if not answers.has("data.value.conditions"):
+        required = not answers.has("data.gaze")
+        yield Field("data.value", label, advice, one_of(answers.columns), Many(), required, proposal)
+    if not answers.texts("data.value") and test != "binomial":
+        yield Field(
+            "data.value.conditions",
+            "Or a column for each trial",
+            "For a sheet with one row a participant: each condition with its columns, such as "
+            "`new` with `new_*`.",
+            (Input(label="Condition"), suggesting(answers.names, "Column, or a pattern")),
+            Grouped(),
+            proposal=numbered or None,
+        )
+
+
+def _design_fields(answers: Answers) -> Iterator[Field]:
+    test, sample, columns = answers.test, answers.sample, one_of(answers.columns)
+    taken = [answers.text("data.participant"), *answers.texts("data.value")]
     if test == "anova" and answers.wide:
         advice = "Their names only. A column such as `inc_high` joins one level of each with _."
         yield Field("data.condition", "Factors within participants", advice, shape=Many())
@@ -181,7 +205,7 @@ def _design_fields(answers: Answers) -> Iterator[Field]:
             "The column that says what kind of trial it is. Several columns are crossed.",
             columns,
             Many(),
-            required=test == "paired" and required,
+            required=test == "paired" and not answers.has("data.gaze"),
             proposal=sample.condition(taken, between=False) if sample and within else None,
         )
     if test in ("two-sample", "anova"):
@@ -270,7 +294,7 @@ def _number_fields() -> Iterator[Field]:
         "analysis.outliers",
         "Leave out participants beyond",
         "Judged afresh at each look, on their score or on a formula such as `mean(rt)`.",
-        (*_CUTOFF, Input(label="Formula, if not the score")),
+        (*_CUTOFF, Input(label="Formula, if any")),
         Cutoff(("of",)),
     )
     after = logs | {"arcsine": "Arcsine, for proportions", "probit": "Probit, for d′"}

@@ -1,5 +1,6 @@
 """The pages of set-up. All are the owner's."""
 
+import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from monitor.web.sign_in import ask_for_passphrase
 pages = Blueprint("setup", __name__)
 pages.before_request(ask_for_passphrase)
 _METHODS = ["GET", "POST"]
+_finishing = threading.Lock()
 
 
 @dataclass
@@ -61,8 +63,10 @@ def change(study: str) -> ResponseReturnValue:
     text, drafts = finish.read_text(path), workplace().drafts
     first = request.args.get("step", "folder")
     for draft in drafts.all():
-        if Path(draft.path) == path and draft.original == text:
-            return _go(draft, first)
+        if Path(draft.path) == path:
+            if draft.original == text:
+                return _go(draft, first)
+            drafts.discard(draft)
     try:
         draft = Draft(values=Document(text).values, path=str(path), original=text)
     except NotYaml as error:
@@ -128,7 +132,8 @@ def _act(name: str, answers: Answers, feedback: _Feedback) -> ResponseReturnValu
     elif action == "remove":
         recipients.remove(draft, target)
     elif action == "finish":
-        return _finish(answers)
+        with _finishing:
+            return _finish(_answers(draft.id))  # it is gone if this was sent twice
     elif action == "update" and "tried" in form:
         feedback.faults = _own_faults(name, answers)
     return None

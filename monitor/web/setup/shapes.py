@@ -80,6 +80,21 @@ class Named(Shape):
         return named
 
 
+class Grouped(Shape):
+    """Names, each with one or more texts: a row for each text."""
+
+    repeats = True
+
+    def rows(self, value: Any) -> Rows:
+        if not isinstance(value, dict):
+            raise TooIntricate
+        return [[name, text] for name, given in value.items() for text in texts(given)]
+
+    def value(self, rows: Rows) -> Any:
+        names = dict.fromkeys(name for name, _ in rows)
+        return {name: Many().value([row[1:] for row in rows if row[0] == name]) for name in names}
+
+
 class Rules(Shape):
     """Tests of columns: a row of column, comparison and value for each."""
 

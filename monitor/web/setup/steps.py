@@ -53,11 +53,13 @@ def take(step: Step, answers: Answers, form: "MultiDict[str, str]") -> None:
     for field in step.fields(answers):
         if field.name in shown:
             field.take(form, draft.values)
-    while gone := before.keys() - all_fields(answers).keys():
+    while gone := before.keys() - (current := all_fields(answers).keys()):
         for name in gone:
+            key = before.pop(name).key
             draft.proposed.pop(name, None)
-            with suppress(TooIntricate):
-                put(draft.values, before.pop(name).key, None)
+            if not any(other.startswith(f"{name}.") for other in current):
+                with suppress(TooIntricate):
+                    put(draft.values, key, None)
 
 
 def propose(step: Step, answers: Answers) -> list[Field]:
