@@ -78,7 +78,7 @@ def measure(link: str, root: Path) -> None:
     for name, path, expected in (
         ("All studies", "/", "KEEP TESTING"),
         ("To do, with 40 held", study, "Row 5"),
-        ("Participants", study + "participants", "p200"),
+        ("Participants", study + "participants", "p199"),
         ("One participant", study + "participant?id=p50", "Row 5"),
         ("History", study + "history", "Locked the plan"),
         ("Results", study + "results", "BF10"),

@@ -57,6 +57,8 @@ class Record:
             desk = self._desk = self._desk or Desk(self.file, self._state_dir)
             if desk.refresh() or desk.file is not self.file:
                 desk.file, self._views = self.file, {}
+                if self._history:
+                    self._follow_history(desk)
             return question(desk)
         except Exception:
             self._forget()
@@ -73,11 +75,16 @@ class Record:
 
     def history(self, desk: Desk, *, blind: bool) -> list[Entry]:
         """A question for `ask`: the decisions and corrections that this reader may see."""
+        history = self._history or self._follow_history(desk)
+        return Viewer(desk.file, desk.state, blind=blind).history(history.entries)
+
+    def _follow_history(self, desk: Desk) -> History:
         history, state = self._history, desk.state
         if history is None or len(history.state.erasures) != len(state.erasures):
             history = self._history = History()
-        history.add(desk.ledger.events(after=history.state.seq))
-        return Viewer(desk.file, state, blind=blind).history(history.entries)
+        known = history.state.seq
+        history.add(desk.ledger.events(after=known)[: state.seq - known])
+        return history
 
     def _forget(self) -> None:
         if self._desk:
@@ -113,6 +120,12 @@ class Board:
         for record in earlier.values():
             record.close()
         return found
+
+    def open_records(self, *, with_history: bool) -> None:
+        """Begin to read every record, so that the first visitor need not wait for that."""
+        for _, record in self._current():
+            if record:
+                record.ask(partial(record.history if with_history else record.view, blind=True))
 
     def cards(self, *, blind: bool = True, only: str | None = None) -> list[Card]:
         """Each study as it is now, those that need attention first."""

@@ -6,6 +6,7 @@ from hashlib import sha256
 from monitor.daemon.condition import Condition
 from monitor.output import phrases
 from monitor.output.view import StudyView, as_json
+from monitor.output.view.values import Concern
 
 
 @dataclass(frozen=True)
@@ -91,13 +92,18 @@ class Card:
         return found
 
     @property
+    def questions(self) -> list[Concern]:
+        """What needs a person. Those held for one common cause count as one question."""
+        return [each for each in self.view.attention if not each.in_common] if self.view else []
+
+    @property
     def urgency(self) -> int:
         """From 3 for a study that is not monitored down to 0 for one that needs nobody."""
         if self.outage:
             return 3
         if self.view and (self.view.wait or self.view.faults):
             return 2
-        return int(bool(self.view and self.view.attention or self.warnings))
+        return int(bool(self.questions or self.warnings))
 
     @property
     def trouble(self) -> str:
@@ -106,8 +112,8 @@ class Card:
             return "not being monitored"
         if self.view.wait:
             return "a look is waiting"
-        if self.view.attention:
-            return f"{phrases.plural(len(self.view.attention), 'question')} to settle"
+        if self.questions:
+            return f"{phrases.plural(len(self.questions), 'question')} to settle"
         return "a warning"
 
     @property

@@ -10,7 +10,7 @@ from monitor.errors import SeqmonError, UsageError
 from monitor.output import phrases
 from monitor.plan.changes import changes
 from monitor.record.desk import Desk, StaleView
-from monitor.study.commands.base import Command
+from monitor.study.commands.base import Command, Outcome
 from monitor.study.commands.plans import Amend, Register
 from monitor.web import forms
 from monitor.web.context import lab, own_desk
@@ -133,15 +133,19 @@ def _record(
     if wording.grave and "sure" not in request.form:
         raise UsageError("Tick the box to confirm.")
     session["name"] = by
+    done: list[Outcome] = []
     try:
         with own_desk(study) as desk:
             _plan_edits(desk, commands)
             for command in commands:
                 typed = {"new_id": request.form.get("new_id", "")} if _asks_id(command) else {}
-                outcome = desk.execute(replace(command, reason=reason, **typed), by, seen)
-                flash(_summary(outcome.lines))
-    finally:
-        lab().daemon.wake()
+                done.append(desk.execute(replace(command, reason=reason, **typed), by, seen))
+    except SeqmonError as refusal:
+        if not done:
+            raise
+        flash(f"Only {len(done)} of {len(commands)} decisions were made. At the next: {refusal}")
+    lab().daemon.wake()
+    flash(_summary([line for outcome in done for line in outcome.lines]))
     return redirect(url_for("study.to_do", study=study), 303)
 
 

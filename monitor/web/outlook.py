@@ -11,7 +11,7 @@ from monitor.plan.schema import Plan
 from monitor.planning.overview import DesignAnalysis, analyse_design, scenarios
 from monitor.planning.simulate import design_of
 
-_SECONDS, _FEWEST_RUNS, _MOST_RUNS = 2.0, 200, 20_000
+_SECONDS, _FEWEST_RUNS, _MOST_RUNS = 1.5, 200, 20_000
 _MOST_EFFECTS = 8
 
 

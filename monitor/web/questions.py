@@ -23,6 +23,10 @@ _HEADINGS = {
     "never_listed": "Not in the participant log",
     "file_held": "Files that cannot be read",
     "file_missing": "Files that have gone",
+    "common_cause": "The plan does not fit most files",
+    "in_common": "Held for that same cause",
+    "after_deadline": "First seen after the deadline",
+    "unowned_rows": "Rows with no id",
     "booked": "Booked, with no data yet",
     "unfinished": "Still being tested",
     "not_coded": "Not coded yet",
@@ -69,7 +73,10 @@ def grouped(view: StudyView, in_full: str | None = None) -> list[Group]:
     members: dict[tuple[str, bool], list[Concern]] = {}
     for pressing, concerns in ((True, [*about_study, *view.attention]), (False, view.routine)):
         for concern in concerns:
-            members.setdefault((concern.cause or "other", pressing), []).append(concern)
+            kind = (
+                ("in_common", False) if concern.in_common else (concern.cause or "other", pressing)
+            )
+            members.setdefault(kind, []).append(concern)
     groups = [
         Group(cause, pressing, found if cause == in_full else found[:_SHOWN], len(found))
         for (cause, pressing), found in members.items()

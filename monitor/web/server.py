@@ -79,7 +79,9 @@ class Server:
         host = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
         self.url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
         logging.getLogger("waitress").setLevel(logging.ERROR)
-        self._board, self._channels = app.extensions["lab"].board, dict[int, Any]()
+        lab: Lab = app.extensions["lab"]
+        self._board, self._channels = lab.board, dict[int, Any]()
+        self._board.open_records(with_history=lab.workplace is not None)
         self._server: Any = create_server(
             app,
             map=self._channels,

@@ -118,7 +118,17 @@ def register(visitor):
             {"stopping.unit": "total"},
         ),
     ],
-    ids=["paired", "columns", "wide", "score", "groups", "gain", "binomial", "correlation", "mixed anova"],
+    ids=[
+        "paired",
+        "columns",
+        "wide",
+        "score",
+        "groups",
+        "gain",
+        "binomial",
+        "correlation",
+        "mixed anova",
+    ],
 )
 def test_every_kind_of_test_can_be_set_up_and_counts_everyone(
     tmp_path, start, sheet, columns, test, rule

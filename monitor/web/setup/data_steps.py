@@ -178,7 +178,9 @@ def _value_fields(answers: Answers) -> Iterator[Field]:
         proposal = None if numbered else found if test == "paired" and len(found) == 2 else proposal
     if not answers.has("data.value.conditions"):
         required = not answers.has("data.gaze")
-        yield Field("data.value", label, advice, one_of(answers.columns), Many(), required, proposal)
+        yield Field(
+            "data.value", label, advice, one_of(answers.columns), Many(), required, proposal
+        )
     if not answers.texts("data.value") and test != "binomial":
         yield Field(
             "data.value.conditions",

@@ -46,7 +46,7 @@ def new_study(answers: Answers) -> tuple[StudyFile, str]:
     for number in count(1):
         id = stem if number == 1 else f"{stem}-{number}"
         ordered = {name: values.get(name, id) for name in _ORDER if name in (*values, "study")}
-        text = text_of(answers.draft, ordered | values)
+        text = text_of("", ordered | values)
         file = parse_study(text, folder / f"{id}.yaml")
         traces = file.path, folder / f".{id}.seqmon", record_dir(file, lab().state_dir)
         if id not in taken and not any(map(os.path.exists, traces)):
@@ -96,7 +96,7 @@ def save(answers: Answers, by: str, reason: str, in_force: str) -> StudyFile:
         command = kind(reason=reason, sha256=file.plan.sha256) if kind else None
         if command:
             desk.rehearse(command)
-        ready = _beside(file.path, text_of(draft, draft.study_values))
+        ready = _beside(file.path, text_of(draft.original, draft.study_values))
         shutil.copymode(file.path, ready)
         ready.replace(file.path.resolve())
         try:

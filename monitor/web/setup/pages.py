@@ -208,6 +208,6 @@ def _take_text(draft: Draft, typed: str) -> None:
     if others := document.values.keys() - set(PLAN_KEYS):
         raise UsageError(f"{min(others)} cannot be set here. The plan is {', '.join(PLAN_KEYS)}.")
     kept = {name: value for name, value in draft.values.items() if name not in PLAN_KEYS}
-    writing.text_of(draft, kept | document.values)  # which refuses a script
+    writing.text_of(draft.original, kept | document.values)  # which refuses a script
     draft.values = kept | document.values
     steps.keep_as_written(Answers(draft, workplace().folder))

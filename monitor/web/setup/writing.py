@@ -1,6 +1,9 @@
 """A draft as a study file."""
 
+import json
 from copy import deepcopy
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from monitor.plan.document import Document
@@ -9,7 +12,6 @@ from monitor.setup.writer import edit_study, write_study
 from monitor.text import fold
 from monitor.web.scripts import NO_SCRIPTS
 from monitor.web.setup.answers import Answers
-from monitor.web.setup.drafts import Draft
 from monitor.web.setup.tree import Tree
 
 _ANY_PRIOR = {
@@ -19,12 +21,11 @@ _ANY_PRIOR = {
 }
 
 
-def text_of(draft: Draft, values: Tree) -> str:
+def text_of(original: str, values: Tree) -> str:
     """The study file with these values. One that exists keeps its comments and layout."""
-    original = Document(draft.original).values if draft.path else {}
-    if any(script not in _scripts(original) for script in _scripts(values)):
+    if (scripts := _scripts(values)) and scripts != _scripts(Document(original or "{}").values):
         raise FaultyStudyFile(NO_SCRIPTS, (("analysis.test", NO_SCRIPTS),))
-    return edit_study(draft.original, values) if draft.path else write_study(values)
+    return edit_study(original, values) if original else write_study(values)
 
 
 def _scripts(values: Tree) -> list[Any]:
@@ -41,7 +42,19 @@ def _scripts(values: Tree) -> list[Any]:
 def study_file(answers: Answers, values: Tree | None = None) -> StudyFile:
     """The draft, or other values in its place, as a study. Raises FaultyStudyFile."""
     values = {"study": "draft"} | (values or answers.draft.study_values)
-    return parse_study(text_of(answers.draft, values), answers.study_path)
+    found = _parsed(answers.draft.original, json.dumps(values), answers.study_path)
+    if isinstance(found, FaultyStudyFile):
+        raise FaultyStudyFile(str(found), found.faults)
+    return found
+
+
+@lru_cache(maxsize=8)
+def _parsed(original: str, values: str, path: Path) -> StudyFile | FaultyStudyFile:
+    """One page asks about the same draft many times, and YAML is slow to read."""
+    try:
+        return parse_study(text_of(original, json.loads(values)), path)
+    except FaultyStudyFile as error:
+        return error
 
 
 def for_preview(answers: Answers) -> StudyFile:
