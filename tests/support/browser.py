@@ -24,7 +24,7 @@ def chromium_tab():
                 "console", lambda line: "Security Policy" in line.text and errors.append(line.text)
             )
             yield tab
-            assert not errors
+            assert not errors, errors
         finally:
             browser.close()
 
