@@ -1,5 +1,6 @@
 """The owner's pages of a study: its plan, its evidence, and what is written from them."""
 
+import re
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -74,6 +75,8 @@ def _text(study: str, part: str, markdown: str) -> ResponseReturnValue:
         data = word_file(markdown) if kind == "docx" else markdown.encode()
         return _download(data, f"{study}-{part}.{kind}")
     html = MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown)
+    # The pages' policy allows no inline style.
+    html = re.sub(r'(<t[hd]) style="text-align:(\w+)"', r'\1 align="\2"', html)
     remind = part == "preregistration" and not service.is_installed()
     return study_page("text", lab().board.card(study), html=Markup(html), offer_service=remind)
 
