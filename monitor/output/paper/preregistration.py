@@ -70,5 +70,7 @@ def _assumptions(plan: Plan, simulated: Sequence[Result]) -> Iterator[str]:
         yield f"Scores of the deciding analyses correlated at {simulated[0].truth.correlation:g}."
     if (last := simulated[0].looks[-1]) != plan.stopping.max_n:
         yield f"Studies were followed to n = {last} only, and count as ending there."
+    if any(plan.analyses[index].outliers for index in plan.deciding):
+        yield "No outliers were left out of the simulated studies."
     if plan.stopping.deadline:
         yield "The simulated studies were not cut short by the deadline."

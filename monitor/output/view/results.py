@@ -22,6 +22,7 @@ from monitor.study.placement import match
 from monitor.study.state import Participant, StudyState
 
 _OVERRUN_POINTS = 20
+_NO_ANSWER = "The script gave no Bayes factor for these data."
 
 
 class Estimate(NamedTuple):
@@ -146,7 +147,7 @@ def _result(
     corrected = stop is not None and _differs(plan, index, members, stop.people)
     found = _estimate(analysis, people, bounds)
     if analysis.slow and stop and (recorded := stop.rechecked if corrected else stop.ln_bf10):
-        found = found._replace(ln_bf10=recorded[index])
+        found = found._replace(ln_bf10=recorded[index], error=_NO_ANSWER)
     robustness, tested = None, "score" if analysis.score else measure.scale
     if found.ln_bf10 is not None:
         with suppress(EvidenceError):
