@@ -25,7 +25,7 @@ from monitor.study.draft import Draft
 from monitor.study.events import Event, Signature, replay
 from monitor.study.events.looks import DeadlinePassed, MaximumReached, Stopped
 from monitor.study.events.participants import Erased, Included
-from monitor.study.events.plans import StudyResumed
+from monitor.study.events.plans import RecordRecovered, StudyResumed
 from monitor.study.looks import LookJob, deadline
 from monitor.study.plans_rescoring import original
 from monitor.study.review import Reviewer
@@ -152,13 +152,15 @@ class Desk:
             with self.ledger.transaction():
                 self.refresh()
                 draft = Draft(self.state, time.time())
+                if lost := self._place.lost_looks:
+                    draft.add(RecordRecovered(afresh=False, count=0, lost=tuple(lost)))
                 yield draft
                 self._store(draft)
         except BaseException:
             if draft is None or draft.events:
                 self._reviewer = None
             raise
-        self._head = draft.state.seq, draft.state.head
+        self._head, self._place.lost_looks = (draft.state.seq, draft.state.head), []
         if draft.state.seq and (self._unmarked or any(map(is_milestone, draft.events))):
             self._place.mark(draft.state)
             self._unmarked = False

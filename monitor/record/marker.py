@@ -2,7 +2,7 @@
 
 One copy lies beside the study file and one beside the record, so that a lost, a second or a
 rolled-back record is noticed even if only one of the two places can be written. A marker holds no
-id and no evidence.
+id and no evidence, only salted digests of the ids that people left out.
 """
 
 import os
@@ -10,6 +10,7 @@ import platform
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +21,9 @@ from monitor.output.view import advice
 from monitor.plan.load import StudyFile
 from monitor.record.ledger.store import RECORD, Ledger
 from monitor.study.events import Decision, Event
-from monitor.study.events.looks import Stopped
-from monitor.study.state import StudyState
+from monitor.study.events.looks import LookTaken, Stopped
+from monitor.study.state import StudyState, salted
+from monitor.text import fold
 
 _MILESTONES = 500  # the latest so many are listed; the newest vouches for all before it
 
@@ -31,7 +33,7 @@ class WrongRecord(SeqmonError):
 
 
 class Milestone(NamedTuple):
-    """A decision or a stop, which cannot be had again from the lab's folder."""
+    """A decision, a look or a stop, which cannot be had again from the lab's folder."""
 
     seq: int
     hash: str
@@ -47,12 +49,18 @@ class Marker(BaseModel, frozen=True):
     record: str  # the hash of the record's first event
     folder: str  # relative if it is inside the marker's own folder
     computer: str
+    study_file: str  # its name
+    data: list[str]  # the folders that are watched, given as `folder` is
     milestones: list[Milestone]
+    last_look: Milestone | None
+    left_out: list[tuple[str, str]]  # a salt, and the digest of an excluded or erased id
 
 
 def is_milestone(event: Event) -> bool:
     """Whether losing this event would need a person's attention."""
-    return isinstance(event, Stopped) or (isinstance(event, Decision) and event.by is not None)
+    return isinstance(event, Stopped | LookTaken) or (
+        isinstance(event, Decision) and event.by is not None
+    )
 
 
 def milestones(state: StudyState, ledger: Ledger) -> list[Milestone]:
@@ -66,13 +74,27 @@ def milestones(state: StudyState, ledger: Ledger) -> list[Milestone]:
     return [Milestone(seq, ledger.hash_at(seq), *what) for seq, what in latest]
 
 
+def _left_out(state: StudyState, salt: str) -> list[tuple[str, str]]:
+    excluded = (person for person in state.participants.values() if person.exclusion)
+    erased = [(event.salt, digest) for event in state.erasures for digest in event.id_digest]
+    return [(salt, salted(salt, fold(person.id))) for person in excluded] + erased
+
+
+def _from(folder: Path, path: Path) -> str:
+    """`path`, relative if it is inside `folder`, so that the two can be moved together."""
+    path = Path(os.path.abspath(path))
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
 class Markers:
     """The two markers of a study whose record is looked for in `directory`."""
 
     def __init__(self, file: StudyFile, directory: Path, state_dir: Path | None) -> None:
         self.directory = directory
         self._recover = advice(file, "run `seqmon recover STUDY --reason TEXT`", state_dir)
-        self.beside_study = Path(os.path.abspath(file.path)).with_name(f".{file.study}.seqmon")
+        self._study_file = Path(os.path.abspath(file.path))
+        self._data = [Path(os.path.abspath(site.path)) for site in file.folders]
+        self.beside_study = self._study_file.with_name(f".{file.study.casefold()}.seqmon")
         self.beside_record = directory / "marker.json"
 
     def read(self) -> dict[Path, Marker]:
@@ -92,6 +114,24 @@ class Markers:
                         "the record or, if the study has none, delete that file."
                     ) from None
         return found
+
+    def refuse_left_behind(self) -> None:
+        """Before a record is started: refuse if these data had one under another id, or before
+        the study file was moved away from its marker, which people do not see."""
+        near = {folder for path in (self._study_file, *self._data) for folder in path.parents[:2]}
+        for path in sorted(path for folder in near for path in folder.glob(".*.seqmon")):
+            with suppress(OSError, ValidationError):
+                marker = Marker.model_validate_json(path.read_bytes())
+                its_file = path.with_name(marker.study_file)
+                abandoned = its_file == self._study_file or not its_file.exists()
+                same_data = any(path.parent / folder in self._data for folder in marker.data)
+                if abandoned and same_data and (marker.milestones or marker.last_look):
+                    raise WrongRecord(
+                        f"These data already have a record, in {path.parent / marker.folder}, and "
+                        "a new one would know none of its exclusions, erasures or looks. Put "
+                        f"{marker.study_file} back in {path.parent}, with its old `study` id. "
+                        f"If that was a trial run or another study, delete {path}."
+                    )
 
     def other_place(self, marker: Marker) -> Path | None:
         """The folder that the study's marker names, unless it is the one looked in."""
@@ -138,7 +178,7 @@ class Markers:
                     f"The record in {self.directory} {what}. Starting afresh would count excluded "
                     "and erased participants again. Put it back, or copy a file made by `seqmon "
                     f"backup` to {self.directory / RECORD}. If there is neither, {self._recover}. "
-                    "If it was a trial run, give the real study another `study` id."
+                    f"If it was a trial run, delete its folder and {self.beside_study}."
                 )
             if count := len(lost(marker, ledger)):
                 raise WrongRecord(
@@ -150,16 +190,20 @@ class Markers:
 
     def write(self, state: StudyState, ledger: Ledger, *, beside_study: bool) -> None:
         """Bring the markers up to date, wherever they can be written."""
-        listed = milestones(state, ledger)
+        record, listed, last_look = ledger.hash_at(1), milestones(state, ledger), None
+        if state.looks:
+            look = state.looks[-1]
+            last_look = Milestone(look.seq, ledger.hash_at(look.seq), look.at, LookTaken.kind, None)
         for path in (self.beside_record, self.beside_study)[: 2 if beside_study else 1]:
-            folder = Path(os.path.abspath(self.directory))
-            if folder.is_relative_to(path.parent):  # so that the two can be moved together
-                folder = folder.relative_to(path.parent)
             marker = Marker(
-                record=ledger.hash_at(1),
-                folder=folder.as_posix(),
+                record=record,
+                folder=_from(path.parent, self.directory),
                 computer=platform.node(),
+                study_file=self._study_file.name,
+                data=[_from(path.parent, folder) for folder in self._data],
                 milestones=listed,
+                last_look=last_look,
+                left_out=_left_out(state, record),
             )
             _replace(path, marker.model_dump_json().encode())
 
@@ -172,6 +216,18 @@ def lost(marker: Marker, ledger: Ledger) -> list[Milestone]:
             break
         missing.append(milestone)
     return missing[::-1]
+
+
+def lost_looks(markers: Iterable[Marker], ledger: Ledger) -> list[str]:
+    """A sentence, if looks were taken that the record lacks."""
+    looks = (marker.last_look for marker in markers if marker.last_look)
+    times = [look.at for look in looks if ledger.hash_at(look.seq) != look.hash]
+    return [f"On {when(max(times))} a look was taken, perhaps after others."] if times else []
+
+
+def when(at: float) -> str:
+    """A local date and time, for a sentence."""
+    return datetime.fromtimestamp(at).strftime("%Y-%m-%d at %H:%M")
 
 
 def _replace(path: Path, data: bytes) -> None:

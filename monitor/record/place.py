@@ -8,7 +8,7 @@ from platformdirs import user_state_dir
 from monitor.errors import SeqmonError, UsageError
 from monitor.plan.load import StudyFile, load_study
 from monitor.record.ledger.store import RECORD, Ledger
-from monitor.record.marker import Markers, WrongRecord
+from monitor.record.marker import Markers, WrongRecord, lost_looks
 from monitor.study.state import StudyState
 
 
@@ -59,8 +59,11 @@ class Place:
         self._claims = create and not (once and state_dir)
         self._may_replay = state_dir is not None and not self._claims
         self._recovering, self.replay = recovering, False
+        self.lost_looks: list[str] = []  # no reason to refuse, but to be recorded
         if not os.path.exists(self.directory / RECORD):
             self.check(None)
+            if create and not (self._may_replay or recovering):
+                self.markers.refuse_left_behind()
         self.ledger = Ledger(self.directory, create=create)
         try:
             self.check(self.ledger)
@@ -82,6 +85,9 @@ class Place:
             if not self._may_replay:
                 raise markers.second_record(marker, record)
         markers.refuse_loss(found.values(), ledger)
+        # A marker that cannot be brought up to date would have them recorded again and again.
+        writable = [marker for path, marker in found.items() if os.access(path.parent, os.W_OK)]
+        self.lost_looks = lost_looks(writable, ledger) if ledger else []
 
     def refuse_swap(self, seq: int, hash: str) -> None:
         """Refuse a record that has been replaced since this event was read from it."""

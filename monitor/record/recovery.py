@@ -2,7 +2,6 @@
 
 import os
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 
 from monitor.errors import SeqmonError
@@ -10,7 +9,7 @@ from monitor.output.view import advice
 from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk, sign
 from monitor.record.ledger.store import RECORD
-from monitor.record.marker import Markers, Milestone, WrongRecord, lost
+from monitor.record.marker import Markers, Milestone, WrongRecord, lost, lost_looks, when
 from monitor.record.place import Place, record_dir
 from monitor.study.commands.base import Outcome
 from monitor.study.commands.plans import Recover
@@ -43,15 +42,22 @@ def recover(file: StudyFile, state_dir: Path | None, reason: str, by: str | None
     except WrongRecord:
         marker = found.get(markers.beside_study)
         place = marker and markers.other_place(marker)
-        if place and os.path.isfile(place / RECORD):
+        if not found or (place and os.path.isfile(place / RECORD)):
             raise
     else:
         raise SeqmonError("Nothing is missing from the record, so there is nothing to recover.")
+    if markers.beside_study in found and not os.access(markers.beside_study.parent, os.W_OK):
+        raise SeqmonError(f"{markers.beside_study} must be rewritten. Run this as a user who may.")
     desk = Desk(file, state_dir, create=True, recovering=True)
     with closing(desk.ledger):
         missing = sorted({each for marker in found.values() for each in lost(marker, desk.ledger)})
         sentences = tuple(_sentence(milestone, desk.state) for milestone in missing)
-        command = Recover(reason=reason, lost=sentences, afresh=not desk.state.seq)
+        command = Recover(
+            reason=reason,
+            lost=(*sentences, *lost_looks(found.values(), desk.ledger)),
+            left_out=tuple(sorted({each for marker in found.values() for each in marker.left_out})),
+            afresh=not desk.state.seq,
+        )
         events, lines = desk.execute(command, by)
         return Outcome(events, [advice(file, line, state_dir) for line in lines])
 
@@ -60,5 +66,4 @@ def _sentence(milestone: Milestone, state: StudyState) -> str:
     person = state.participants.get(milestone.participant or 0)
     who = person.id if person else "a participant whom this record does not have yet"
     usual = "a decision was made about {}" if milestone.participant else "a decision was made"
-    when = datetime.fromtimestamp(milestone.at).strftime("%Y-%m-%d at %H:%M")
-    return f"On {when} {_WORDS.get(milestone.kind, usual).format(who)}."
+    return f"On {when(milestone.at)} {_WORDS.get(milestone.kind, usual).format(who)}."

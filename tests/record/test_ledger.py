@@ -23,7 +23,7 @@ def event(seq):
 
 @pytest.fixture
 def ledger(tmp_path):
-    with closing(Ledger(tmp_path / "a #?%41 study", create=True)) as made:
+    with closing(Ledger(tmp_path / "a #%41 study", create=True)) as made:
         made.append([event(seq) for seq in range(1, 6)])
         yield made
 

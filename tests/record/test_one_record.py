@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from monitor.errors import SeqmonError
+from monitor.plan.load import load_study
 from monitor.record.desk import Desk, StaleView
 from monitor.record.marker import WrongRecord
 from monitor.record.recovery import recover
@@ -15,7 +16,7 @@ from monitor.study.commands.exclude import Exclude
 from monitor.study.commands.plans import Amend
 from monitor.study.commands.stops import Close
 from tests.support.lab import Lab, rows
-from tests.support.records import command, verified
+from tests.support.records import command, kinds, verified
 
 posix = pytest.mark.skipif(os.name != "posix", reason="Windows keeps an open file from changing")
 
@@ -165,6 +166,7 @@ def test_a_cut_off_tail_that_loses_the_stop_is_noticed_by_verify_too(tmp_path, c
 
 
 def test_with_no_backup_a_new_record_says_what_the_old_one_had(lab):
+    lab.erase("p3", "withdrew")
     lab.desk.ledger.close()
     shutil.rmtree(lab.root / "state")
     with pytest.raises(SeqmonError, match="--reason"):
@@ -172,8 +174,53 @@ def test_with_no_backup_a_new_record_says_what_the_old_one_had(lab):
     lines = recover(lab.desk.file, lab.root / "state", "the laptop was stolen").lines
     assert "new record" in lines[0] and "was excluded" in lines[1]
     lab.restart()
+    with pytest.raises(SeqmonError, match="has not been read"):
+        lab.resume("in a hurry")
     assert (lab.scan()["looks"], lab.n) == ([], 4)
+    with pytest.raises(SeqmonError, match="had excluded or erased p2, p3. Do that again"):
+        lab.resume("in a hurry")
+    lab.erase("p3", "withdrew")
+    lab.exclude("p2", "as before")
+    lab.include("p2", "it was another child who was fussy")
+    lab.resume("all made again")
+    assert lab.n == 3 and not lab.desk.state.recovering
     verified(lab)
+
+
+def test_a_restore_that_loses_only_looks_goes_on_and_is_recorded_and_announced(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(1, -1, 2)
+    lab.desk.ledger.backup(tmp_path / "backup")
+    lab.add(-2, start=4)
+    restore(lab)
+    for _ in range(2):
+        lab.restart()
+    (event,) = kinds(lab, "record_recovered")
+    assert "a look was taken" in event.lost[0] and [x.topic for x in lab.letters] == ["record"]
+    assert lab.scan()["looks"]
+
+
+@pytest.mark.parametrize("id", ["TOY", "toy-final"])
+def test_a_new_id_in_the_same_study_file_starts_no_second_record(lab, id):
+    if (lab.root / "state" / id).exists():
+        pytest.skip("folder names ignore case here, so it is the same record")
+    with pytest.raises(WrongRecord, match="none of its exclusions"):
+        lab.edit(study=id)
+    (lab.root / ".toy.seqmon").unlink()
+    lab.restart()
+    assert lab.n == 0
+
+
+def test_nor_does_a_study_file_that_left_its_marker_behind_but_a_second_study_may(lab):
+    (lab.root / "plans").mkdir()
+    moved = lab.root / "plans" / "toy.yaml"
+    text = lab.path.read_text(encoding="utf-8").replace("folder: in", "folder: ../in")
+    moved.write_text(text.replace("study: toy", "study: other"), encoding="utf-8")
+    Desk(load_study(moved), lab.root / "plans", create=True).ledger.close()
+    lab.path.unlink()
+    moved.write_text(text, encoding="utf-8")
+    with pytest.raises(WrongRecord, match="already have a record"):
+        Desk(load_study(moved), lab.root / "plans", create=True)
 
 
 def test_an_erasure_leaves_no_name_in_the_account_of_a_recovery(lab):

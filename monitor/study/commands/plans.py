@@ -9,7 +9,8 @@ from monitor.study.draft import Draft
 from monitor.study.events import Event
 from monitor.study.events.folders import StudyPlaced
 from monitor.study.events.plans import PlanAmended, RecordRecovered, RecoveryEnded, StudyResumed
-from monitor.study.state import StudyState
+from monitor.study.state import StudyState, salted
+from monitor.text import fold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +88,7 @@ class Resume(Amend):
         state = draft.state
         self._refuse_other_edit(context)
         if state.recovering:
+            _refuse_unfinished_recovery(state)
             draft.add(RecoveryEnded(), context.signature)
             return
         if not state.stopped:
@@ -110,11 +112,14 @@ class Recover(Command):
     name = "recover"
 
     lost: tuple[str, ...]
+    left_out: tuple[tuple[str, str], ...]
     afresh: bool
 
     def run(self, draft: Draft, context: Context) -> None:
         follow_study_file(draft, context)
-        event = RecordRecovered(afresh=self.afresh, count=len(self.lost), lost=self.lost)
+        event = RecordRecovered(
+            afresh=self.afresh, count=len(self.lost), lost=self.lost, left_out=self.left_out
+        )
         draft.add(event, context.signature)
 
     def report(self, state: StudyState, events: list[Event]) -> list[str]:
@@ -125,11 +130,36 @@ class Recover(Command):
             f"{done} It lacks these:",
             *(f"  {sentence}" for sentence in self.lost),
             "Let `seqmon run` read the folder, and make those decisions again. No look is taken "
-            "until you then run `seqmon resume STUDY --reason TEXT`.",
+            "until you then run `seqmon resume STUDY --reason TEXT`, which names anyone who had "
+            "been excluded or erased and counts again.",
         ]
 
 
 _UNEDITED = "The study file has the plan that is in force. Edit it first."
+
+
+def _refuse_unfinished_recovery(state: StudyState) -> None:
+    """Whoever the lost record had left out must not come to count without a decision."""
+    recovered = next(e for e in reversed(state.decisions) if isinstance(e, RecordRecovered))
+    decided = {getattr(e, "participant", None) for e in state.decisions if e.seq > recovered.seq}
+    left_out = {(salt, digest) for salt, digest in recovered.left_out}
+    salts = {salt for salt, _ in left_out}
+    found = {
+        entry: person
+        for person in state.participants.values()
+        for entry in ((salt, salted(salt, fold(person.id))) for salt in salts)
+        if entry in left_out
+    }
+    known = found.keys() | {(e.salt, digest) for e in state.erasures for digest in e.id_digest}
+    is_read = any(seq > recovered.seq for file in state.files.values() for seq in file.versions)
+    if not (is_read or left_out <= known or any(e.seq > recovered.seq for e in state.erasures)):
+        raise SeqmonError("The folder has not been read since. Let `seqmon run` read it first.")
+    back = [p.id for p in found.values() if not (p.exclusion or p.serial in decided)]
+    if back:
+        raise SeqmonError(
+            f"The lost record had excluded or erased {', '.join(back)}. Do that again first. To "
+            "let one of them count after all, exclude and then include them."
+        )
 
 
 def follow_study_file(draft: Draft, context: Context) -> None:

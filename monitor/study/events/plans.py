@@ -103,12 +103,18 @@ class Unblinded(Decision):
 
 @recorded
 class RecordRecovered(Decision):
-    """A person chose to go on with a record that had lost decisions, or `afresh` with none."""
+    """A person chose to go on with a record that had lost decisions, or `afresh` with none.
+
+    With no `by`, seqmon found that a restored record lacks only looks, and went on.
+    """
 
     kind = "record_recovered"
     afresh: bool
-    count: int  # of the decisions and stops that were lost
+    count: int  # of the decisions and stops that were lost, or 0 if looks need not wait
     lost: Sequence[str] = erasable(())  # a sentence for each
+    left_out: Sequence[Sequence[str]] = erasable(
+        ()
+    )  # a salt, and an excluded or erased id's digest
 
     def fold(self, state: StudyState) -> None:
         state.recovering = state.recovering or self.count > 0
