@@ -4,13 +4,13 @@ import re
 
 from monitor.plan.settings import Names
 
-_QUOTED = re.compile("“([^”]*)”")
+QUOTED = re.compile("(“[^”]*”)")  # a user's own words, in any generated sentence
 _JOINTS = re.compile("(, | − | × |: | of |[()])")
 
 
 def named(text: str, names: Names) -> str:
     """A sentence with a name for each label that it quotes."""
-    return _QUOTED.sub(lambda match: f"“{_name(match[1], names)}”", text)
+    return QUOTED.sub(lambda match: f"“{_name(match[0][1:-1], names)}”", text)
 
 
 def renamed(label: str, names: Names) -> str:

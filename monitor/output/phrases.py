@@ -96,6 +96,12 @@ def finding(stop: StopView) -> str:
     }[stop.outcome]
 
 
+def _result(found: StopView | Recheck, scheme: str) -> str:
+    """The evidence, and in which analysis if the plan has several."""
+    of = f" in “{clip(found.analysis, 60)}”" if found.analysis else ""
+    return evidence(found.ln_bf10, scheme) + of
+
+
 def decision(stop: StopView, unit: str, scheme: str) -> str:
     """A stop in a sentence or two. With prior odds, the Bayes factor alone does not explain it."""
     what = f"Extension {stop.extension}" if stop.extension else "The study"
@@ -107,8 +113,7 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
         return f"{what} was closed {where}, before its rule was met (“{why}”)."
     if stop.outcome == "deadline" and stop.ln_bf10 is None:
         return f"{what} ended at its deadline {where}, with no Bayes factor."
-    result = evidence(stop.ln_bf10, scheme)
-    result += f" in “{clip(stop.analysis, 60)}”" if stop.analysis else ""
+    result = _result(stop, scheme)
     if (ln_prior_odds := stop.ln_prior_odds) and stop.ln_bf10 is not None:
         after = format_bf(stop.ln_bf10 + ln_prior_odds)
         result += (
@@ -123,8 +128,7 @@ def decision(stop: StopView, unit: str, scheme: str) -> str:
 
 def recheck(found: Recheck, scheme: str) -> str:
     """What a correction has made of a stop, in a sentence."""
-    result = evidence(found.ln_bf10, scheme)
-    result += f" in “{clip(found.analysis, 60)}”" if found.analysis else ""
+    result = _result(found, scheme)
     verdict = "which does not meet the evidence rule"
     if found.outcome:
         verdict = f"which is beyond the boundary for {found.outcome.upper()}"
@@ -207,8 +211,7 @@ def under_original(original: OriginalView, scheme: str) -> str:
     if not original.recomputed:
         return "The original plan's result was not recomputed, since that would take its script."
     if stop:
-        where, result = size(stop.n, original.unit), evidence(stop.ln_bf10, scheme)
-        result += f" in “{clip(stop.analysis, 60)}”" if stop.analysis else ""
+        where, result = size(stop.n, original.unit), _result(stop, scheme)
         ending = f"{finding(stop)}; {result}"
         return f"{lead} the current data would have ended the study at {where}: {ending}."
     if look:

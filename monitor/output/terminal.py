@@ -11,6 +11,7 @@ from monitor.output.concerns import concern_lines
 from monitor.output.table import text_table
 from monitor.output.view.values import AnalysisEvidence, Concern, Evidence, StudyView
 from monitor.planning.forecast import Forecast
+from monitor.score.steps.min_trials import TOO_FEW
 
 _ROWS = 11
 
@@ -70,7 +71,7 @@ def _problems(view: StudyView, width: int, everyone: bool) -> Iterator[str]:
     by_rule: dict[str, list[str]] = {}
     for person in view.participants:
         if person.excluded_by_rule:
-            why = person.reason if person.cause == "requirement" else "too few usable trials"
+            why = person.reason if person.cause == "requirement" else TOO_FEW
             by_rule.setdefault(why or "", []).append(person.id)
     for why, ids in by_rule.items():
         yield from _wrapped(f"  {'excluded':<9}", f"{words.some(ids)}: {why}", width)

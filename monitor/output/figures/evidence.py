@@ -26,9 +26,8 @@ from monitor.output.figures.style import (
     styled,
 )
 from monitor.output.view import StudyView
-from monitor.output.view.results import Result
+from monitor.output.view.results import Result, estimate_of
 from monitor.stats.drawings import Effect
-from monitor.stats.labels import format_number
 from monitor.stats.robustness import Robustness
 
 _MOST_POSTERIORS = 3
@@ -132,11 +131,9 @@ def _posterior(axes: Axes, effect: Effect, result: Result, view: StudyView) -> N
     axes.plot(grid, before, "--", color=GREY, label="Prior")
     if found:
         axes.plot(grid, found.density, color=BLUE, label="Posterior")
-        low, high = found.hdi
-        span = ", ".join(format_number(end, (high - low) / 2) for end in found.hdi)
-        inside = np.linspace(low, high, 200)
+        inside, span = np.linspace(*found.hdi, 200), estimate_of(found)[1]
         heights = np.interp(inside, grid, found.density)
-        axes.fill_between(inside, heights, color=SKY, alpha=0.35, lw=0, label=f"95% HDI [{span}]")
+        axes.fill_between(inside, heights, color=SKY, alpha=0.35, lw=0, label=f"95% HDI {span}")
     axes.axvline(effect.null, color=GREY, lw=0.6)
     main = found.density if found else before
     top = 1.15 * float(np.max(main, where=np.isfinite(main), initial=1e-30))

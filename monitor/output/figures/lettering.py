@@ -27,11 +27,12 @@ def label(text: str, width: int, lines: int = 3) -> str:
     shown = "".join(map(_drawable, typeset(printable(text))))
     wrapped = [""]
     for word in re.findall(r"[^ _]*[ _]?", shown):
-        for piece in chop_cells(word, width + word.endswith(" ")):
+        room = width + 1 if word.endswith(" ") else width  # a final space takes none
+        for piece in chop_cells(word, room):
             if cell_len((wrapped[-1] + piece).rstrip()) > width:
                 wrapped.append("")
             wrapped[-1] += piece
-    if len(wrapped) > lines == 1:
+    if lines == 1 and len(wrapped) > 1:
         return f"{shown[: width // 2]}…{shown[-width // 2 :]}"
     if len(wrapped) > lines:
         wrapped[lines - 2 :] = wrapped[lines - 2].rstrip()[:-1] + "…", wrapped[-1]

@@ -73,6 +73,9 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
         case FolderDoubted(doubted=True):
             question = next(study_questions(state), None)
             return Alert("fault", question.text, viewer.concern(question)) if question else None
+        case RecordRecovered(by=None):
+            text = "The record is an older copy: a backup was restored, or it was cut short."
+            return Alert("record", " ".join([text, *event.lost]))
         case RecordRecovered():
             details = viewer.remark(". ".join([_signed(event).rstrip("."), *event.lost]))
             return Alert("record", f"The record was recovered{details or '.'}")

@@ -33,7 +33,7 @@ _SUBJECTS = {
     "resume": "continue, as an extension",
     "correction": "a correction after the stop",
     "deadline": "the deadline is near",
-    "record": "the record was recovered",
+    "record": "the record has lost part of its history",
     "fault": "news about the monitoring",
 }
 

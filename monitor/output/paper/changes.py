@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from monitor.output.paper.prose import past, plan_in_words, quote, series
+from monitor.keys import listed
+from monitor.output.paper.prose import past, plan_in_words, quote
 from monitor.output.phrases import count, day, size
 from monitor.output.view.flow import tally
 from monitor.output.view.history import Change, Entry
@@ -29,6 +30,7 @@ _DEEDS = {
     "unblinded": ("we unblinded the study", ""),
     "closed": ("we ended the study before its rule was met", ""),
     "record_recovered": ("we went on with a record that had lost part of its history", ""),
+    "looks_lost": ("an older copy of the record came into use, so looks were lost and retaken", ""),
     "recovery_ended": ("we let looks go on, the lost decisions having been made again", ""),
     "plan_amended": ("we amended the plan", ""),
     "study_resumed": ("we resumed testing as an extension, which leaves that stop standing", ""),
@@ -60,7 +62,7 @@ def departures(write_up: WriteUp) -> Iterator[str]:
         elif first.kind == "record_recovered" and first.edits:
             stops = sum("stopped" in lost for lost in first.edits)
             losses = (len(first.edits) - stops, "decision"), (stops, "stop")
-            passage += f" It had lost {series([count(*loss) for loss in losses if loss[0]])}."
+            passage += f" It had lost {listed([count(*loss) for loss in losses if loss[0]])}."
         yield passage
     if write_up.view.plan.edited:
         yield "The study file held a further edit of the plan, which had not been applied."
@@ -117,7 +119,7 @@ def _deed(entries: Sequence[Entry]) -> str:
     notes = [quote(why) + (f", n = {n}" if len(entries) > 1 else "") for n, why in reasons]
     scores = [c for entry in entries for c in entry.changes if c.is_score and c.before is not None]
     if 0 < len(scores) <= _MOST_CHANGES:
-        text += f", changing {series([f'a {change_in_words(change)}' for change in scores])}"
+        text += f", changing {listed([f'a {change_in_words(change)}' for change in scores])}"
     return f"{text} ({'; '.join(notes)})" if notes else text
 
 

@@ -7,7 +7,7 @@ from monitor.output import phrases as words
 from monitor.output.naming import named
 from monitor.output.paper.prose import quote, were
 from monitor.output.phrases import count
-from monitor.output.view.results import Result
+from monitor.output.view.results import Result, estimate_of
 from monitor.output.view.write_up import WriteUp
 from monitor.stats.drawings import Column
 from monitor.stats.labels import format_number
@@ -82,10 +82,8 @@ def effects_table(result: Result) -> Table | None:
     """The posterior estimates, if there are too many for `inference`."""
     rows = [["Effect", "Posterior mean", "95% HDI"]]
     for effect in result.effects:
-        if found := effect.posterior:
-            spread = (found.hdi[1] - found.hdi[0]) / 2
-            mean, low, high = (format_number(x, spread) for x in (found.mean, *found.hdi))
-            rows.append([result.measure.rename(effect.label), mean, f"[{low}, {high}]"])
+        if effect.posterior:
+            rows.append([result.measure.rename(effect.label), *estimate_of(effect.posterior)])
     many = len(result.effects) > _MOST_EFFECTS and rows[1:]
     return Table("Posterior estimates under H1", rows) if many else None
 

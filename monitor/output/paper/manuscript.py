@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
+from monitor.keys import listed
 from monitor.output import phrases as words
 from monitor.output.naming import named
 from monitor.output.paper import findings
@@ -15,7 +16,6 @@ from monitor.output.paper.prose import (
     past,
     plan_in_words,
     quote,
-    series,
     were,
 )
 from monitor.output.paper.references import LABELS, SEQUENTIAL, Citations
@@ -102,11 +102,11 @@ def _participants(study: WriteUp) -> Iterator[str]:
         f"{count(groups[group]) if groups[group] else 'none'} in {quote(group)}"
         for group in study.plans[-1].plan.groups
     ]
-    among = f" ({named(series(sizes), study.file.names)})" if sizes and flow.analysed else ""
+    among = f" ({named(listed(sizes), study.file.names)})" if sizes and flow.analysed else ""
     yield f"The analysed sample comprised {count(len(flow.analysed), 'participant')}{among}."
     if study.trials.dropped:
         parts = [f"{count(n, 'row')} where {past(why)}" for n, why in study.trials.dropped]
-        left_out = named(series(parts), study.file.names)
+        left_out = named(listed(parts), study.file.names)
         yield f"Their data gave {count(study.trials.used, 'usable trial')}; we left out {left_out}."
 
 

@@ -7,14 +7,13 @@ Nothing here changes what is inside such quotes, except to give it the study's o
 import re
 from collections.abc import Callable, Sequence
 
-from monitor.output.naming import named
+from monitor.output.naming import QUOTED, named
 from monitor.output.phrases import printable
 from monitor.plan.describe import describe
 from monitor.plan.schema import Plan
 from monitor.plan.settings import Names
 from monitor.text import fold
 
-_QUOTED = re.compile("(“[^”]*”)")
 _PAST = {
     "is": "was", "are": "were", "has": "had", "have": "had", "does": "did", "do": "did",
     "can": "could", "cannot": "could not", "must": "had to",
@@ -36,20 +35,13 @@ def were(n: int) -> str:
     return "was" if n == 1 else "were"
 
 
-def series(items: Sequence[str]) -> str:
-    """A list in a sentence, with a comma before the last of three or more."""
-    if len(items) < 3:
-        return " and ".join(items)
-    return f"{', '.join(items[:-1])}, and {items[-1]}"
-
-
 def quote(text: str) -> str:
     """Someone's words, to stand inside a sentence."""
     return f"“{re.sub('[“”]', chr(39), text).rstrip('.')}”"
 
 
 def _outside_quotes(text: str, change: Callable[[str], str]) -> str:
-    pieces = _QUOTED.split(text)
+    pieces = QUOTED.split(text)
     pieces[::2] = map(change, pieces[::2])
     return "".join(pieces)
 
@@ -101,7 +93,7 @@ def plan_in_words(plan: Plan, names: Names) -> list[str]:
         paragraphs[0] = f"The measure is {names.measure}{unit}. {paragraphs[0]}"
     if names.measure and value and (column := value.column):
         paragraphs = [
-            _QUOTED.sub(
+            QUOTED.sub(
                 lambda m: str(names.measure) if fold(m[0][1:-1]) == fold(column) else m[0], x
             )
             for x in paragraphs

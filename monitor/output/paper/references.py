@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from monitor.output.paper.prose import series
+from monitor.keys import listed
 from monitor.plan.schema import Plan
 from monitor.stats.priors.csibra import CSIBRA
 from monitor.stats.reference import Reference
@@ -63,7 +63,7 @@ class Citations:
             for work in plan.measure(index).references(analysis)
         }
         sentences = [
-            f"{what} as described by {series([self.authors(work) for work in works])}."
+            f"{what} as described by {listed([self.authors(work) for work in works])}."
             for what, found in (
                 ("Bayes factors are computed", tests),
                 ("Scores are computed", steps),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from monitor.plan.changes import changes
 from monitor.score.reading import Reading
+from monitor.score.steps.min_trials import TOO_FEW
 from monitor.study.events import Decision, Event
 from monitor.study.events.files import FileSetAside
 from monitor.study.events.folders import StudyPlaced
@@ -44,6 +45,7 @@ _NAMES = {
     "stop_undercut": "As corrected, the stop's data no longer give its outcome",
     "stop_upheld": "As corrected, the stop's data give its outcome again",
     "record_recovered": "Recovered the record",
+    "looks_lost": "Found that the record had lost looks",
     "recovery_ended": "Let looks go on after the recovery",
     "roster_excluded": "On the roster, excluded",
     "roster_included": "On the roster, undid the exclusion of",
@@ -51,7 +53,7 @@ _NAMES = {
     "rule_excluded": "By the plan's rules, stopped counting",
 }
 _EXCLUSIONS: dict[str | None, str] = {
-    "too_few_trials": "too few usable trials",
+    "too_few_trials": TOO_FEW,
     "by_plan": "listed in the plan as not to count",
     "set_aside": "file set aside",
 }
@@ -132,7 +134,9 @@ class History:
             elif person and before:
                 self._consequence(event, person, before)
             if person:
-                (self._counted.add if person.counts else self._counted.discard)(person.serial)
+                self._counted.discard(person.serial)
+            if person and person.counts:
+                self._counted.add(person.serial)
             if self._counted and not self.state.blind:
                 self._evidence_seen = True
 
@@ -172,6 +176,7 @@ class History:
             case RecordRecovered():
                 entry = replace(entry, edits=tuple(event.lost), incomplete=True)
                 self._incomplete = True
+                entry = entry if event.by else replace(entry, kind="looks_lost")
             case FileSetAside(aside=False):
                 entry = replace(entry, kind="file_taken_back")
             case PlanAdopted():
@@ -229,8 +234,8 @@ class History:
                 cells = zip(analysis.within, old.cells, new.cells, strict=False)
                 yield from (Change(f"{x}{suffix}", a, b, True) for x, a, b in cells if a != b)
             else:
-                values = (score.value if score else None for score in (old, new))
-                yield Change(f"score{suffix}", next(values), next(values), True)
+                before, after = (score.value if score else None for score in (old, new))
+                yield Change(f"score{suffix}", before, after, True)
 
 
 class _Before(NamedTuple):

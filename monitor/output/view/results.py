@@ -14,7 +14,9 @@ from monitor.plan.schema import Analysis, Plan
 from monitor.plan.settings import Names
 from monitor.plan.stopping import TOLERANCE, ln_bounds
 from monitor.stats.drawings import Column, Drawing, Effect
+from monitor.stats.labels import format_number
 from monitor.stats.observations import NO_BOUNDS, LnBounds, People
+from monitor.stats.posterior import Posterior
 from monitor.stats.priors import EvidenceError
 from monitor.stats.robustness import Robustness
 from monitor.study.looks import counted, observations, outliers_among, sample_of
@@ -124,10 +126,18 @@ def skew(values: Sequence[float]) -> float | None:
     return float(n / ((n - 1) * (n - 2)) * np.sum((np.subtract(values, np.mean(values)) / sd) ** 3))
 
 
+def estimate_of(posterior: Posterior) -> tuple[str, str]:
+    """A posterior's mean and its HDI in brackets, to the decimals that its width calls for."""
+    low, high = posterior.hdi
+    mean, *ends = (format_number(x, (high - low) / 2) for x in (posterior.mean, low, high))
+    return mean, f"[{', '.join(ends)}]"
+
+
 def measure_of(plan: Plan, index: int, names: Names) -> Measure:
     """The study's name for its measure goes to the analyses that share the first one's."""
     data, first = plan.measure(index), plan.measure(0)
-    name, unit = data.value and data.value.column or ("looking" if data.gaze else "score"), None
+    column = data.value.column if data.value else None
+    name, unit = column or ("looking" if data.gaze else "score"), None
     if (data.value, data.gaze) == (first.value, first.gaze):
         name, unit = names.measure or name, names.unit
     transforms = tuple(transform.name for transform in data.transforms)
@@ -191,7 +201,7 @@ def _columns(plan: Plan, index: int, members: list[Participant], people: People)
 def _differs(plan: Plan, index: int, now: list[Participant], then: list[Participant]) -> bool:
     """An erased participant has no scores even in the stop's own sample."""
     samples = [
-        sorted((each.value, each.cells, each.levels, each.covariates) for each in sample)
+        sorted(each._replace(id="", raw=()) for each in sample)
         for sample in (observations(plan, index, now), observations(plan, index, then))
     ]
     return samples[0] != samples[1] or any(person.accepted is None for person in then)
