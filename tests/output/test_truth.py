@@ -61,7 +61,7 @@ def test_evidence_before_the_first_look_is_not_called_a_decision(tmp_path):
     [
         ("csibra-variable", "for log₁₀-transformed “time” were"),
         ("two-sample", "(six in “a” and six in “b”)"),
-        ("one-sample", "allows only the predicted direction"),
+        ("one-sample", "limited to the predicted direction"),
         ("correlation", "r(10) = "),
     ],
 )

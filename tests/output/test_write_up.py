@@ -201,7 +201,7 @@ def test_after_a_restore_the_paper_owns_up_to_the_lost_stop(tmp_path, capsys):
     shutil.copy(tmp_path / "old.sqlite", lab.desk.directory / "record.sqlite")
     recover(lab.desk.file, tmp_path / "state", "the disk failed")
     lab.restart()
-    assert "It had lost one stop." in text(lab) and "before the first look" not in text(lab)
+    assert "included a stop." in text(lab) and "before the first look" not in text(lab)
 
 
 def test_numbers_and_tense_change_and_a_users_own_words_do_not():

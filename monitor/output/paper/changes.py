@@ -59,10 +59,8 @@ def departures(write_up: WriteUp) -> Iterator[str]:
         passage = f"{_dates(entries)}, {timing(entries, write_up.view.unit)}, {_deed(entries)}."
         if first.kind in ("plan_amended", "study_resumed"):
             passage += f" {_plan_changes(write_up, first)}"
-        elif first.kind == "record_recovered" and first.edits:
-            stops = sum("stopped" in lost for lost in first.edits)
-            losses = (len(first.edits) - stops, "decision"), (stops, "stop")
-            passage += f" It had lost {listed([count(*loss) for loss in losses if loss[0]])}."
+        elif first.kind == "record_recovered" and any("stopped" in x for x in first.edits):
+            passage += " The lost part included a stop."
         yield passage
     if write_up.view.plan.edited:
         yield "The study file held a further edit of the plan, which had not been applied."
