@@ -41,6 +41,8 @@ def _change(state: StudyState, person: Participant, accepted: Reading) -> Verdic
     files = (state.files[serial] for serial in own)
     if broken := [file.serial for file in files if file.problem and file.status != "missing"]:
         return Verdict("included", f"{state.names(broken)} cannot be read now.", "file_unreadable")
+    if person.former_sources and unchanged and not others:
+        return None  # their other rows are in an old version of a file that is now another's
     reading = combined(state.plan, live) if live else accepted
     if reading.problem:
         return Verdict("held", reading.problem, "unreadable", alert=not reading.unfinished)

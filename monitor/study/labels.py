@@ -31,7 +31,8 @@ def odd_labels(census: Census, person: Participant) -> Verdict | None:
     verdict = held(
         "label",
         f"In {census.state.names(person.rows)}, {'; '.join(found)}{more}. The plan does not name "
-        "that and other participants do not have it. If it is a slip, correct it.",
+        "that and other participants do not have it. If it is a slip, correct it: it is never "
+        "taken for another label.",
     )
     verdict.labels = list(odd)
     return verdict

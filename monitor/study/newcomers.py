@@ -7,7 +7,7 @@ from monitor.study.files import duration
 from monitor.study.labels import odd_labels
 from monitor.study.moment import Moment
 from monitor.study.placement import fell_short
-from monitor.study.rows import combined, distinct, live_rows
+from monitor.study.rows import combined, current_rows
 from monitor.study.state import Participant, Rows, StudyState
 from monitor.study.verdict import Verdict, held, waiting
 
@@ -15,7 +15,7 @@ from monitor.study.verdict import Verdict, held, waiting
 def assess_new(moment: Moment, person: Participant) -> Verdict:
     """Count them once their rows are whole, settled and beyond doubt."""
     state, data = moment.state, moment.state.plan.data
-    live = distinct(state, live_rows(state, person))
+    live = current_rows(state, person)
     if not live:
         return _absent(state, person)
     if len(live) > data.parts:
@@ -28,17 +28,26 @@ def assess_new(moment: Moment, person: Participant) -> Verdict:
     if reading.problem and (moment.settled(live) or not reading.unfinished):
         return held("unreadable", reading.problem)
     slip = odd_labels(moment.census, person)
+    if slip and reading.shortfall:
+        slip.reason = f"{slip.reason} Left as it is, they are excluded. {reading.shortfall}"
     if len(live) == data.parts and not slip and moment.census.is_outsider(reading):
         return _outsider(reading)
+    # Someone who was accepted while the roster kept them waiting is not asked about again.
+    decided = person.as_vouched and len(live) == data.parts and not reading.problem
     return (
-        too_long(state, reading)
-        or twin(moment, person, live, reading)
-        or _incomplete(moment, live, reading)
+        (None if decided else _doubt_or_wait(moment, person, live, reading))
         or slip
         or too_short(moment, person, reading)
         or (fell_short(reading) if reading.shortfall else None)
         or Verdict("included", counts=True, take=live, reading=as_read)
     )
+
+
+def _doubt_or_wait(
+    moment: Moment, person: Participant, live: dict[int, Rows], reading: Reading
+) -> Verdict | None:
+    doubt = too_long(moment.state, reading) or twin(moment, person, live, reading)
+    return doubt or _incomplete(moment, live, reading)
 
 
 def _outsider(reading: Reading) -> Verdict:
@@ -71,6 +80,6 @@ def _absent(state: StudyState, person: Participant) -> Verdict:
             f"Their rows disappeared from {state.names([person.lost_from])} before they counted. "
             "If that was not meant, put them back.",
         )
-    if person.roster:
-        return waiting("booked", "On the roster; waits for a data file with this id.")
+    if person.roster and (roster := state.plan.data.roster):
+        return waiting("booked", f"Listed in {roster.file}; waits for a data file with this id.")
     return Verdict("excluded", "No file has rows for this id any more.", "no_rows")

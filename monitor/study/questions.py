@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from monitor.score.reading import Reading
 from monitor.study.causes import Cause
 from monitor.study.commands.accept import Accept
 from monitor.study.commands.base import Command
@@ -18,8 +19,10 @@ from monitor.study.commands.ruling import Ruling, doubtful_kind
 from monitor.study.common_cause import NOTICE, is_common
 from monitor.study.doubts import former_owner
 from monitor.study.files import DOUBT
-from monitor.study.rows import combined, distinct, live_rows, trouble_of
-from monitor.study.state import File, Participant, StudyState
+from monitor.study.placement import placed
+from monitor.study.rows import combined, current_rows, trouble_of
+from monitor.study.state import File, Participant, Rows, StudyState
+from monitor.study.verdict import Verdict
 
 FileCause = Literal[
     "file_held", "file_unfinished", "file_missing", "unowned_rows", "folder_doubted", "common_cause"
@@ -45,7 +48,7 @@ _ACCEPTING: dict[Cause | None, str] = {
     "plan_doubted": "Count them, and lock the plan",
     "after_deadline": "They were tested in time: count them",
     "sign_off": "Sign them off",
-    "label": "The label is right: allow it for everyone",
+    "label": "It is no slip: leave such labels as they are",
     "too_short": "Count them as they are",
     "too_long": "Count them as one participant",
     "same_content": "It is another participant: count them",
@@ -168,7 +171,7 @@ def question_of(state: StudyState, person: Participant) -> Question | None:
 
 
 def _ways(state: StudyState, person: Participant) -> Iterator[Way]:
-    ids, live = (person.id,), distinct(state, live_rows(state, person))
+    ids, live = (person.id,), current_rows(state, person)
     reading = combined(state.plan, live) if 0 < len(live) <= state.plan.data.parts else None
     if person.clashes:
         yield from _ways_out_of_clash(state, person)
@@ -181,18 +184,37 @@ def _ways(state: StudyState, person: Participant) -> Iterator[Way]:
     ):
         if person.cause == "id_corrected" and (other := former_owner(state, live, reading)):
             yield Way(f"The id was corrected: exclude {other.id}", Exclude(ids=(other.id,)))
-        if person.cause in _ACCEPTING:
+        if person.cause in _ACCEPTING and (
+            person.cause != "parts" or _would_count(state, person, reading)
+        ):
             yield Way(_ACCEPTING[person.cause], Accept(ids=ids))
         if person.cause == "rows_moved":
             name = state.names(live)
             yield Way("Count the file's rows as they are now", Accept(file=name))
         elif person.conflict and person.cause not in ("too_long", "read_differently"):
-            yield Way("It is another participant", Accept(ids=ids, new_id="NEW_ID"), _ASKS_ID)
+            yield from _another_participant(state, person, live)
     if can_refuse(state, person):
         label = "Keep the earlier scores" if person.counts else "Pass over the other data"
         yield Way(label, Refuse(ids=ids))
     if person.status != "excluded" and not (person.clashes and person.counts):
         yield Way("Exclude them", Exclude(ids=ids))
+
+
+def _would_count(state: StudyState, person: Participant, reading: Reading) -> bool:
+    return placed(state.plan, person, reading, Verdict("included")).status == "included"
+
+
+def _another_participant(
+    state: StudyState, person: Participant, live: dict[int, Rows]
+) -> Iterator[Way]:
+    """Of several parts, only those that have changed can be somebody else's."""
+    another = Accept(ids=(person.id,), new_id="NEW_ID")
+    changed = [f for f, rows in live.items() if [f, rows.version] not in person.sources]
+    if state.plan.data.parts == 1 or len(changed) == len(live):
+        yield Way("It is another participant", another, _ASKS_ID)
+        return
+    for name in (state.files[serial].name for serial in changed):
+        yield Way(f"{name} is another participant's", replace(another, file=name), _ASKS_ID)
 
 
 def _rulings(ruling: Ruling) -> Iterator[Way]:
@@ -202,10 +224,11 @@ def _rulings(ruling: Ruling) -> Iterator[Way]:
 
 def _ways_out_of_clash(state: StudyState, person: Participant) -> Iterator[Way]:
     ids = (person.id,)
-    for name in (state.files[serial].name for serial in person.clashes):
+    for serial in person.clashes:
+        name, reading = state.files[serial].name, person.rows[serial].reading
         another = Accept(ids=ids, file=name, new_id="NEW_ID")
         yield Way(f"{name} is another participant's", another, _ASKS_ID)
         if state.plan.data.parts > 1:
             yield Way(f"Set {name} aside", Exclude(file=name))
-        elif person.status != "excluded":
+        elif person.status != "excluded" and not (reading.problem or reading.shortfall):
             yield Way(f"Count {name} as theirs", Accept(ids=ids, file=name))

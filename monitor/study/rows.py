@@ -34,6 +34,11 @@ def distinct(state: StudyState, live: dict[int, Rows]) -> dict[int, Rows]:
     return kept
 
 
+def current_rows(state: StudyState, person: Participant) -> dict[int, Rows]:
+    """Their live rows, each once."""
+    return distinct(state, live_rows(state, person))
+
+
 def combined(plan: Plan, live: dict[int, Rows]) -> Reading:
     """The one reading that a participant's files amount to."""
     readings = [rows.reading for rows in live.values()]
@@ -44,7 +49,7 @@ def combined(plan: Plan, live: dict[int, Rows]) -> Reading:
 
 def present_readings(state: StudyState, person: Participant) -> list[Reading]:
     """What their files say of them now or, if those are gone, what was accepted."""
-    live = distinct(state, live_rows(state, person))
+    live = current_rows(state, person)
     if not live and person.accepted:
         return [person.accepted]
     return [rows.reading for rows in live.values()]
@@ -52,7 +57,7 @@ def present_readings(state: StudyState, person: Participant) -> list[Reading]:
 
 def trouble_of(state: StudyState, person: Participant) -> tuple[Problem | None, bool]:
     """Why they cannot be scored with certainty, and whether more rows might end that."""
-    live, row = distinct(state, live_rows(state, person)), person.roster
+    live, row = current_rows(state, person), person.roster
     if not 0 < len(live) <= state.plan.data.parts:
         return None, False
     reading = judged(state.plan, combined(state.plan, live), row)

@@ -7,11 +7,6 @@ Folders = dict[str, str]  # site -> absolute path; a study with one folder has t
 _AMEND = "run `seqmon amend STUDY --reason TEXT`"
 
 
-def listed(folders: Folders) -> dict[str, list[str]]:
-    """The folders as a `study_placed` event has them."""
-    return {"folders": list(folders.values()), "sites": list(folders)}
-
-
 def first_site(state: StudyState, folders: Folders) -> str | None:
     """The site that takes over the data of a study that had one folder and now has a list."""
     if "" in folders or "" not in state.sites or not (state.files or state.participants):

@@ -71,7 +71,7 @@ def _last_wait(moment: Moment, person: Participant, reading: Reading) -> Verdict
     """What keeps someone from counting although nothing is wrong with their data."""
     if doubt := deadline.doubt(moment.state, person, reading):
         return held("after_deadline", doubt)
-    if moment.state.plan.data.review:
+    if moment.state.plan.data.review and not person.as_vouched:
         return Verdict("waiting", "Finished, and waits to be signed off.", "sign_off", alert=True)
     if moment.plan_doubted:
         reason = "Waits because most other files are held: counting them would lock the plan."
@@ -105,7 +105,7 @@ def _roster_wait(moment: Moment, person: Participant, live: dict[int, Rows]) -> 
             return waiting("unlisted", f"Waits until listed in {roster.file}.", came + _UNLISTED)
         reason = f"Still waits until listed in {roster.file}. Add a line."
         return Verdict("waiting", reason, "never_listed", alert=True)
-    booked = roster.exclude and not roster.ready and person.listed < came
+    booked = roster.exclude and not (roster.ready or person.as_vouched) and person.listed < came
     if booked and moment.settle and moment.now < moment.due(live):
         return waiting(
             "roster_word",

@@ -53,6 +53,7 @@ class Participant:
     labels: list[str] = field(default_factory=list)  # the unnamed labels for which they are held
     rule: str | None = None  # the plan's rule that excludes them, in a few words
     vouched: bool = False  # a person has accepted them
+    as_vouched: bool = False  # and their rows have not changed since
     refused: bool = False  # a person has refused the change that their files now show
     reader: int = READER  # of the accepted scores
     accepted: Reading | None = None

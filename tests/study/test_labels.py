@@ -52,7 +52,7 @@ def test_one_decision_allows_a_label_for_everyone(lab):
     lab.add(1, 2, 3)
     arrive(lab, "a", "filler")
     arrive(lab, "b", "Filler")
-    lab.settle("a", "allow it")
+    lab.settle("a", "no slip")
     lab.exclude("b", "fussy")
     lab.restart()
     arrive(lab, "c", "FILLER ")
@@ -76,5 +76,5 @@ def test_a_slip_of_someone_already_in_a_look_makes_the_next_look_wait(lab):
     for id, extra in [("a", "odl"), ("b", ""), ("c", "")]:
         arrive(lab, id, extra)
     assert lab.looks == [2] and lab.question("a").blocks_looks
-    lab.settle("a", "allow it")
+    lab.settle("a", "no slip")
     assert lab.looks == [2, 3]

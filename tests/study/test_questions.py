@@ -79,6 +79,19 @@ def test_every_way_that_is_offered_settles_the_question(tmp_path, kind):
         assert not lab.question("p1"), way.label
 
 
+@pytest.mark.parametrize("parts", [1, 2])
+def test_a_file_can_be_given_to_another_participant_who_cannot_count_yet(tmp_path, parts):
+    lab = Lab(tmp_path, data={"parts": parts})
+    for name in "ab"[:parts]:
+        lab.write(f"{name}.csv", rows("p1", ord(name)))
+    lab.scan()
+    lab.write("b.csv", "p1,new,1O\np1,old,10\n" if parts == 1 else rows("p1", 5))
+    lab.scan()
+    lab.settle("p1", "b.csv is another", new_id="p2")
+    assert lab.question("p2").cause == ("unreadable" if parts == 1 else "parts")
+    assert lab.counted == ["p1"] and not lab.question("p1")
+
+
 def test_a_refusal_covers_one_change_only(tmp_path):
     lab = Lab(tmp_path)
     trouble(lab, "changed")

@@ -157,6 +157,23 @@ def test_only_the_ready_column_signs_a_child_off(tmp_path):
     assert lab.counted == ["a", "b"] and lab.question("a").blocks_looks
 
 
+@pytest.mark.parametrize("doubt", ["unfinished", "too_short", "too_long", "clash"])
+def test_a_decision_made_before_the_roster_signs_off_stands(tmp_path, doubt):
+    lab = patient(tmp_path, trials=4, roster={"file": "log.tsv", "id": "id", "ready": "coded"})
+    lab.write("log.tsv", "a\t\n", header="id\tcoded\n")
+    lab.write("a.csv", rows("a", 1, pairs={"too_long": 4, "clash": 2}.get(doubt, 1)))
+    if doubt == "clash":
+        lab.write("b.csv", rows("a", 5, pairs=2))
+    lab.scan()
+    lab.scan(wait=DAY if doubt == "too_short" else 0)
+    assert lab.question("a").cause == doubt
+    lab.settle("a", "Count a.csv" if doubt == "clash" else "Count them")
+    assert lab.question("a").cause == "not_ready"
+    lab.write("log.tsv", "a\tyes\n", header="id\tcoded\n")
+    lab.scan()
+    assert lab.counted == ["a"] and lab.person("a")["score"] == 1
+
+
 def test_with_review_everyone_waits_to_be_signed_off(tmp_path):
     lab = Lab(tmp_path, data={"review": True})
     lab.add(1, 2, 3)

@@ -18,10 +18,12 @@ from monitor.study.events.rulings import Ruled
 from monitor.study.files import site_label
 from monitor.study.placement import exclusion, fell_short, placed
 from monitor.study.review import admit, set_standing
-from monitor.study.rows import combined, distinct, live_rows
+from monitor.study.rows import combined, current_rows, live_rows
 from monitor.study.state import File, Participant, Rows, StudyState
 from monitor.study.verdict import Verdict
 from monitor.text import fold
+
+_ROSTER = ("unlisted", "never_listed", "not_ready", "roster")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +80,6 @@ def accept(
     """Count a participant's rows as they are now. Returns who they count as."""
     state, plan = draft.state, draft.state.plan
     take = _chosen(state, person, file, whole=new_id is None)
-    named = person.id
     if new_id is not None:
         person = _split(draft, person, take, new_id, signature)
         take = live_rows(state, person) | take
@@ -96,12 +97,16 @@ def accept(
         _vouch(draft, person, take, signature)
         set_standing(draft, person, fell_short(result), void=True)
         return person
+    if new_id is not None and (reading.problem or reading.shortfall):
+        return person  # held or excluded under the new id, like anyone else
     if reading.problem or reading.shortfall:
-        raise SeqmonError(f"{named} cannot be counted. {reading.problem or reading.shortfall}")
+        raise SeqmonError(f"{person.id} cannot be counted. {reading.problem or reading.shortfall}")
     verdict = placed(
         plan, person, reading, Verdict("included", counts=True, take=take, reading=reading)
     )
-    if not verdict.take and new_id is None:
+    # The roster may keep them waiting all the same, but the decision must settle something.
+    settles = not person.accepted and len(take) == plan.data.parts and person.cause not in _ROSTER
+    if not (verdict.take or settles or new_id is not None):
         raise SeqmonError(f"{person.id} cannot be counted. {verdict.reason}")
     _vouch(draft, person, take, signature)
     as_before = (
@@ -177,7 +182,7 @@ def _chosen(
             raise SeqmonError(f"{file.name} has no readable rows for {person.id}.")
         if parts == 1 or not whole:
             return {file.serial: person.rows[file.serial]}
-    live = distinct(state, live_rows(state, person))
+    live = current_rows(state, person)
     if not live:
         raise SeqmonError(f"No readable file in the folder has rows for {person.id}.")
     if len(live) > parts:

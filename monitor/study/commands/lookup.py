@@ -61,7 +61,7 @@ def find(state: StudyState, id: str) -> Participant:
     """The participant with this id."""
     if fold(id) in state.by_key:
         return state.participants[state.by_key[fold(id)]]
-    near = [key for key in state.by_key if alike(key, id)]
+    near = [key for key in state.by_key if alike(key, id) or key.partition("/")[2] == fold(id)]
     near = near or get_close_matches(fold(id), state.by_key, n=1)
     hint = f" Did you mean {state.participants[state.by_key[near[0]]].id}?" if near else ""
     raise SeqmonError(f"There is no participant {id!r}.{hint} `seqmon status` lists the ids.")

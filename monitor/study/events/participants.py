@@ -49,7 +49,8 @@ class RowsRead(ParticipantEvent):
 
     def fold(self, state: StudyState) -> None:
         person = state.revisit(self.participant)
-        person.refused = person.refused and self.anew
+        if not self.anew:
+            person.refused = person.as_vouched = False
         if person.first_seen is None:
             person.first_seen = self.at
         if self.reading is None:
@@ -223,7 +224,7 @@ class Accepted(ParticipantEvent, Decision):
     def fold(self, state: StudyState) -> None:
         person = state.revisit(self.participant)
         person.vouched, person.in_time = True, state.deadline_passed is not None
-        person.refused = False
+        person.refused, person.as_vouched = False, True
 
 
 @recorded
