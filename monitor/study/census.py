@@ -93,7 +93,8 @@ class Census:
 
     def _median_without(self, own: int | None) -> float | None:
         numbers, reached = self._ranks
-        others = (reached[-1] if reached else 0) - (own is not None)
+        everyone = reached[-1] if reached else 0
+        others = everyone if own is None else everyone - 1
         if others < FEWEST:
             return None
 

@@ -2,7 +2,7 @@
 
 from monitor.score.reading import Reading
 from monitor.study.moment import Moment
-from monitor.study.rows import live_rows
+from monitor.study.rows import TELLING, live_rows
 from monitor.study.state import Participant, Rows, StudyState
 from monitor.study.verdict import Verdict, held
 
@@ -81,7 +81,7 @@ def former_owner(state: StudyState, live: dict[int, Rows], reading: Reading) -> 
         return None
     # A few rows can be alike by chance, so then only an edit of the same sheet is suspect.
     same_sheet = any(serial in live for serial, _ in other.sources)
-    return other if same_sheet or reading.rows >= 4 else None
+    return other if same_sheet or reading.rows >= TELLING else None
 
 
 def rows_moved(name: str) -> Verdict:

@@ -10,6 +10,7 @@ from monitor.study.common_cause import is_common
 from monitor.study.draft import Draft
 from monitor.study.events.files import FileRead, FileRenamed, FileStanding
 from monitor.study.events.participants import RosterRowRead, RowsGone, RowsRead
+from monitor.study.rows import TELLING
 from monitor.study.state import READER, File, FileStatus, StudyState
 from monitor.text import fold
 
@@ -17,6 +18,9 @@ DOUBT = (
     "This folder holds none of the files that the study has counted, so it may belong to another "
     "experiment. If it does, give that study file its own `study` id."
 )
+# With ids by row, two sheets are versions of one if they begin alike and share so many different
+# rows, or run in step for so long. If most rows are shared but in other places, the later is held.
+_SHARED, _IN_STEP, _MOST = 3, 12, 0.8
 
 
 class Version(NamedTuple):
@@ -131,7 +135,7 @@ def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
     rows = [reading.whole_row for reading in content.readings]
     if not rows or rows[0] is None:
         return label, content
-    sharing = [state.by_row.get(row or "", ()) for row in set(rows)] if len(rows) >= 3 else []
+    sharing = [state.by_row.get(row or "", ()) for row in set(rows)] if len(rows) >= _SHARED else []
     for sheet in (state.files[serial] for serial in sorted(set[int]().union(*sharing))):
         if sheet.site != version.site:
             continue
@@ -140,9 +144,9 @@ def _label(state: StudyState, version: Version) -> tuple[str, FileReading]:
             for serial in sheet.members.values()
         ]
         overlap, common = min(len(rows), len(known)), len(set(rows) & set(known))
-        if rows[:overlap] == known[:overlap] and (overlap >= 12 or common >= 3):
+        if rows[:overlap] == known[:overlap] and (overlap >= _IN_STEP or common >= _SHARED):
             return sheet.label, content
-        if common >= max(3, 0.8 * overlap):
+        if common >= max(_SHARED, _MOST * overlap):
             problem = (
                 f"Most of its rows are also in {sheet.name}, but not in the same places. With "
                 "`participant: {row: true}`, keep one sheet and only add rows at its end."
@@ -193,7 +197,9 @@ def _take_rows(draft: Draft, file: File, readings: list[Reading], *, fresh: bool
 
 def _renamed(reading: Reading, newcomers: dict[str, list[str]]) -> bool:
     """Whether only the id was corrected. A few rows can be alike by chance."""
-    return any(reading.rows >= 4 or alike(id, reading.id) for id in newcomers.get(reading.mark, ()))
+    return any(
+        reading.rows >= TELLING or alike(id, reading.id) for id in newcomers.get(reading.mark, ())
+    )
 
 
 def forget(draft: Draft, file: File, reason: str) -> None:

@@ -45,18 +45,18 @@ def placed(plan: Plan, person: Participant, reading: Reading, verdict: Verdict) 
         excluded.group, excluded.cell = person.group, person.cell
         return excluded
     group, cell = (row and row.group) or reading.group, (row and row.cell) or reading.cell
-    verdict.group, verdict.cell = group, cell
-    for what, found, labels in (("group", group, plan.groups), ("cell", cell, plan.stopping.cells)):
-        if labels:
-            label = match(found, labels)
-            setattr(verdict, what, label)
-            if label is None:
-                name = "counterbalancing cell" if what == "cell" else what
-                return misplaced(
-                    person,
-                    f"The {name} is {repr(found) if found else 'empty'}, which is not one of "
-                    f"{', '.join(labels)}. Correct it.",
-                )
+    cells = plan.stopping.cells
+    for what, found, labels in (
+        ("group", group, plan.groups),
+        ("counterbalancing cell", cell, cells),
+    ):
+        if labels and match(found, labels) is None:
+            return misplaced(
+                person,
+                f"The {what} is {repr(found) if found else 'empty'}, which is not one of "
+                f"{', '.join(labels)}. Correct it.",
+            )
+    verdict.group, verdict.cell = match(group, plan.groups) or group, match(cell, cells) or cell
     return verdict
 
 

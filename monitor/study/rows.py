@@ -7,6 +7,9 @@ from monitor.score.reading import Reading
 from monitor.score.scoring import combine
 from monitor.study.state import Participant, Rows, StudyState
 
+TELLING = 4  # fewer rows than this can be alike in two participants by chance
+_TELLING_ALONE = 8  # the same, where nothing else suggests that a file is a copy
+
 
 def live_rows(state: StudyState, person: Participant) -> dict[int, Rows]:
     """Their rows in files that are there, readable and not passed over by a decision."""
@@ -27,7 +30,10 @@ def distinct(state: StudyState, live: dict[int, Rows]) -> dict[int, Rows]:
         if not any(
             other.reading.mark == rows.reading.mark
             and other.reading.same_result(rows.reading)
-            and (rows.reading.rows >= 8 or min(len(members), len(state.files[f].members)) > 2)
+            and (
+                rows.reading.rows >= _TELLING_ALONE
+                or min(len(members), len(state.files[f].members)) > 2
+            )
             for f, other in kept.items()
         ):
             kept[serial] = rows

@@ -44,7 +44,9 @@ def assess(moment: Moment, person: Participant) -> Verdict:
     verdict = _roster_wait(moment, person, verdict.take) or placed(
         state.plan, person, reading, verdict
     )
-    return (verdict.take and _last_wait(moment, person, reading)) or verdict
+    if not verdict.take:
+        return verdict
+    return _last_wait(moment, person, reading) or verdict
 
 
 def _second_thoughts(

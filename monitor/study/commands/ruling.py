@@ -25,7 +25,7 @@ class Ruling(Naming):
 
     def run(self, draft: Draft, context: Context) -> None:
         state = draft.state
-        if self.data + self.not_data + (self.withdraw is not None) != 1:
+        if [self.data, self.not_data, self.withdraw is not None].count(True) != 1:
             raise UsageError("Give one of --data, --not-data and --withdraw KIND.")
         if self.withdraw is not None:
             draft.add(Ruled(data=None, ruling=_in_force(state, self.withdraw)), context.signature)
