@@ -83,6 +83,8 @@ class FormulaSheet(Sheet):
         return self._make(name)[1] if self.is_derived(name) else ()
 
     def percent_doubts(self, name: str, limit: float, key: str | None) -> tuple[Doubt, ...]:
+        if not self.derived:
+            return self.plain.percent_doubts(name, limit, key)
         names = {fold(name): name}
         for derived, formula in reversed(list(self.derived.items())):  # each before those it uses
             if names.pop(derived, None):

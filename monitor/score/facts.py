@@ -24,7 +24,7 @@ def sample_sd(values: list[float]) -> float:
     return math.dist(values, [mean] * len(values)) / math.sqrt(len(values) - 1)
 
 
-_SUMMARIES: dict[str, Callable[[list[float]], float]] = {
+SUMMARIES: dict[str, Callable[[list[float]], float]] = {
     "mean": lambda values: math.fsum(values) / len(values),
     "median": median,
     "sd": sample_sd,
@@ -120,7 +120,7 @@ class Participants(FormulaSheet):
         else:
             values, doubts = self.rows.evaluate(operand)
         self.row_doubts += [doubt.among(meets) for doubt in doubts]
-        chosen = meets & ~np.isnan(values)
+        chosen = (meets & ~np.isnan(values)).nonzero()[0]
         each = by_owner(self.rows.owners[chosen], values[chosen].tolist(), self.size)
         return Numbers(np.array([_summary(node.kind, own) for own in each], np.float64))
 
@@ -129,7 +129,7 @@ def _summary(kind: str, values: list[float]) -> float:
     if not values and kind not in ("sum", "count"):
         return math.nan
     try:
-        return _SUMMARIES[kind](values)
+        return SUMMARIES[kind](values)
     except OverflowError:
         return math.nan
 

@@ -169,8 +169,9 @@ def _function(name: str) -> str:
         raise ValueError(
             f"The formula calls {name[:40]}(), which is unknown. Did you mean {meant}()?"
         )
-    known = ", ".join(_FUNCTIONS)
-    raise ValueError(f"The formula calls {name[:40]}(), which is unknown. There are: {known}.")
+    hint = "If it is part of a column's name, put the whole name in `backticks`. "
+    hint += f"The functions are {', '.join(_FUNCTIONS)}."
+    raise ValueError(f"The formula calls {name[:40]}(), which is unknown. {hint}")
 
 
 def _convert(node: ast.expr, leaves: dict[str, Node], depth: int) -> Node:

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.keys import nearest
 from monitor.numerals import Marks, label_key
 from monitor.read.columns import Column, Table
 from monitor.read.missing import quoted
@@ -23,6 +22,7 @@ from monitor.score.sources import spelt_as
 from monitor.score.step import Excluded, Trials, Unscorable
 from monitor.text import fold
 
+_NO_SCORE = "no score"  # begins the cause of a problem that lies in no one cell
 _FILES = "This participant's files"
 
 
@@ -44,7 +44,9 @@ def give_scores(recipe: Recipe, reading: Reading, trials: Sequence[Trials], plac
 
 
 def _problem(failure: Unscorable, place: str) -> Problem:
-    return Problem(f"no score by {failure.key or 'value'}", f"{place}: {failure}", key=failure.key)
+    return Problem(
+        f"{_NO_SCORE} by {failure.key or 'value'}", f"{place}: {failure}", key=failure.key
+    )
 
 
 def note_facts(
@@ -53,7 +55,8 @@ def note_facts(
     """Work out the formulas that this file settles, and keep the cells that the others need."""
     if not recipe.joined and not recipe.formulas:
         return
-    count, waiting = len(readings), dict[str, tuple[FormulaSheet, str]]()
+    count = len(readings)
+    waiting: dict[str, tuple[FormulaSheet, str]] = {}
     absent = [name for name in recipe.joined if not people.sheet.has(name)]
     for fact, (text, index) in recipe.formulas.items():
         sheet, columns = sheets[index], parse_formula(text).columns
@@ -65,8 +68,7 @@ def note_facts(
             reading.facts[fact] = value
     if recipe.data.parts == 1 and not absent:
         return
-    header = {fold(name): name for name in people.sheet.table.header}
-    hints = {fold(name): header[near] for name in absent if (near := nearest(name, header))}
+    hints = people.sheet.hints(absent)
     for reading, rows in zip(readings, people.count(people.sheet.everywhere()), strict=True):
         reading.pending, reading.hints = rows, hints
     for key, (sheet, name) in waiting.items():
@@ -117,7 +119,7 @@ def conclude(recipe: Recipe, reading: Reading, place: str) -> None:
             undecided = failure if index in recipe.deciding else undecided
     reading.scores = tuple(scores)
     reading.facts = {fact: facts[fact] for fact in sorted(recipe.kept_facts)}
-    if reading.shortfall and reading.trouble and reading.trouble.cause.startswith("no score"):
+    if reading.shortfall and reading.trouble and reading.trouble.cause.startswith(_NO_SCORE):
         reading.problem = reading.trouble = None  # they are out, whatever their score
     if undecided and not (reading.shortfall or reading.uncoded or reading.problem):
         reading.hold(_problem(undecided, place))

@@ -129,8 +129,6 @@ class People:
 
         It does not, if they have all their rows without it, unless it lies in the midst of them.
         """
-        if self.alone:
-            return
         rows = (used & (self.owners < 0)).nonzero()[0].tolist()
         owned = (self.owners >= 0).nonzero()[0]
         if rows and not len(owned):

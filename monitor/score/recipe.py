@@ -21,7 +21,7 @@ from monitor.score.steps.condition import Condition
 from monitor.score.steps.covariates import Covariates
 from monitor.score.steps.derive import Derive
 from monitor.score.steps.outliers import LookOutliers
-from monitor.score.words import LabelIndex
+from monitor.score.unnamed_labels import LabelIndex
 from monitor.stats.models.kind import Kind
 from monitor.text import fold
 
@@ -70,13 +70,13 @@ class Recipe:
         alike = [(plan.measure(i), task.needs) for i, task in enumerate(self.tasks)]
         self.pass_of = [alike.index(each) for each in alike]
         self.passes = list(dict.fromkeys(self.pass_of))
-        self.first = self.pass_of[plan.deciding[0]]
+        self.first = self.pass_of[plan.deciding[0]]  # its rows are those that readings count
         conditions = {
             index: step.condition
             for index, task in enumerate(self.tasks)
             if (step := task.step(Condition)).applies(task) and step.condition
         }
-        self.condition = conditions.get(self.first)
+        self.condition = conditions.get(self.first)  # if its rows' labels give its conditions
 
         # The analysis whose rows settle the group, and whose groups the looks balance.
         in_turn = (*plan.deciding, *self.passes)
@@ -92,9 +92,10 @@ class Recipe:
 
         # In an analysis that derives its own columns, the same formula may mean another thing.
         derived = [task.step(Derive).derive for task in self.tasks]
-        self._deriver = [derived.index(each) for each in derived]
+        self._deriver = [derived.index(each) for each in derived]  # the first that derives alike
         asked = [(text, i) for i, task in enumerate(self.tasks) for text in task.columns.formulas]
         asked += [(data.finished, self.first)] if data.finished else []
+        # By its key in `Reading.facts`: each formula, and the pass in whose sheet it is worked out.
         self.formulas = {self.fact(i, text): (text, self.pass_of[i]) for text, i in asked[::-1]}
         self.kept_facts = {  # those that a look needs
             self.fact(i, text)
@@ -106,8 +107,9 @@ class Recipe:
         about = [name for source in sources if source for name in source.columns]
         about += filter(None, [data.order])
         labelling = [name for source in conditions.values() for name in source.columns]
+        # The columns that a star in `value` never matches, since they have another job.
         self.taken = frozenset(map(fold, [*about, *labelling, *self.factors, *data.covariates]))
-        self.joined = self._joined()
+        self.joined = self._joined()  # may be in the roster instead of the files
         self.labels = LabelIndex(
             {index: self.tasks[index].columns.tests for index in self.passes},
             sorted(self.formulas.values()),

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from monitor.keys import nearest
 from monitor.numerals import label_key
 from monitor.read.missing import missing_keys, quoted
 from monitor.read.problems import Problem
@@ -113,11 +112,7 @@ class _Lines:
         self.marks = people.whole_rows()
         plain = FormulaSheet(sheet, people.owners, {}, {})
         self.further = {fold(x): kept_cells(plain, x) for x in recipe.joined if sheet.has(x)}
-        header = {fold(name): name for name in sheet.table.header}
-        absent = (name for name in recipe.joined if not sheet.has(name))
-        self.hints = {
-            fold(name): header[near] for name in absent if (near := nearest(name, header))
-        }
+        self.hints = sheet.hints(recipe.joined)
 
     def line(self, row: int) -> RosterRow:
         """One row."""

@@ -10,8 +10,8 @@ from pydantic import model_validator
 from monitor.keys import Bare, Labels, Number, Section, key
 from monitor.numerals import label_key
 from monitor.read.missing import Key
+from monitor.score.formula_text import any_of
 from monitor.score.sheet import Floats, Mask
-from monitor.score.wording import any_of
 
 LIMITS = "Write a limit as {above: 0}, {below: 0}, {min: 0} or {max: 0}."
 LIST_SIGN = re.compile(r"[,;|\[]")
@@ -104,6 +104,8 @@ class Rule(Section):
             return any_of(self.values) if self.values else " and ".join(parts)
         if self.values:
             return f"not {any_of(self.values)}"
+        if self.min is not None and self.max is not None and len(parts) == 2:
+            return f"outside {self.min:.10g} to {self.max:.10g}"
         return " or ".join(f"not {part}" for part in parts)
 
     @cached_property

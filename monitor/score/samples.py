@@ -1,4 +1,4 @@
-"""What a look takes from its participants' readings, and who is left out of it or of the study."""
+"""What a look takes from its participants' readings, and who is left out of it."""
 
 import math
 from collections.abc import Sequence
@@ -67,13 +67,3 @@ def outliers(plan: Plan, index: int, members: Sequence[Member]) -> list[int]:
                 values.append(value)
                 groups.append("_".join(level for factor, level in listed if factor.levels))
     return [positions[at] for at in rule.among(values, groups)]
-
-
-def left_out_by_keep(readings: Sequence[Reading]) -> list[str | None]:
-    """For each, the column by which `keep` leaves them out whole, as of another experiment.
-
-    That is a column in which `keep` parts nobody's rows. In one such as `phase`, where it does,
-    someone without a kept row is a participant who did not get that far.
-    """
-    split = {name for reading in readings for name in reading.split}
-    return [next((name for name in each.outside if name not in split), None) for each in readings]

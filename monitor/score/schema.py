@@ -26,13 +26,13 @@ from monitor.keys import (
 from monitor.numerals import label_key
 from monitor.read.missing import MISSING, missing_keys
 from monitor.score.formula import parse_formula
+from monitor.score.formula_text import any_of, in_words, named
 from monitor.score.sources import Distinct, LabelSource, Source
 from monitor.score.step import Task
 from monitor.score.steps import STEPS
 from monitor.score.steps.require import Test
 from monitor.score.steps.value import TrialValues
 from monitor.score.transforms import Transform
-from monitor.score.wording import any_of, in_words, named
 from monitor.stats.models.kind import Kind
 from monitor.stats.observations import Layout, Needs
 from monitor.stats.reference import Reference
@@ -254,7 +254,8 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
         if task.needs.choice is not None:
             what = f"Each participant has one choice, which is read from {quantities[1]}."
         elif task.needs.trial_columns is not None:
-            what = f"The value of each trial is {quantities[max(len(quantities) - 2, 0)]}."
+            trial = quantities[-2]  # the last is its summary, which such a test does not use
+            what = f"The value of each trial is {trial}."
         elif self._a_column_each(task) and not self.transforms:
             one_row = self.trials == 1 or self.participant.row
             what = "" if one_row else f"Over several rows, their {self.summary} is taken."
@@ -278,8 +279,11 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
         for name, site in self.sites.items():
             if site.factor != 1:
                 yield f"Values from {named(name)} are multiplied by {site.factor:g}."
-        if self.review or (self.roster and self.roster.ready):
-            yield "Each participant is counted only after being signed off."
+        if self.roster and self.roster.ready:
+            column = named(self.roster.ready.column)
+            yield f"Each participant is counted only once signed off under {column} on the roster."
+        if self.review:
+            yield "Each participant is counted only after being reviewed and accepted."
 
     def describe_score(self, analysis: Kind) -> str:
         """What an analysis's own steps do with the summaries; empty if it has no such keys."""

@@ -145,7 +145,8 @@ def _readings(recipe: Recipe, passes: Passes, people: People) -> list[Reading]:
     counted, filled, wanted = count(first.counted), count(first.filled), count(first.wanted)
     coded = count(first.wanted & first.filled)
     dropped = {rule: count(rows) for rule, rows in first.dropped.items()}
-    chosen = {name: (count(rows), count(~rows)) for name, rows in first.chosen.items()}
+    chosen = {name: count(rows) for name, rows in first.chosen.items()}
+    sizes = count(people.sheet.everywhere())
     words = recipe.labels.unnamed(passes, people)
     whole_rows = people.whole_rows() if recipe.data.participant.row else None
     fingerprints = _fingerprints(list(passes.values()), people.owners, len(people.ids))
@@ -158,8 +159,8 @@ def _readings(recipe: Recipe, passes: Passes, people: People) -> list[Reading]:
             uncoded=not coded[person] and bool(wanted[person] or not filled[person]),
             words=words.get(person, ()),
             dropped={rule: n[person] for rule, n in dropped.items() if n[person]},
-            outside=[name for name, (met, _) in chosen.items() if not met[person]],
-            split=[name for name, (met, rest) in chosen.items() if met[person] and rest[person]],
+            outside=[name for name, met in chosen.items() if not met[person]],
+            split=[name for name, met in chosen.items() if 0 < met[person] < sizes[person]],
             fingerprint=fingerprints[person],
         )
         for person, id in enumerate(people.ids)
@@ -177,6 +178,8 @@ def _hold_doubts(recipe: Recipe, passes: Passes, people: People, readings: list[
     for rows in passes.values():
         for doubt in (*rows.doubts, *(doubt.among(rows.used) for doubt in rows.doubts_if_used)):
             people.hold(doubt)
+    if people.alone:
+        return
     needed = recipe.data.trials or _rows_each(passes[recipe.first], people, used)
     complete = {person for person, found in enumerate(readings) if needed and found.rows >= needed}
     people.hold_strays(used, complete)
@@ -188,7 +191,8 @@ def _rows_each(first: Rows, people: People, used: Mask) -> int | None:
     if count < 3 or (first.task.needs.cells and first.by_row):
         return None
     strays = np.count_nonzero(used & (people.owners < 0))
-    return 1 if np.count_nonzero(people.owners >= 0) == count > 2 * strays else None
+    one_each = np.count_nonzero(people.owners >= 0) == count
+    return 1 if one_each and 2 * strays < count else None
 
 
 def _place(recipe: Recipe, passes: Passes, people: People, readings: list[Reading]) -> None:

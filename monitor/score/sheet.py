@@ -1,12 +1,13 @@
 """A table as one site's plan sees it: the plan's column names, numbers, and doubts about rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.keys import nearest
 from monitor.numerals import label_key
 from monitor.read.columns import Column, Table
 from monitor.read.missing import Key, missing_keys, quoted
@@ -77,13 +78,23 @@ class Sheet:
         """Whether there is a column that the plan calls `name`."""
         return self._local(name) in self.table
 
+    def hints(self, names: Iterable[str]) -> dict[str, str]:
+        """For each of these columns that is not there, by folded name: the nearest that is."""
+        header = {fold(name): name for name in self.table.header}
+        absent = (name for name in names if not self.has(name))
+        return {fold(name): header[near] for name in absent if (near := nearest(name, header))}
+
     def column(self, name: str) -> Column:
         """The column that the plan calls `name`."""
         return self.table[self._local(name)]
 
     def everywhere(self) -> Mask:
         """A new mask of all rows."""
-        return ~np.zeros(self.size, np.bool_)
+        return ~self.nowhere()  # quicker than np.ones, which matters in thousands of small files
+
+    def nowhere(self) -> Mask:
+        """A new mask of no rows."""
+        return np.zeros(self.size, np.bool_)
 
     def problem(
         self,

@@ -71,6 +71,16 @@ class Columns(NamedTuple):
     formulas: Sequence[str] = ()  # worked out for each participant, with the roster, for `on_facts`
     every: bool = False  # only the file's header can tell which
 
+    @classmethod
+    def joined(cls, several: Sequence["Columns"]) -> "Columns":
+        """What several steps read between them."""
+        lists: dict[str, Any] = {
+            name: [item for each in several for item in getattr(each, name)]
+            for name in cls._fields
+            if name != "every"
+        }
+        return cls(**lists, every=any(each.every for each in several))
+
 
 class Step(Section):
     """One step from rows to scores. Its fields are its study-file keys, each with a default."""
@@ -111,7 +121,7 @@ class Step(Section):
     def on_facts(self, facts: Facts, task: "Task") -> None:
         """Judge one participant by its formulas. May raise Excluded or Unscorable."""
 
-    # Its words, in the manner of monitor.score.wording
+    # Its words, in the manner of monitor.score.formula_text
 
     def quantity(self, so_far: str) -> str:
         """The name of what is measured once the step has acted, such as: the mean of “rt”."""
@@ -148,8 +158,7 @@ class Task:
         self.labels = needs.groups if self.gives_group else needs.cells
         self.slots = {label_key(label): i % self.width for i, label in enumerate(self.labels)}
         self.steps = [step for step in steps if step.applies(self)]
-        *lists, every = zip(*(step.reads(self) for step in self.steps), strict=True)
-        self.columns = Columns._make([*(list(chain(*each)) for each in lists), any(every)])
+        self.columns = Columns.joined([step.reads(self) for step in self.steps])
         in_unit = () if self.factor == 1 else self.columns.in_unit
         self.factors = dict.fromkeys(map(fold, in_unit), self.factor)
 
@@ -191,7 +200,7 @@ class Rows:
         self.by_row = False  # whether the rows' labels, not columns or areas, give the conditions
         self.groups: Labelled | None = None  # each row's group, where its filled column gives it
         self.series: list[Series] = []
-        self.used = ~everywhere  # the rows that give a trial, or might
+        self.used = sheet.nowhere()  # the rows that give a trial, or might
         self.valued = everywhere  # those that have a value, kept or not
         self.filled = everywhere  # those with anything in a value's place, if only "NA"
         self.counted = everywhere  # towards `data.trials`
@@ -207,16 +216,16 @@ class Rows:
     @property
     def wanted(self) -> Mask:
         """The kept rows in the analysis's conditions."""
-        return self.kept & (self.slots >= 0) if self.ignored else self.kept
+        return self.kept & (self.slots >= 0) if self.by_row else self.kept
 
-    def keep(self, passed: Mask, rule: str, slips: frozenset[str] = frozenset()) -> None:
+    def keep(self, passed: Mask, rule: str, label_columns: frozenset[str] = frozenset()) -> None:
         """Drop the rows that have not passed, and count them under the rule's name.
 
-        `slips` are the folded names of columns in which a mistyped label would fail this test.
+        `label_columns` are the folded names of columns in which a mistyped label would fail this test.
         """
         self.dropped[rule] = dropped = self.kept & ~passed
         self.tally[f"dropped by {rule}"] = int(np.count_nonzero(dropped))
-        self.passed.append((passed, slips))
+        self.passed.append((passed, label_columns))
         self.kept = self.kept & passed
 
     def doubt_values(self, is_wrong: Callable[[Floats], Mask], key: str, fix: str) -> None:
@@ -227,7 +236,7 @@ class Rows:
 
     def _doubt(self, series: Series, wrong: Mask, key: str, fix: str) -> Doubt:
         found = dict(zip(series.rows[wrong].tolist(), series.values[wrong].tolist(), strict=True))
-        mask, problem = ~self.sheet.everywhere(), self.sheet.problem
+        mask, problem = self.sheet.nowhere(), self.sheet.problem
         mask[list(found)] = True
         cause = f"value against {key}"
         return Doubt(

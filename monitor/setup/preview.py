@@ -13,7 +13,6 @@ from monitor.plan.schema import Plan
 from monitor.read.missing import quoted
 from monitor.score.participants import is_finished, judged
 from monitor.score.reading import FileReading, Reading
-from monitor.score.samples import left_out_by_keep
 from monitor.stats.observations import Observation
 from monitor.study.dry_run import Rehearsal
 from monitor.study.looks.evidence import sample_of
@@ -104,12 +103,10 @@ class DryRun:
         tested = [person for person in state.participants.values() if person.rows]
         readings = [_reading(plan, state, person) for person in tested]
         people, exclusions = {}, Counter[str]()
-        for person, reading, column in zip(
-            tested, readings, left_out_by_keep(readings), strict=True
-        ):
-            people[person.serial] = found = _person(plan, person, reading, column)
+        for person, reading in zip(tested, readings, strict=True):
+            people[person.serial] = found = _person(plan, person, reading)
             if found.status == "excluded":
-                exclusions[reading.rule or "the roster or data.exclude"] += 1
+                exclusions[reading.rule or "a reason on the roster, or their id"] += 1
         tally = _total(content.tally for content in contents)
         if plan.data.parts > 1:  # trials are trimmed and paired only once their files are joined
             joined = _total(reading.dropped for reading in readings)
@@ -145,11 +142,9 @@ def _reading(plan: Plan, state: StudyState, person: Participant) -> Reading:
     return judged(plan, combined(plan, live), person.roster)
 
 
-def _person(plan: Plan, person: Participant, reading: Reading, column: str | None) -> PersonPreview:
-    if column and person.status == "excluded":
-        return PersonPreview(
-            person.id, "left out", f"data.keep takes none of their rows by {column}."
-        )
+def _person(plan: Plan, person: Participant, reading: Reading) -> PersonPreview:
+    if person.cause == "other_experiment":
+        return PersonPreview(person.id, "left out", person.reason)
     reason = person.reason
     if person.status == "included" and is_finished(plan, reading) is False:
         so_far = (

@@ -48,7 +48,7 @@ def test_whatever_the_daemon_would_hold_fails_the_check(tmp_path):
 def test_reused_ids_point_to_file_names_and_commands_can_be_pasted(tmp_path):
     files = {f"s{n}.csv": HEADER + rows(f"child {n % 3}", n) for n in range(6)}
     _, text = check(tmp_path, files)
-    assert 'toy.yaml "child 1" --file' in text and "{filename:" in text
+    assert ' "child 1" --file' in text and "{filename:" in text
 
 
 def test_an_edit_of_a_locked_plan_is_shown_as_not_in_force(tmp_path):
@@ -58,7 +58,7 @@ def test_an_edit_of_a_locked_plan_is_shown_as_not_in_force(tmp_path):
     _, text = check(tmp_path, exclude=["pilot*"])
     assert "only after `seqmon amend " in text
     assert (
-        "toy.yaml --reason TEXT`:\n  data.exclude: not set to [pilot*]\n  stopping.max_n: 8 to 10\n"
+        " --reason TEXT`:\n  data.exclude: not set to [pilot*]\n  stopping.max_n: 8 to 10\n"
     ) in text
 
 

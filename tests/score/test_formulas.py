@@ -5,7 +5,7 @@ import math
 import pytest
 
 from monitor.score.formula import parse_formula
-from monitor.score.wording import in_words
+from monitor.score.formula_text import in_words
 from tests.support.scoring import SINGLE, make_plan, outcomes, read
 
 

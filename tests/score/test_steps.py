@@ -10,7 +10,7 @@ from monitor.plan.schema import Plan
 from monitor.score.participants import combine, is_finished
 from monitor.score.reading import Reading
 from monitor.score.recipe import recipe_for
-from monitor.score.samples import left_out_by_keep, observation, outliers
+from monitor.score.samples import observation, outliers
 from monitor.score.scoring import read_file
 from tests.support.scoring import GROUPS, PAIRED, SINGLE, make_plan, outcomes, read
 
@@ -247,7 +247,17 @@ def test_trials_are_the_labelled_rows_up_to_the_last_value():
 def test_another_experiment_is_told_from_a_child_who_did_not_get_far():
     text = "id,exp,phase,x p,1,warm,1 p,1,test,1 q,1,warm,1 r,2,warm,1 r,2,test,1"
     readings = read(text, SINGLE, keep={"exp": 1, "phase": "test"}).readings
-    assert left_out_by_keep(readings) == [None, None, "exp"]
+    assert [(x.outside, x.split) for x in readings] == [
+        ([], ["phase"]),
+        (["phase"], []),
+        (["exp"], ["phase"]),
+    ]
+
+
+def test_fixation_rows_are_not_counted_as_errors():
+    content = read("id,c,x,ok p,,, p,a,1,1 p,,, p,b,1,1 p,,, p,b,1,0", keep={"ok": 1})
+    assert content.readings[0].dropped == {"keep.ok": 1}
+    assert (content.tally["without a condition label"], content.ignored_labels) == (3, {})
 
 
 def test_a_locked_plan_reads_a_file_just_as_the_typed_one_does():

@@ -30,12 +30,13 @@ def reduce_samples(gaze: Gaze, rows: Rows) -> None:
         on = [samples.long_looks(mask, gaze.min_look) for mask in on]
 
     # A trial has two units, since the condition may change within it (before and after naming).
+    size = 2 * len(samples.starts)
+
     def with_units(mask: Mask) -> tuple[Index, Index]:
         chosen = mask.nonzero()[0]
         counts = np.diff(np.searchsorted(chosen, samples.starts), append=len(chosen))
         return chosen, np.repeat(np.arange(0, size, 2), counts) + second[chosen]
 
-    size = 2 * len(samples.starts)
     tracked, unit = with_units(scored & ~lost)
     n_tracked = np.bincount(unit, minlength=size)
     n_lost = np.bincount(with_units(scored & lost)[1], minlength=size)

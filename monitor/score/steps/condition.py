@@ -10,12 +10,12 @@ import numpy as np
 from monitor.keys import Problem, key, nearest
 from monitor.numerals import label_key
 from monitor.read.missing import quoted
-from monitor.score.sheet import Index
+from monitor.score.formula_text import any_of, named
+from monitor.score.sheet import Index, Mask
 from monitor.score.sources import LabelSource
 from monitor.score.step import Columns, LabelTest, Rows, Step, Task
 from monitor.score.steps.gaze import GazeTrials
 from monitor.score.steps.value import TrialValues
-from monitor.score.wording import any_of, named
 from monitor.text import fold
 
 _LEVEL = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|[^\W_]+")  # inc_high, IncHigh, a1b2
@@ -86,10 +86,10 @@ class Condition(Step):
             slot >= 0 or not sheet.is_missing(text)
             for text, slot in zip(written, slots, strict=True)
         ]
-        rows.counted = rows.counted & np.array(labelled)[codes]
+        _count_apart(rows, np.array(labelled)[codes])
         counts = np.bincount(codes[rows.kept], minlength=len(slots)).tolist()
-        for text, slot, count in zip(written, slots, counts, strict=True):
-            if count and slot < 0:
+        for text, slot, count, has_label in zip(written, slots, counts, labelled, strict=True):
+            if count and slot < 0 and has_label:
                 rows.ignored[text] = rows.ignored.get(text, 0) + count
         if task.needs.cells != task.analysis.needs.cells:
             _doubt_names(rows, labels, codes, slots)
@@ -119,6 +119,16 @@ class Condition(Step):
             "interaction. To contrast the cells' means, write a formula of them in analysis.score, "
             'such as "(a_x - b_x) - (a_y - b_y)".'
         )
+
+
+def _count_apart(rows: Rows, labelled: Mask) -> None:
+    """A row with no label, such as a fixation, is no trial, so it is no error or outlier either."""
+    if unlabelled := len(labelled) - int(np.count_nonzero(labelled)):
+        rows.counted = rows.counted & labelled
+        rows.tally = {"without a condition label": unlabelled} | rows.tally
+        for rule, dropped in rows.dropped.items():
+            rows.dropped[rule] = dropped = dropped & labelled
+            rows.tally[f"dropped by {rule}"] = int(np.count_nonzero(dropped))
 
 
 def _doubt_names(rows: Rows, labels: list[str], codes: Index, slots: list[int]) -> None:

@@ -10,10 +10,10 @@ from pydantic import AfterValidator
 from monitor.keys import Problem, Problems, Text, key
 from monitor.score.calculate import FormulaSheet
 from monitor.score.formula import DEEPEST, KEEPS_UNIT, Formula, Node, RowFormula, parse_formula
+from monitor.score.formula_text import in_words, named
 from monitor.score.sheet import Index, Sheet
 from monitor.score.sources import Distinct
 from monitor.score.step import Columns, LabelTest, Rows, Step, Task
-from monitor.score.wording import in_words, named
 from monitor.text import fold
 
 
@@ -68,6 +68,10 @@ class Derive(Step):
     def sources(self, names: Iterable[str]) -> list[str]:
         """The columns of the file that these columns are, or are made from."""
         return [source for name in names for source in self._sources.get(fold(name), [name])]
+
+    def behind(self, name: str) -> frozenset[str]:
+        """The folded names of a column, and of any that it is made from."""
+        return frozenset(map(fold, [name, *self._sources.get(fold(name), ())]))
 
     def problems(self, task: Task) -> Iterator[Problem]:
         if task.factor != 1 and self._converted(task) is None:

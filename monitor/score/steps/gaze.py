@@ -1,12 +1,12 @@
 """`gaze`: trial values from eye-tracker samples."""
 
 from monitor.keys import key
+from monitor.score.formula_text import in_words, named
 from monitor.score.gaze.keys import Gaze
 from monitor.score.gaze.samples import loss_formula
 from monitor.score.gaze.trials import reduce_samples
 from monitor.score.sources import Source
 from monitor.score.step import Columns, LabelTest, Rows, Step, Task
-from monitor.score.wording import in_words, named
 from monitor.text import fold
 
 

@@ -9,12 +9,12 @@ from monitor.keys import Text, key
 from monitor.numerals import label_key
 from monitor.read.missing import quoted
 from monitor.read.problems import Problem
+from monitor.score.formula_text import named
 from monitor.score.rules import LIST_SIGN, Rule, items_of
 from monitor.score.sheet import Doubt, Mask
 from monitor.score.sources import Distinct, Source
 from monitor.score.step import Columns, LabelTest, Rows, Step, Task
 from monitor.score.steps.derive import Derive
-from monitor.score.wording import named
 from monitor.text import fold
 
 Rules = Annotated[dict[Text, Rule], Distinct]
@@ -64,11 +64,11 @@ class KeepAndDrop(Step):
             for doubt in doubts:
                 passed = passed | doubt.rows
                 rows.doubts_if_used.append(doubt)
-            slips = frozenset[str]()
+            label_columns: frozenset[str] = frozenset()
             if kind == "keep" and rule.values:
                 rows.chosen[name] = passed
-                slips = frozenset(map(fold, [name, *derive.sources([name])]))
-            rows.keep(passed, f"{kind}.{name}", slips)
+                label_columns = derive.behind(name)
+            rows.keep(passed, f"{kind}.{name}", label_columns)
 
     def sentence(self, task: Task) -> str:
         sentences = []

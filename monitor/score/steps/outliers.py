@@ -6,9 +6,9 @@ from typing import ClassVar
 from monitor.keys import Problem, key
 from monitor.score.fences import Fences
 from monitor.score.formula import ParticipantFormula
+from monitor.score.formula_text import in_words
 from monitor.score.step import Columns, Facts, Step, Task, Unscorable
 from monitor.score.steps.summary import LARGEST
-from monitor.score.wording import in_words
 
 
 class Outliers(Fences):

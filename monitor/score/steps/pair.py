@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from monitor.keys import Problem, Texts, key
 from monitor.numerals import label_key
+from monitor.score.formula_text import named
 from monitor.score.step import Columns, Rows, Step, Task, Trials
-from monitor.score.wording import named
 
 
 class Pair(Step):
@@ -22,7 +22,7 @@ class Pair(Step):
         return Columns(per_trial=self.pair)
 
     def on_rows(self, rows: Rows) -> None:
-        trials = ~rows.sheet.everywhere()
+        trials = rows.sheet.nowhere()
         for series in rows.series:
             trials[series.rows] = True
         for name in self.pair:

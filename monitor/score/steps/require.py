@@ -6,9 +6,9 @@ from pydantic import AfterValidator
 
 from monitor.keys import Text, key, listed
 from monitor.score.formula import ParticipantFormula, parse_formula
+from monitor.score.formula_text import in_words, named
 from monitor.score.sources import Distinct
 from monitor.score.step import Columns, Excluded, Facts, Step, Task, Unscorable
-from monitor.score.wording import in_words, named
 
 
 def _a_test(text: str) -> str:

@@ -11,9 +11,9 @@ from monitor.keys import Problem, Text, key
 from monitor.numerals import label_key
 from monitor.score.calculate import OPERATIONS
 from monitor.score.formula import Node, parse_formula
+from monitor.score.formula_text import in_words
 from monitor.score.step import Step, Task, Trials, Unscorable
 from monitor.score.steps.summary import LARGEST
-from monitor.score.wording import in_words
 
 
 def _of_cells(text: str) -> str:

@@ -1,18 +1,12 @@
 """`summary`: one number for each of a participant's conditions."""
 
 import math
-from collections.abc import Callable, Sequence
-from statistics import median
 from typing import Annotated, Literal
 
 from monitor.keys import Word, key
+from monitor.score.facts import SUMMARIES
 from monitor.score.step import Step, Task, Trials, Unscorable
 
-_SUMMARIES: dict[str, Callable[[Sequence[float]], float]] = {
-    "mean": lambda values: math.fsum(values) / len(values),
-    "median": median,
-    "sum": math.fsum,
-}
 TOO_LARGE = "the values are too large to compute with. Correct them."
 LARGEST = 1e100  # so that sums of squares stay finite
 
@@ -28,7 +22,7 @@ class Summary(Step):
         return True
 
     def on_trials(self, trials: Trials) -> None:
-        summarise = _SUMMARIES[self.summary]
+        summarise = SUMMARIES[self.summary]
         try:
             trials.raw_cells = tuple(map(summarise, trials.raw))
         except OverflowError:

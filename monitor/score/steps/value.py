@@ -13,11 +13,11 @@ from monitor.read import problems
 from monitor.read.columns import Unreadable
 from monitor.read.missing import quoted
 from monitor.score.formula import RowFormula, parse_formula
+from monitor.score.formula_text import in_words, named
 from monitor.score.sheet import Cells, Doubt, Index, Mask, Sheet, scaled
 from monitor.score.sources import Labelled
 from monitor.score.step import Columns, LabelTest, Rows, Series, Step, Task
 from monitor.score.steps.gaze import GazeTrials
-from monitor.score.wording import in_words, named
 from monitor.text import fold
 
 
@@ -96,8 +96,9 @@ class TrialValues(Step):
         assert self.value
         task, wanted, slots = rows.task, rows.wanted, rows.slots
         rows.fingerprint.append(np.where(wanted, slots, -1))
-        rows.valued = rows.filled = rows.used
-        whole, by_group = rows.sheet.everywhere(), dict[str, Mask]()
+        rows.valued = rows.filled = rows.sheet.nowhere()
+        whole = rows.sheet.everywhere()
+        by_group: dict[str, Mask] = {}
         for column, names, (values, filled, doubts) in _read(self.value, rows):
             valued = ~np.isnan(values)
             usable = wanted & valued

@@ -89,7 +89,7 @@ class LabelIndex:
         if not words:
             return
         having = np.array([code in words for code in range(len(labels))])[codes]
-        others = (passed for passed, slips in rows.passed if name not in slips)
+        others = (passed for passed, label_columns in rows.passed if name not in label_columns)
         matter = reduce(np.logical_and, others, rows.valued) & having
         for matters, chosen in ((True, matter), (False, having & ~matter)):
             for owner, code, row in people.pairs(codes, chosen):

@@ -6,7 +6,7 @@ quotes, so that a report can put them in the past tense and swap in the study's 
 
 from collections.abc import Iterable
 
-from monitor.keys import listed
+from monitor.keys import listed, quoted
 from monitor.numerals import label_key
 from monitor.score.formula import Node, parse_formula
 
@@ -30,7 +30,7 @@ _TIGHTEST = 9
 
 def named(*words: str) -> str:
     """The user's own words, in quotes and as a list."""
-    return listed(f"“{word}”" for word in words)
+    return quoted(words)
 
 
 def any_of(labels: Iterable[str]) -> str:
