@@ -221,7 +221,7 @@ class Rows:
     def keep(self, passed: Mask, rule: str, label_columns: frozenset[str] = frozenset()) -> None:
         """Drop the rows that have not passed, and count them under the rule's name.
 
-        `label_columns` are the folded names of columns in which a mistyped label would fail this test.
+        A mistyped label in one of the `label_columns` (folded names) would fail this test.
         """
         self.dropped[rule] = dropped = self.kept & ~passed
         self.tally[f"dropped by {rule}"] = int(np.count_nonzero(dropped))
