@@ -6,7 +6,7 @@ import pytest
 
 from monitor.plan.load import load_study
 from monitor.web.setup.steps import STEPS
-from tests.support.daemons import Room
+from tests.support.daemons import CLEAR, Room
 from tests.support.lab import STUDY
 from tests.support.receivers import MailServer
 
@@ -252,6 +252,22 @@ def test_the_browser_cannot_set_a_script(tmp_path, start):
     room.edit(analysis={"test": "script", "script": "model.py"})
     visitor.await_text("/studies/toy/plan", "What changes").follow("Amend the plan")
     assert "cannot be set or changed in the browser" in visitor.text
+
+
+def test_a_study_with_a_script_can_still_have_its_rule_amended(tmp_path, start):
+    (tmp_path / "model.py").write_text("print()", encoding="utf-8")
+    room, visitor = locked_room(tmp_path, start, analysis={"test": "script", "script": "model.py"})
+    fill(visitor.follow("Change the plan"), {"stopping.max_n": "12"})
+    assert "cannot simulate" in visitor.text
+    visitor.press("Finish").press("Amend the plan", by="Ana", reason="More funds")
+    assert room.ask(lambda desk: desk.state.plan.stopping.max_n) == 12
+
+
+def test_a_stopped_study_goes_on_under_a_new_rule(tmp_path, start):
+    Room(tmp_path).add(*CLEAR)
+    visitor = start().as_owner().await_text("/studies/toy/plan", "Go on under a new rule")
+    fill(visitor.follow("Go on under"), {"stopping.boundaries.h1": "1e9"}).press("Finish")
+    assert "KEEP TESTING" in visitor.press("Resume under", by="Ana", reason="A reviewer").text
 
 
 def test_the_owner_is_offered_the_service(tmp_path, start, monkeypatch):

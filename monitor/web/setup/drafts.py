@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import threading
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -34,13 +35,15 @@ class Drafts:
 
     def __init__(self, directory: Path) -> None:
         self._directory = directory / "drafts"
+        self._lock = threading.Lock()  # Windows cannot replace a file that is being read
 
     def get(self, id: str) -> Draft | None:
         """The draft with this id, unless it has been finished or discarded."""
         path = self._directory / f"{id}.json"
-        if not (re.fullmatch("[0-9a-f]{16}", id) and path.exists()):
-            return None
-        return Draft(**json.loads(path.read_text(encoding="utf-8")))
+        with self._lock:
+            if not (re.fullmatch("[0-9a-f]{16}", id) and path.exists()):
+                return None
+            return Draft(**json.loads(path.read_text(encoding="utf-8")))
 
     def all(self) -> list[Draft]:
         """Every unfinished draft."""
@@ -49,8 +52,10 @@ class Drafts:
 
     def save(self, draft: Draft) -> None:
         """Keep a draft as it is now."""
-        write_private(self._directory / f"{draft.id}.json", json.dumps(asdict(draft)))
+        with self._lock:
+            write_private(self._directory / f"{draft.id}.json", json.dumps(asdict(draft)))
 
     def discard(self, draft: Draft) -> None:
         """Forget a draft."""
-        (self._directory / f"{draft.id}.json").unlink(missing_ok=True)
+        with self._lock:
+            (self._directory / f"{draft.id}.json").unlink(missing_ok=True)

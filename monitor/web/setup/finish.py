@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from monitor.errors import UsageError
 from monitor.plan.changes import changes
@@ -110,6 +109,6 @@ def save(answers: Answers, by: str, reason: str, in_force: str) -> StudyFile:
 
 def _beside(path: Path, text: str) -> Path:
     """A hidden file that can take a study file's place in one step."""
-    with NamedTemporaryFile(dir=path.resolve().parent, prefix=".", delete=False) as ready:
-        ready.write(text.encode())
-    return Path(ready.name)
+    ready = path.resolve().with_name(f".{path.name}.new")
+    ready.write_bytes(text.encode())
+    return ready

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from monitor.errors import SeqmonError, UsageError
 from monitor.plan.document import Document
-from monitor.plan.load import PLAN_KEYS
+from monitor.plan.load import PLAN_KEYS, parse_study
 from monitor.plan.syntax import NotYaml
 from monitor.setup.writer import write_study
 from monitor.web.context import lab, workplace
@@ -67,10 +67,8 @@ def change(study: str) -> ResponseReturnValue:
             if draft.original == text:
                 return _go(draft, first)
             drafts.discard(draft)
-    try:
-        draft = Draft(values=Document(text).values, path=str(path), original=text)
-    except NotYaml as error:
-        raise UsageError(f"Mend {path} first. Line {error.line}: {error}") from None
+    parse_study(text, path)  # a file that was broken by hand must first be mended by hand
+    draft = Draft(values=Document(text).values, path=str(path), original=text)
     answers = Answers(draft, workplace().folder)
     put(draft.values, ("form", "sample"), answers.likely_sample)
     steps.keep_as_written(answers)
