@@ -78,6 +78,8 @@ class Card:
             return "New files may go unseen. Ask before testing."
         if not self.view:
             return "The folder is being read."
+        if self.view.wait and not self.stopped:
+            return f"Keep testing meanwhile. The look at n = {self.view.wait.n} needs a decision."
         rest = phrases.verdict(self.view)[1].removeprefix(":").strip()
         return f"With {rest}" if rest.startswith("n =") else rest
 

@@ -10,11 +10,12 @@ from monitor.errors import SeqmonError, UsageError
 from monitor.output import phrases
 from monitor.plan.changes import changes
 from monitor.record.desk import Desk, StaleView
+from monitor.record.erasure import Erase
 from monitor.study.commands.base import Command, Outcome
 from monitor.study.commands.plans import Amend, Register
 from monitor.web import forms
 from monitor.web.context import lab, own_desk
-from monitor.web.markup import render
+from monitor.web.markup import notice, render
 from monitor.web.scripts import refuse_new_script
 from monitor.web.sign_in import ask_for_passphrase
 
@@ -145,7 +146,10 @@ def _record(
             raise
         flash(f"Only {len(done)} of {len(commands)} decisions were made. At the next: {refusal}")
     lab().daemon.wake()
-    flash(_summary([line for outcome in done for line in outcome.lines]))
+    lines = [line for outcome in done for line in outcome.lines]
+    if isinstance(commands[0], Erase):  # it says what is left for the lab to do
+        return notice("The erasure is recorded", "\n".join(lines), 200)
+    flash(_summary(lines))
     return redirect(url_for("study.to_do", study=study), 303)
 
 

@@ -40,6 +40,8 @@ class Shown(NamedTuple):
     header: tuple[str, ...]
     rows: list[Row]
     more: int
+    seen: float  # when these rows were read
+    counts: bool  # whether the participant's scores come from this file
 
 
 def _cell(cell: rows_of.Cell, hidden: bool) -> Cell:
@@ -85,7 +87,8 @@ def _excerpts(desk: Desk, person: Participant, blind: bool, most_bytes: int) -> 
             for row in found.rows
         ]
         if listed:
-            yield Shown(file.name, found.header, listed, found.more)
+            counts = person.counts and serial in counted
+            yield Shown(file.name, found.header, listed, found.more, rows.seen, counts)
 
 
 def excerpts_of(desk: Desk, id: str, blind: bool) -> list[Shown]:

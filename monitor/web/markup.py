@@ -1,5 +1,6 @@
 """The pages' templates, and the small chart that they draw."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
@@ -54,7 +55,7 @@ def _csrf_field() -> Markup:
 def _with_formulas(text: str) -> Markup:
     """Text with whatever is between backticks set as code."""
     forms = cycle([Markup("{}"), Markup("<code>{}</code>")])
-    pieces = phrases.printable(text).split("`")
+    pieces = re.split("`([^`]+)`", phrases.printable(text))
     return Markup().join(form.format(piece) for piece, form in zip(pieces, forms, strict=False))
 
 

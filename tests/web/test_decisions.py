@@ -187,6 +187,7 @@ def test_the_owner_unblinds_erases_and_exports(tmp_path, start):
     visitor.follow("Unblind").sign(sure="on")
     assert "BF10" in visitor.follow("Results").text and "BF10" not in visitor.open("/").text
     visitor.open(HOME + "participant?id=p5").follow("Erase").sign("Withdrew", sure="on")
+    assert "The erasure is recorded" in visitor.text and "p5.csv" in visitor.text
     assert (
         "p5" not in visitor.open(HOME + "participants").text + visitor.open(HOME + "history").text
     )

@@ -20,12 +20,17 @@ from monitor.web.setup.folders import subfolders
 _MOST_LABELS = 12  # a column with more is a measure, whose values are not to be listed
 _MOST_FILES, _FURTHER_SAMPLES = 300, 8
 _SMALL = 5_000_000  # bytes in a file that is worth keeping in memory
-_LOG = re.compile(r"roster|participants|(^|[\W_])log([\W_]|$)")
+_LOG = re.compile(r"roster|participants|prolific|(^|[\W_])log([\W_]|$)")
 
 
 @lru_cache(maxsize=24)
 def _sample(path: Path, sheet: str, names: tuple[str, ...], stamp: tuple[int, int]) -> Sample:
     return Sample(path, sheet or None, names)
+
+
+def _form_of(name: str) -> str:
+    """A file's name without the numbers and ids in it."""
+    return re.sub(r"[\da-f]+", lambda run: run[0] if run[0].isalpha() else "#", fold(name))
 
 
 class Answers:
@@ -84,16 +89,17 @@ class Answers:
                 with suppress(OSError):
                     found += data_files(place)
             names = [path.relative_to(folder).as_posix() for path in found]
-            # A participant log must not be crowded out by the data files.
-            self._listings[folder] = sorted(names, key=lambda name: not _LOG.search(fold(name)))
+            # The odd ones come first, so that data files do not crowd out a participant log.
+            alike = Counter(map(_form_of, names))
+            self._listings[folder] = sorted(names, key=lambda name: alike[_form_of(name)])
         return self._listings[folder][:_MOST_FILES]
 
     @property
     def likely_sample(self) -> str | None:
-        """The first file of the commonest type."""
+        """The first of the files whose names have the commonest form."""
         names = [name for name in self.files if not _LOG.search(fold(name))] or self.files
-        types = Counter(Path(name).suffix for name in names)
-        return max(names, key=lambda name: types[Path(name).suffix], default=None)
+        alike = Counter(map(_form_of, names))
+        return max(names, key=lambda name: alike[_form_of(name)], default=None)
 
     @property
     def suffix(self) -> str:

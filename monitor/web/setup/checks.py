@@ -8,12 +8,14 @@ from monitor.web.setup.steps import all_fields
 from monitor.web.setup.tree import Tree
 from monitor.web.setup.writing import study_file
 
+NEEDED = "This is needed."
+
 
 def faults(answers: Answers) -> dict[str, str]:
     """What is wrong or missing, by the name of its field; where it has none, by its key."""
     fields, values = all_fields(answers), answers.draft.values
     found = {
-        name: "This is needed."
+        name: NEEDED
         for name, field in fields.items()
         if field.required and _lacks_answer(field, values)
     }

@@ -30,6 +30,7 @@ _TESTS = {
     "correlation": "Two measures of each participant\nCorrelation",
     "anova": "Several factors, or more than two levels\nANOVA or regression",
 }
+_ODD_NAMES = "Put a backtick (`) on each side of a name that has spaces or brackets."
 _FORMULA = Input(label="Formula", size="long")
 _CUTOFF = Input(label="Such as 2.5"), Input("select", "SDs or MADs", Cutoff.SPREADS)
 
@@ -132,7 +133,7 @@ def column_fields(answers: Answers) -> Iterator[Field]:
         "Calculated columns",
         "They join the lists below. To use a second coder's value where there is one, and else "
         "the first's: `coalesce(coder2, coder1)`. To mark trials after an error: "
-        "`lag(correct) == 0`.",
+        f"`lag(correct) == 0`. {_ODD_NAMES}",
         (Input(label="Name"), _FORMULA),
         Named(),
     )
@@ -237,7 +238,7 @@ def cleaning_fields(answers: Answers) -> Iterator[Field]:
         "data.require",
         "What a participant must meet",
         "Whoever fails one is excluded. For example `mean(correct) > 0.8`, or with dates from "
-        "the log `days(born, tested) >= 180`.",
+        f"the log `days(born, tested) >= 180`. {_ODD_NAMES}",
         (Input(label="In words"), _FORMULA),
         Named(),
     )

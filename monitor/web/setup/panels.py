@@ -26,6 +26,11 @@ class Lack:
     label: str
     text: str
 
+    @property
+    def is_unanswered(self) -> bool:
+        """Whether nothing is wrong but that the field is still empty."""
+        return self.text == checks.NEEDED
+
 
 @dataclass(frozen=True)
 class Ready:
