@@ -48,9 +48,11 @@ def nearest(word: str, options: Iterable[str]) -> str | None:
 
 
 def listed(words: Iterable[str], joint: str = "and") -> str:
-    """Words as a sentence lists them: "a, b and c"."""
+    """Words as a sentence lists them: "a and b", or with APA's comma "a, b, and c"."""
     *most, last = words
-    return f"{', '.join(most)} {joint} {last}" if most else last
+    if len(most) > 1:
+        return f"{', '.join(most)}, {joint} {last}"
+    return f"{most[0]} {joint} {last}" if most else last
 
 
 def quoted(words: Iterable[str], joint: str = "and") -> str:

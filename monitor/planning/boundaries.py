@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.plan.stopping import TOLERANCE
-from monitor.planning.curves import Curve
 from monitor.stats.draws.simulation import Axis, Integers, Simulation
 from monitor.stats.observations import LnBounds
 from monitor.stats.quadrature import Floats
@@ -41,6 +40,9 @@ def judge_for(simulation: Simulation, sizes: Integers, bounds: LnBounds, rough: 
 
 
 def _by_critical_values(axis: Axis, levels: LnBounds, rough: bool) -> Judge:
+    # It loads scipy.optimize, a quarter of the start-up of a `status` that has no use for it.
+    from monitor.planning.curves import Curve
+
     solved: dict[int, Floats] = {}
 
     def solve(sizes: Integers) -> Floats:

@@ -12,7 +12,7 @@ from monitor.stats.observations import People
 
 _FUTURES, _FEWEST_FUTURES = 2000, 100
 _LOOKS = 128  # how far ahead it sees
-_SECONDS = 0.5  # a slow test gets fewer futures, and then fewer looks, to stay within this
+_SECONDS = 0.25  # a slow test gets fewer futures, and then fewer looks, to stay within this
 _FEWEST_PEOPLE = 4
 
 

@@ -12,7 +12,6 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import helmert
 
 from monitor.stats.linear.terms import PARTICIPANT, Design, Term, Terms, subsets
 from monitor.stats.observations import People
@@ -57,7 +56,8 @@ class Stratum:
 
 def coding(levels: int) -> Floats:
     """[level, column]: orthonormal columns that sum to zero."""
-    return np.asarray(helmert(levels).T)
+    basis, _ = np.linalg.qr(np.ones((levels, 1)), mode="complete")  # the first is constant
+    return np.asarray(basis[:, 1:], dtype=np.float64)
 
 
 class Coder:
