@@ -120,9 +120,11 @@ def _notes(analysis: DesignAnalysis) -> list[str]:
         ]
     else:
         lines.append("Fixed n: none, as no classical test is matched to this one.")
+    # A share of 0 or 1 among a few runs is not exact.
+    error = max(1 / results[0].runs, *(each.error(key) for each in results for key in OUTCOMES))
     lines.append(
         f"{results[0].runs:,} studies a row; Monte Carlo SE at most "
-        f"{100 * max(result.error(key) for result in results for key in OUTCOMES):.2f} points, "
+        f"{100 * error:.2f} points, "
         f"and {max(result.mean_n_error for result in results):.2f} in mean n."
     )
     if any(each.outliers for each in design.analyses):

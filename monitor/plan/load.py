@@ -75,6 +75,7 @@ class StudyFile:
     max_file_mb: float
     notify: tuple[Recipient, ...]
     names: Names = Names()
+    page: str | None = None  # the address of the study's page under `app`; not a key of the file
     interpreter: str | None = None
     script_seconds: float = Settings.model_fields["script_seconds"].default
 

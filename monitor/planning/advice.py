@@ -9,13 +9,14 @@ from monitor.plan.schema import Plan
 from monitor.plan.stopping import TOLERANCE, ln_bounds
 from monitor.planning.curves import Curve
 from monitor.planning.design import LARGEST_N, CannotSimulate, filled
-from monitor.planning.simulate import design_of, percent, simulate
+from monitor.planning.simulate import Result, design_of, percent, simulate
 from monitor.planning.truth import Truth
 from monitor.stats.models.kind import Kind
 
 _RUNS = 40_000
 _WORK = 10_000_000  # simulated looks, at most, behind one rate
 _QUICK_LOOKS = 2000
+_CELLS = 0.7  # a second correlation to try, since repeated measures are seldom uncorrelated
 
 
 def first_reachable(plan: Plan, analysis: Kind, outcome: str) -> int | None:
@@ -81,17 +82,30 @@ def advise(plan: Plan) -> list[str]:
         return [*lines, "The design is too large to simulate its false-positive rate."]
     scaled = [each for each in design.simulations if each.needs_sd]
     sds = scaled[0].assumed_sds if scaled else (None,)
-    runs = design.affordable(3, 300, min(_RUNS, _WORK // len(design.looks)))
+    runs = design.affordable(1.5, 300, min(_RUNS, _WORK // len(design.looks)))
     by = f" by n = {design.looks[-1]}" if design.capped else ""
     apart = ", analyses uncorrelated" if len(design.analyses) > 1 else ""
-    for index, sd in enumerate(dict.fromkeys(sds)):
-        result = simulate(design, Truth(0.0, sd=sd), runs=runs)
-        rate = percent(max(result.share("h1"), 1 / runs))  # none seen is not none possible
-        if index:
-            lines.append(f"If the SD is {sd:g}, as the prior has it under H1, that rate is {rate}.")
-            continue
-        lines.append(
-            f"False-positive rate: with no true effect{f' and an SD of {sd:g}' if sd else ''}, "
-            f"{rate} of studies stop for H1{by} ({runs:,} simulated{apart})."
-        )
+    repeated = any(each.mean_names and each.shape for each in design.simulations)
+
+    def rate(result: Result) -> str:
+        return percent(max(result.share("h1"), 1 / runs))  # none seen is not none possible
+
+    sd, *others = dict.fromkeys(sds)
+    result = simulate(design, Truth(0.0, sd=sd), runs=runs)
+    assumed = f" and an SD of {sd:g}" if sd else ""
+    if repeated:
+        assumed += " and uncorrelated cells"
+    unreached = stopping.boundaries.h0 is not None and not result.share("h0") and not lines
+    lines.append(
+        f"False-positive rate: with no true effect{assumed}, {rate(result)} of studies stop for "
+        f"H1{by} ({runs:,} simulated{apart})."
+    )
+    for other in others:
+        found = rate(simulate(design, Truth(0.0, sd=other), runs=runs))
+        lines.append(f"If the SD is {other:g}, as the prior has it under H1, that rate is {found}.")
+    if repeated and len(design.analyses) == 1:
+        found = rate(simulate(design, Truth(0.0, sd=sd, correlation=_CELLS), runs=runs))
+        lines.append(f"If a participant's cells correlate at {_CELLS:g}, that rate is {found}.")
+    if unreached:
+        lines.append(f"With no true effect, none of them reached the H0 boundary{by}.")
     return lines

@@ -9,6 +9,7 @@ from pytest import approx
 from monitor import Truth, UsageError, design_of, replay, simulate
 from monitor.cli import plan as command
 from monitor.plan.stopping import ln_bounds, outcome
+from monitor.planning.advice import advise
 from monitor.planning.forecast import forecast
 from monitor.stats.observations import Observation
 from tests.support.study_files import ANOVA, STUDY, study
@@ -108,3 +109,10 @@ def test_a_cell_named_without_its_group_is_that_cell_in_every_group():
     short = {"inc_high_old": 0.5, "inc_high": 1}
     first, second = (simulate(plan, Truth(1, sd=1, means=m), runs=50) for m in (both, short))
     assert (first.counts == second.counts).all() and first.share("h1")
+
+
+def test_advice_names_the_correlation_and_a_boundary_that_no_study_reached():
+    plan = study(*WITHIN, ("1/5", "1/30"), ("step: 8", "step: 1")).plan
+    first, second, third = advise(plan)
+    assert "uncorrelated cells" in first and "correlate at 0.7" in second
+    assert "none of them reached the H0 boundary" in third

@@ -26,6 +26,7 @@ class FirstCell(Kind):
     cells: tuple[str, ...] = ()
     ages: tuple[str, ...] = ()
     covariates: tuple[str, ...] = ()
+    outliers: None = None
 
     @property
     def test(self):

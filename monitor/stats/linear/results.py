@@ -103,7 +103,7 @@ def drawing(comparison: Comparison, people: People, measure: str) -> Drawing | N
     return Interaction(caption, measure, x_name, design.fixed[x_name], lines, ", ".join(names))
 
 
-def effect(design: Design, estimate: Estimate) -> Effect:
+def effect(design: Design, estimate: Estimate, measure: str) -> Effect:
     """One estimate, with its label and its sentence."""
     term, found = estimate.term, estimate.posterior
     if design.role(term) == "covariate":
@@ -121,7 +121,6 @@ def effect(design: Design, estimate: Estimate) -> Effect:
             + ", in ".join(f"“{a}” minus “{b}”" for a, b in pairs)
             + ("," if pairs[1:] else "")
         )
-    sentence = (
-        f"Under H1, the posterior mean of {what} was {format_interval(found.mean, found.hdi)}."
-    )
+    values = format_interval(found.mean, found.hdi)
+    sentence = f"For {measure} under H1, the posterior mean of {what} was {values}."
     return Effect(label, sentence, found, (found.grid, found.prior_density))

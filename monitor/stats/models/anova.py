@@ -209,7 +209,10 @@ class Anova(Kind):
     def effects(self, people: People, measure: str) -> list[Effect]:
         with suppress(EvidenceError):
             found = estimates(self.comparison, self.comparison.sums(people))
-            return [results.effect(self._design, each) for each in islice(found, _MOST_ESTIMATES)]
+            return [
+                results.effect(self._design, each, measure)
+                for each in islice(found, _MOST_ESTIMATES)
+            ]
         return []
 
     def robustness(self, people: People, ln_bounds: LnBounds) -> Robustness:
