@@ -79,7 +79,7 @@ def test_a_slow_test_gets_fewer_runs_and_no_fixed_n():
     found = analyse_design(design, [Truth(0.5)], runs=50)
     assert found.scenarios[0].fixed is None and "mean of a in young" in render(found)
     assert trajectories(design, Truth(0.5), studies=5)[0].shape == (5, 5)
-    assert "(600 simulated)" in advise(MANY)[0]
+    assert "(300 simulated)" in advise(MANY)[0]
 
 
 @pytest.mark.parametrize(("mean", "ending"), [(1.2, "h1"), (-0.7, "h0")])
