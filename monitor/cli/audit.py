@@ -117,7 +117,7 @@ def export(
         private = "participants' ids and raw files" if raw else "participants' ids"
         print(f"It holds {private}: share it only with consent.")
     else:
-        print("Ids are replaced. Before sharing, read the plans: people wrote those.")
+        print("Ids are replaced, except in the plans: see their comments and `data.exclude`.")
     if reasons:
         print("It holds the reasons that people typed. Read them before sharing.")
     else:

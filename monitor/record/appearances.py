@@ -36,12 +36,13 @@ def find(state: StudyState, events: list[Event], person: Participant) -> Appeara
     found = Appearances({person.id})
     owners, holders, copies = _owners(events), defaultdict(set), {}
     for event in events:
-        owner = owners.get(event.seq, getattr(event, "participant", None))
+        owner: int = owners.get(event.seq, getattr(event, "participant", 0))
         if person.serial in (owner, getattr(event, "to", None)):
             found.events.add(event.seq)
         match event:
             case RowsRead() if event.reading:
-                holders[event.file].add(owner)
+                if owner == person.serial or not _is_nobody(state.participants[owner]):
+                    holders[event.file].add(owner)
                 if owner == person.serial:
                     found.sources[event.file] = event.source
             case FileRead() | FileRenamed() if event.path:
@@ -63,6 +64,11 @@ def find(state: StudyState, events: list[Event], person: Participant) -> Appeara
             found.own.add(serial)
     found.events.update(e.seq for e in events if getattr(e, "file", None) in found.own)
     return found
+
+
+def _is_nobody(person: Participant) -> bool:
+    """Whether an id was only a row of means or a slip, which does not make a file a shared one."""
+    return person.phantom and not person.rows
 
 
 def _owners(events: list[Event]) -> dict[int, int]:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from monitor.study.events.looks import DeadlinePassed, LookFailed, LookWaits, StopUndercut
 
 Ending = Literal["h1", "h0", "max_n", "deadline", "closed"]
-Cause = Literal["questions", "deadline", "recovery"]  # why a look waits
+WaitCause = Literal["questions", "deadline", "recovery"]  # why a look waits
 
 
 class Look(NamedTuple):

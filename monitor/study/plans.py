@@ -31,7 +31,7 @@ from monitor.study.events.plans import (
     PlanLocked,
     StudyResumed,
 )
-from monitor.study.looks import counted, reached
+from monitor.study.looks import Cohort, counted
 from monitor.study.plans_rescoring import Rescorer, refuse_lost_rows, scoring
 from monitor.study.state import File, StudyState
 
@@ -75,8 +75,11 @@ def amend(draft: Draft, kind: type[PlanAmended | StudyResumed], context: Context
     if scoring(plan) != scoring(state.plan):
         refuse_lost_rows(state)
         narrow = _widen(draft, context)
-    # A new schedule must not reach back to sample sizes that have been passed.
-    floor = min(reached(state), plan.stopping.max_n or reached(state))
+    # A new schedule must not reach back to sample sizes that have been passed. Nor may it skip a
+    # look that is due, and only waits for a question or a script.
+    cohort = Cohort.of(state)
+    passed = due.n if (due := cohort.due()) else cohort.reached
+    floor = min(passed, plan.stopping.max_n or passed)
     had, same_ids = len(counted(state)), plan.data.participant == state.plan.data.participant
     new = {seq: data for seq, data, _ in draft.uploads}
     event = kind(

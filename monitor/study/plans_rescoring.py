@@ -20,6 +20,8 @@ from monitor.study.state import Participant, Rows, StudyState
 from monitor.study.verdict import Verdict
 from monitor.text import fold
 
+_BY_THE_RULES = ("requirement", "too_few_trials")
+
 
 def scoring(plan: Plan) -> list[object]:
     """All in a plan that a score or a place in a stratum depends on."""
@@ -162,11 +164,11 @@ def _with_ruled_out(state: StudyState) -> list[Participant]:
 
     people = []
     for person in map(copy, state.participants.values()):
-        if person.cause in ("requirement", "too_few_trials") and not person.accepted:
+        if person.cause in _BY_THE_RULES and not person.accepted:
             live = distinct(state, live_rows(state, person))
             person.sources = [[serial, rows.version] for serial, rows in live.items()]
             person.source_ids = {serial: rows.reading.id for serial, rows in live.items()}
-        if person.counts or person.cause in ("requirement", "too_few_trials"):
+        if person.counts or person.cause in _BY_THE_RULES:
             people.append(person)
     ranked = sorted((p for p in people if p.rank is not None), key=lambda p: p.rank or 0)
     never = sorted((p for p in people if p.rank is None), key=read_at)

@@ -8,6 +8,7 @@ import pytest
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon
 from monitor.record.free_text import Replacer
+from monitor.study.commands.ruling import Ruling
 from tests.support.lab import Lab, rows
 from tests.support.receivers import until
 from tests.support.records import DIFFERENCES, command, everything_kept, verified
@@ -74,6 +75,15 @@ def test_a_sheet_that_held_only_them_stays_open_to_others(tmp_path):
     lab.scan()
     assert_gone(lab)
     assert lab.n == 2
+
+
+def test_a_row_of_means_does_not_make_their_file_a_shared_one(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("Zelda77.csv", THEIRS + "Mean,new,14.40625\n")
+    lab.add(1)
+    lab.desk.execute(Ruling(ids=("Mean",), not_data=True, reason="a summary"))
+    assert not any("remains" in line for line in lab.erase("Zelda77", "withdrawn").lines)
+    assert_gone(lab)
 
 
 def test_their_roster_line_is_not_taken_in_again(tmp_path):

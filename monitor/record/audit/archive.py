@@ -120,7 +120,7 @@ def is_archive(path: Path) -> bool:
 
 
 class _Files:
-    """The versions that an archive holds."""
+    """The `Store` of the versions that an archive holds."""
 
     def __init__(self, read: Callable[[str], bytes], names: dict[str, str]) -> None:
         self._read, self._names = read, names

@@ -133,5 +133,6 @@ class _Anonymous:
         assert person.accepted
         stored = judged(self._scored_under[serial], person.accepted, person.roster).to_json()
         harmless = {key: value for key, value in stored.items() if key in _HARMLESS}
+        # A score's value, summaries and raw summaries, without its trials.
         harmless["scores"] = [score and score[:3] for score in stored.get("scores", ())]
         return {"reading": harmless}

@@ -20,8 +20,11 @@ from monitor.text import fold
 class Store(Protocol):
     """Stored versions of files, by seq."""
 
-    def get(self, seq: int) -> bytes | None: ...
-    def newest_first(self, seqs: Iterable[int]) -> Iterator[tuple[int, bytes | None]]: ...
+    def get(self, seq: int) -> bytes | None:
+        """One version, if it is there."""
+
+    def newest_first(self, seqs: Iterable[int]) -> Iterator[tuple[int, bytes | None]]:
+        """The versions of one file, in the order in which they are quickest to read."""
 
 
 class Part(NamedTuple):

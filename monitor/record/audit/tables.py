@@ -89,8 +89,8 @@ def _scores(state: StudyState) -> Iterator[Row]:
         scores = person.accepted.scores if person.accepted else ()
         for index, analysis in enumerate(state.plan.analyses):
             score = scores[index] if index < len(scores) else None
-            values = (score.value, *score.cells) if score else ()
-            yield *who, analysis.name, *(*values, None, None, None)[:3]
+            first, second, *_ = *(score.cells if score else ()), None, None
+            yield *who, analysis.name, score.value if score else None, first, second
 
 
 def _values(state: StudyState) -> Iterator[Row]:

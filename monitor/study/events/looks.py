@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from monitor.study.events.base import Decision, Event, erasable, recorded
-from monitor.study.looks_state import Cause, Ending, Look, Stop
+from monitor.study.looks_state import Ending, Look, Stop, WaitCause
 from monitor.study.state import StudyState
 
 
@@ -52,7 +52,7 @@ class LookWaits(Event):
 
     kind = "look_waits"
     n: int
-    cause: Cause
+    cause: WaitCause
     participants: list[int]
     files: list[int]
     backlog: bool  # it fell due in a backlog ordered by path

@@ -48,7 +48,9 @@ def take_looks(draft: Draft, cohort: Cohort, *, backlog: bool = False) -> None:
 
 def _mark_late(draft: Draft, cohort: Cohort, people: list[Participant]) -> None:
     state = draft.state
-    for person in people if state.deadline_passed else ():
+    if not state.deadline_passed:
+        return
+    for person in people:
         missed = deadline.in_time(state, person, person.accepted) is False
         if missed and not person.looked and person.serial not in state.late:
             draft.add(Overrun(participant=person.serial, late=True))
@@ -103,7 +105,8 @@ def _take(draft: Draft, cohort: Cohort, due: Due, *, follows_others: bool) -> bo
         draft.add(
             Stopped(outcome="deadline", n=n, backlog=False, at_deadline=True, by_look=by_look)
         )
-        # Their scores may have been corrected since the look that used just them.
+        # Their scores may have been corrected since the look that used just them. The check
+        # follows in this transaction, so no event need note that it is owed.
         state.stop_corrected = by_look and not is_slow(plan)
         return True
     runs = _answers(draft, cohort, n, cohort.members(n)) if is_slow(plan) else ()
@@ -158,7 +161,7 @@ def _check_stop(draft: Draft, cohort: Cohort) -> None:
     runs = _answers(draft, cohort, stop.n, people) if is_slow(plan) else ()
     if runs is None:
         return
-    state.stop_corrected = False
+    state.stop_corrected = False  # a restart only repeats this check, with the same result
     n, ln_bf10 = len(people), evidence_of(plan, people, runs).ln_bf10
     ending = ending_of(state, stop.n, ln_bf10, at_deadline=stop.at_deadline)
     if ending == "max_n" and cohort.reached < stop.n:

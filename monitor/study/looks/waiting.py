@@ -6,11 +6,11 @@ from monitor.study.draft import Draft
 from monitor.study.events.looks import LookWaits, WaitEnded
 from monitor.study.looks import deadline
 from monitor.study.looks.cohort import Cohort
-from monitor.study.looks_state import Cause
+from monitor.study.looks_state import WaitCause
 from monitor.study.state import File, Participant, StudyState
 
-_REASONS: dict[Cause, str] = {
-    "questions": "The look at n = {n} is waiting until a question about {who} is settled.",
+_REASONS: dict[WaitCause, str] = {
+    "questions": "The look at n = {n} is waiting until {question} about {who} {are} settled.",
     "deadline": "The deadline has passed. The last look is waiting until {who} {are} settled.",
     "recovery": "The look at n = {n} is waiting until the decisions that the record lost have "
     "been made again, and the study is resumed.",
@@ -21,7 +21,7 @@ class Wait(NamedTuple):
     """Why a look that is due has not been taken."""
 
     n: int
-    cause: Cause
+    cause: WaitCause
     people: list[Participant]
     files: list[File]
 
@@ -30,8 +30,8 @@ class Wait(NamedTuple):
         """The reason, as a sentence."""
         names = [person.id for person in self.people] + [file.name for file in self.files]
         who = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
-        are = "is" if len(names) == 1 else "are"
-        return _REASONS[self.cause].format(n=self.n, who=who, are=are)
+        question, are = ("a question", "is") if len(names) == 1 else ("questions", "are")
+        return _REASONS[self.cause].format(n=self.n, who=who, question=question, are=are)
 
 
 def obstacle(cohort: Cohort, n: int, *, at_deadline: bool) -> Wait | None:

@@ -64,6 +64,16 @@ def test_the_stored_script_runs_until_an_edit_is_amended(lab):
     assert not finish(lab, old) and lab.desk.due_job().scripts[0].source == b"# second\n"
 
 
+def test_mending_the_script_skips_no_look(lab):
+    lab.add(1, 1, 1, 1, 1, 1)
+    lab.desk.finish_job(lab.desk.due_job(), [CRASH])
+    (lab.root / "model.py").write_bytes(b"# mended\n")
+    lab.restart()
+    lab.amend("it crashed")
+    work(lab)
+    assert lab.looks == [4, 5, 6] and verify_record(lab.desk.ledger).looks.not_rerun == [4, 5, 6]
+
+
 def test_a_result_is_dropped_if_its_members_changed_meanwhile(lab):
     lab.add(30, 2, 3, 4, 1)
     job = lab.desk.due_job()
