@@ -60,8 +60,9 @@ class _Cases:
         for name in ("t", "n1", "n2", "ln_bf10", *_MODEL_COLUMNS):
             if self.names.count(name) > 1:
                 raise Unreadable(f"there are two columns named {name}. Rename one.")
-        for position, fault in body.faults.items():
-            raise Unreadable(f"row {self.first + position} {fault}")
+        if body.faults:
+            position = min(body.faults)
+            raise Unreadable(f"row {self.first + position} {body.faults[position]}")
         width, self.problems = len(self.header), dict[int, str]()
         for position, row in enumerate(self.rows):
             if len(row) != width and any(row):

@@ -25,7 +25,9 @@ T = TypeVar("T")
 _DATA_EXAMPLES = {
     "exclude": ["pilot*"],
     "missing": ["NC"],
+    "require": {"accuracy above 80%": "mean(correct) > 0.8"},
     "keep": {"phase": "test"},
+    "trim": {"sd": 2.5, "within": "condition"},
     "roster": {"file": "roster.xlsx", "id": "child", "exclude": "why"},
 }
 _RECIPIENTS = [
@@ -118,6 +120,9 @@ def init(
         **design(interview),
     }
     values["data"] = data | source | values["data"]
+    if table and (practice := table.practice()) and practice[0] not in interview.taken:
+        column, label = practice
+        interview.notes.append(f"To leave out the practice, add `{column}: {label}` to `drop`.")
     plan = _write(path, values, table, interview.notes)
     name = quoted(str(path))
     typer.echo("\n".join([f"Wrote {path}.\n", describe(plan), "", *dict.fromkeys(interview.notes)]))

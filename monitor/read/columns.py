@@ -77,6 +77,8 @@ class Column:
         written = list(dict.fromkeys(cells))
         if written != list(map(str.strip, written)):
             return cls.of(name, list(map(str.strip, cells)), marks)
+        if len(written) == 1:  # as the id is, in most files
+            return cls(name, np.zeros(len(cells), np.intp), written, marks or Marks())
         code_of = dict(zip(written, range(len(written)), strict=True))
         codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
         return cls(name, codes, written, marks or Marks())
@@ -101,9 +103,14 @@ class Column:
             else []
         )
 
+    @property
+    def has_empty(self) -> bool:
+        """Whether any row has an empty cell."""
+        return "" in self.values
+
     def empty(self) -> NDArray[np.bool_]:
         """Which rows have an empty cell."""
-        return np.asarray(self.codes == (self.values.index("") if "" in self.values else -1))
+        return np.asarray(self.codes == (self.values.index("") if self.has_empty else -1))
 
     @property
     def is_percent(self) -> bool:

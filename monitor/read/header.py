@@ -68,10 +68,11 @@ def given_header(needs: Needs) -> Header:
 def is_header_like(row: Sequence[str], names: Collection[str], needs: Needs) -> bool:
     """Whether the row is a header: most of its cells are these names, or it has all needed."""
     keys = [key for key in keys_of(tuple(row)) if key]
+    needed = set(keys_of(needs.columns))
     shared = {key for key in keys if key in names}
     return (
         len(shared) >= 2
-        and (2 * len(shared) >= len(keys) or set() < set(keys_of(needs.columns)) <= shared)
+        and (2 * len(shared) >= len(keys) or (bool(needed) and needed <= shared))
         and (needs.id is None or fold(needs.id) in shared)
         and all(isnan(number(key)) for key in keys if key not in shared)
     )
@@ -90,7 +91,7 @@ def is_complete(header: Header, needs: Needs) -> bool:
     return header.named > 0 and header.found == len(set(keys_of(needs.columns)))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=64)  # a study's files share a header; the answer must not be changed
 def locate(cells: tuple[str, ...], needs: Needs) -> dict[str, int]:
     """Where each column to be returned stands, by folded name."""
     keys = keys_of(cells)

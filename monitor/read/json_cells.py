@@ -20,12 +20,14 @@ def named_columns(
 ) -> dict[str, Column]:
     """Each column by folded name. One that is placed under another name is taken from its cells."""
     columns = {key: found[at] for key, at in places.items()}
-    members = cache(lambda at: [_members(text, f"{found[at].name}.") for text in found[at].values])
     nested = {
         name: places[fold(name)]
         for name in needs.columns
         if "." in name and fold(columns[fold(name)].name) != fold(name)
     }
+    if not nested and not needs.all_columns:
+        return columns
+    members = cache(lambda at: [_members(text, f"{found[at].name}.") for text in found[at].values])
     for at in set(places.values()) if needs.all_columns else ():
         if any(text.startswith('{"') for text in found[at].values):
             inner = (key for each in members(at) if each for key in each if key not in columns)

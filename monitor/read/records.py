@@ -45,7 +45,7 @@ class RecordList:
     def columns(self, names: dict[int, str], marks: Marks) -> dict[int, Column]:
         """The columns at these places. A record that stops short has an empty cell."""
         rows, reach = self.rows, max(names, default=0) + 1
-        if self.widths.min(initial=reach) < reach:
+        if np.count_nonzero(self.widths < reach):
             rows = [[*row[:reach], *[""] * (reach - len(row))] for row in rows]
         return {
             at: Column.of(name, list(map(itemgetter(at), rows)), marks)

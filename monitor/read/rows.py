@@ -55,7 +55,8 @@ def judge(body: Body, open_ended: bool = False) -> Table:
 def _pass_over(body: Body, read: dict[int, Column]) -> list[int]:
     """Pass over blank rows and repeated headers. Returns the headers that differ."""
     names = {*body.keys, _END_MARK} - {""}
-    new_width = np.flatnonzero(np.diff(body.records.widths)) + 1
+    widths = body.records.widths
+    new_width = (widths[1:] != widths[:-1]).nonzero()[0] + 1
     candidates = {*new_width.tolist(), *_empty_rows(read.values())}
     for column in read.values():
         if named := {word for word in column.lettered() if fold(word) in names}:
@@ -79,9 +80,9 @@ def _empty_rows(columns: Iterable[Column]) -> list[int]:
     """The positions at which all these columns are empty."""
     empty: NDArray[np.bool_] | None = None
     for column in columns:
-        empty = column.empty() if empty is None else empty & column.empty()
-        if not empty.any():
+        if not column.has_empty:
             return []
+        empty = column.empty() if empty is None else empty & column.empty()
     return [] if empty is None else np.flatnonzero(empty).tolist()
 
 
@@ -98,16 +99,20 @@ def _misfits(body: Body, open_row: int | None) -> list[int]:
     """
     widths, width, named = body.records.widths, len(body.keys), len(_trimmed(body.keys))
     odd = widths != width
-    if not odd.any():
+    if not np.count_nonzero(odd):
         return []
     judged = np.ones(len(body), np.bool_)
     judged[[*body.passed, *body.fitting]] = False
     finished = widths[:open_row][judged[:open_row]]
     counts = np.bincount(finished if len(finished) else widths[judged], minlength=width + 1)
     usual, ends_empty = int(counts.argmax()), body.records.ends_empty()
+    # A row may leave out the header's nameless last cells, unless it ends in a separator too.
     odd &= (widths < named) | (widths > width) | ends_empty
     if not counts[width] and usual >= named:
-        odd = np.where(widths == usual, (usual > width) & ~ends_empty, odd | (usual > width))
+        if usual > width:
+            odd = (widths != usual) | ~ends_empty
+        else:
+            odd &= widths != usual
         if usual > width + 1:
             for position in np.flatnonzero(widths == usual).tolist():
                 odd[position] = any(map(str.strip, body.records.row(position)[width:]))

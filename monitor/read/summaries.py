@@ -55,7 +55,7 @@ def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
     for at in sorted(label_places(body)):
         column = found[at]
         words = column.lettered()
-        if not words and not column.empty().any():
+        if not words and not column.has_empty:
             continue
         is_id = at == body.id or (body.id is None and _stands_for_ids(body, at, column))
         numbered = all(_DIGITS.search(word) or _summary_word(word, True) for word in words)
@@ -70,7 +70,8 @@ def suspect_summaries(body: Body, found: dict[int, Column]) -> None:
 
 def _suspect_indented(body: Body, leading: list[Column]) -> None:
     """A summary's label may stand further right, after cells that are left empty."""
-    for position in {at for column in leading for at in column.empty().nonzero()[0].tolist()}:
+    gappy = (column for column in leading if column.has_empty)
+    for position in {at for column in gappy for at in column.empty().nonzero()[0].tolist()}:
         row = body.records.row(position)[: len(body.keys)]
         at = next((at for at, cell in enumerate(row) if at != body.id and cell.strip()), 0)
         if at > 1 and body.keys[at] not in keys_of(body.needs.columns):

@@ -37,6 +37,10 @@ _SCORES = (r"look|sumon", *_TIMES, r"score|value|rating|prop", *_ACCURACY, r"dur
 _CHOICES = (r"choice|chose|said|answer", r"correct|success|resp")
 _CONDITIONS = (r"^cond", r"trial[ _.]?type|congru", r"cond|type|item|stimul")
 _GROUPS = (r"group", r"cond")
+_RESPONSE = re.compile(r"(^|[ _.])(keys?|correct|corr|acc)$|resp(onse)?$")
+_JSPSYCH = ("trial_type", "stimulus", "plugin_version")  # which say how a screen was shown
+_PRACTICE = re.compile(r"practi[cs]e|training|übung")
+_MOST_LEVELS = 6
 # Numbers about a session or a person, which are seldom what a study measures.
 _BOOKKEEPING = re.compile(
     r"^(progress|status|finished|duration \(in seconds\)|location(lat|long)itude|age|session|date)$"
@@ -137,7 +141,8 @@ class Sample:
 
     def is_binary(self, name: str) -> bool:
         """Whether a column holds only 0 and 1, or true and false."""
-        return {0.0, 1.0} >= set(map(label_key, self.labels(name))) != set()
+        found = set(map(label_key, self.labels(name)))
+        return bool(found) and found <= {0.0, 1.0}
 
     def participant(self) -> str | None:
         """The column of ids."""
@@ -192,23 +197,47 @@ class Sample:
 
     def choice(self, taken: list[str]) -> str | None:
         """The column of a two-way choice."""
-        return self._labelled(taken, _CHOICES, 1)
+        return self._labelled([name for name in self.names if name not in taken], _CHOICES, 1)
 
     def condition(self, taken: list[str], *, between: bool) -> str | None:
         """The column of conditions, or of groups, of which one file may show just one."""
-        named = self._labelled(taken, *((_GROUPS, 1) if between else (_CONDITIONS, 2)))
+        if between:
+            named = self._labelled([x for x in self.names if x not in taken], _GROUPS, 1)
+        else:
+            named = self._labelled(self._manipulated(taken), _CONDITIONS, 2)
         ids = taken[0] if taken else "filename"
         fitting = (x for x in self.factors(taken) if self.varies_within(x, ids) != between)
         return named or next((name for name in fitting if len(self.labels(name)) == 2), None)
 
     def factors(self, taken: list[str]) -> list[str]:
-        """The columns of a few words each."""
-        names = (name for name in self.names if name not in taken and not self.numeric(name))
-        return [name for name in names if 2 <= len(self.labels(name)) <= 6]
+        """The columns of a few words each that may be part of the design."""
+        return [name for name in self._manipulated(taken) if not self.numeric(name)]
 
-    def _labelled(self, taken: list[str], patterns: tuple[str, ...], least: int) -> str | None:
-        free = (column for column in self._columns if column.name not in taken)
-        few = [column for column in free if least <= len(self.labels(column.name)) <= 6]
+    def practice(self) -> tuple[str, str] | None:
+        """A column and its label for practice trials."""
+        few = (name for name in self.names if 2 <= len(self.labels(name)) <= _MOST_LEVELS)
+        found = (
+            (name, x) for name in few for x in self.labels(name) if _PRACTICE.fullmatch(fold(x))
+        )
+        return next(found, None)
+
+    def _manipulated(self, taken: list[str]) -> list[str]:
+        """The columns with a few labels, of which two are common in the rows that have a value."""
+        measured = [self._named[fold(x)] for x in taken[1:] if x in self.names and self.numeric(x)]
+        rows = ~np.isnan(measured[0].numbers()) if measured else slice(None)
+        own = _JSPSYCH if "trial_index" in self._named else ()
+        found = []
+        for key, column in self._named.items():
+            few = 2 <= len(self.labels(column.name)) <= _MOST_LEVELS
+            if few and column.name not in taken and key not in own and not _RESPONSE.search(key):
+                counts = Counter(label_key(column.values[code]) for code in column.codes[rows])
+                common = [count for label, count in counts.most_common() if label not in _BLANK]
+                if len(common) > 1 and 4 * common[1] >= common[0]:
+                    found.append(column.name)
+        return found
+
+    def _labelled(self, names: list[str], patterns: tuple[str, ...], least: int) -> str | None:
+        few = [self._named[fold(x)] for x in names if least <= len(self.labels(x)) <= _MOST_LEVELS]
         pairs = [column for column in few if len(self.labels(column.name)) == 2]
         return _first_name(_ranked(few, patterns) + (pairs if len(pairs) == 1 else []))
 

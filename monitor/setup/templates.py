@@ -10,6 +10,7 @@ from monitor.numerals import label_key
 from monitor.setup.interview import Interview, Keys, items
 
 _TWO_SIDED = {"alternative": "two-sided", "prior": {"family": "cauchy", "scale": "medium"}}
+_MOST_FACTORS = 3  # more are likelier to be bookkeeping than a design
 _YES = ("yes", "y", "old", "present", "signal", "target", "same", "ja")
 
 
@@ -134,7 +135,10 @@ def anova(interview: Interview) -> Keys:
         levels = _levels_in_names(interview, cells)
         data: Keys = {"value": value}
     else:
-        within = interview.settle("condition", ",".join(varying) or "none", interview.columns)
+        proposal = (",".join(varying) or "none") if len(varying) <= _MOST_FACTORS else None
+        hint = f"These vary within participants: {', '.join(varying)}."
+        within = interview.settle("condition", proposal, interview.columns, hint)
+        interview.taken += within
         levels, data = {name: _levels(interview, name) for name in within}, {"value": names[0]}
     within = list(levels)
     others = [name for name in found if name not in (*varying, *within)] if sample else []

@@ -127,7 +127,8 @@ def edit_study(text: str, values: Tree) -> str:
     if not isinstance(root, yaml.MappingNode) or root.flow_style or not new:
         return write_study(values)
     edits = list(_edits(text, root, old, new, keys_of(Settings, Plan)))
-    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2])[::-1]:
+    in_order = sorted(edits, key=lambda edit: (edit.start, edit.end))
+    for start, end, replacement in in_order[::-1]:
         text = text[:start] + replacement + text[end:]
     return text
 

@@ -77,6 +77,19 @@ def test_the_proposed_trials_leave_out_fixations_and_count_a_missed_response(tmp
     assert "# trials: 3\n" in proposed(tmp_path, "t-test", "\n".join(["id,cond,rt", *rows]))[0]
 
 
+@pytest.mark.parametrize(
+    ("template", "said"), [("reaction-times", "condition: match\n"), ("anova", "[match, load]\n")]
+)
+def test_jspsychs_own_columns_and_responses_are_not_conditions(tmp_path, template, said):
+    lines = ["rt,response,trial_type,trial_index,id,task,match,load", "900,,survey,0,p,intro,,"]
+    for number, cell in enumerate(["con,lo", "inc,lo", "con,hi", "inc,hi"] * 2):
+        lines += [
+            f"null,,key,{number},p,fix,,",
+            f"{500 + number},{'fj'[number % 2]},key,9,p,go,{cell}",
+        ]
+    assert said in proposed(tmp_path, template, "\n".join(lines))[0]
+
+
 def test_reaction_times_are_cleaned_in_the_samples_unit(tmp_path):
     rows = ["A,1,0.5", "A,1,0.7", "A,1,0.05", "B,1,0.4", "B,1,0.3", "B,0,0.9", "B,1,0.5"]
     text, reading = proposed(tmp_path, "reaction-times", "\n".join(["cond,key.corr,key.rt", *rows]))

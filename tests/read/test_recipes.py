@@ -8,6 +8,7 @@ import pytest
 
 from monitor.plan.load import load_study
 from monitor.score.redact import redact
+from monitor.score.roster import read_roster
 from monitor.score.scoring import read_file
 
 PAGE = (Path(__file__).parents[2] / "docs" / "lab-software.md").read_text(encoding="utf-8")
@@ -73,6 +74,19 @@ def test_each_recipe_scores_its_programs_file(tmp_path, program):
     content = read_file(plan, "", name, "\n".join(lines).encode())
     assert content.readings, content.problem
     assert all(r.problem is None and r.scores[0].value > 0 for r in content.readings)
+
+
+def test_a_prolific_submission_waits_for_its_review_and_a_returned_one_is_excluded(tmp_path):
+    plan = plan_of(tmp_path, RECIPES["Qualtrics"], "[Q_before, Q_after]")
+    export = b"Participant id,Status\na,APPROVED\nb,AWAITING REVIEW\nc,RETURNED\n"
+    a, b, c = read_roster(plan, "prolific.csv", export).values()
+    assert (a.exclude, a.ready, b.exclude, b.ready, c.exclude) == (
+        None,
+        True,
+        None,
+        False,
+        "RETURNED",
+    )
 
 
 @pytest.mark.parametrize("form", ["csv", "json"])

@@ -86,7 +86,8 @@ def split(text: str, needs: Needs) -> Body:
     """Every record below the header, with any faults of quoting."""
     separator, header = find_layout(text, needs)
     check_header(header, text, needs)
-    rows, open_quotes = None, list[int]()
+    rows = None
+    open_quotes: list[int] = []
     with suppress(csv.Error):
         rows = list(records(lines_of(text), separator, strict=True))
     line_ends = text.count("\n") + text.count("\r") - text.count("\r\n")

@@ -66,6 +66,11 @@ class NumberColumn(Column):
         """No cells."""
         return []
 
+    @property
+    def has_empty(self) -> bool:
+        """Whether any row has no number."""
+        return bool(self.empty().any())
+
     def empty(self) -> NDArray[np.bool_]:
         """Which rows have no number."""
         return np.isnan(self._numbers)
