@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from flask import Blueprint, flash, redirect, request, session, url_for
+from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from monitor.errors import SeqmonError, UsageError
@@ -20,11 +20,10 @@ from monitor.web.scripts import refuse_new_script
 from monitor.web.sign_in import ask_for_passphrase
 
 pages = Blueprint("decisions", __name__)
-_MOST_CHARACTERS = 2000
 
 
 class _Wording(NamedTuple):
-    heading: str  # unless the button that led here had its own words
+    heading: str
     effect: str
     grave: bool = False  # it cannot be undone, so it is confirmed with a tick
 
@@ -70,7 +69,9 @@ def decide(study: str) -> ResponseReturnValue:
     if not commands:
         flash("Tick those to whom it applies first.")
         return redirect(url_for("study.to_do", study=study), 303)
-    if any(map(forms.is_for_owner, commands)) and (asking := ask_for_passphrase()):
+    if len({command.name for command in commands}) > 1:  # the page could describe only one kind
+        raise UsageError(forms.DAMAGED)
+    if forms.is_for_owner(commands[0]) and (asking := ask_for_passphrase()):
         return asking
     record = lab().board.record(study)
     seen, differences = record.wait(record.ask(lambda desk: _plan_edits(desk, commands)))
@@ -87,7 +88,7 @@ def decide(study: str) -> ResponseReturnValue:
         study=study,
         title=record.file.title,
         wording=wording,
-        label=given.get("label") or wording.heading,
+        label=given.get("label", ""),
         subjects=phrases.some([name for each in commands for name in _subjects(each)], most=40),
         commands=[forms.encode(command) for command in commands],
         asks_id=_asks_id(commands[0]),
@@ -126,14 +127,9 @@ def _asks_id(command: Command) -> bool:
 def _record(
     study: str, commands: list[Command], seen: int, wording: _Wording
 ) -> ResponseReturnValue:
-    by, reason = (request.form.get(name, "").strip() for name in ("by", "reason"))
-    if not (by and reason):
-        raise UsageError("Give your name and a reason. They become part of the record.")
-    if len(by) > 100 or len(reason) > _MOST_CHARACTERS:
-        raise UsageError(f"A name can have 100 characters, and a reason {_MOST_CHARACTERS:,}.")
+    by, reason = forms.signature()
     if wording.grave and "sure" not in request.form:
         raise UsageError("Tick the box to confirm.")
-    session["name"] = by
     done: list[Outcome] = []
     try:
         with own_desk(study) as desk:

@@ -7,6 +7,7 @@ from monitor.output.view import Viewer
 from monitor.output.view.values import Concern
 from monitor.record.desk import Desk
 from monitor.score import excerpt as rows_of
+from monitor.study.census import label_name
 from monitor.study.state import Participant, Rows
 from monitor.text import fold
 
@@ -56,8 +57,8 @@ def _fault(person: Participant, rows: Rows) -> tuple[tuple[int, ...], str | None
     """The numbers of the faulty rows, and the faulty column."""
     if trouble := rows.reading.trouble:
         return trouble.rows, trouble.column
-    for word in rows.reading.words if person.cause == "label" else ():
-        if word.matters and word.word in (person.reason or ""):
+    for word in rows.reading.words:
+        if word.matters and label_name(word) in person.labels:
             return (word.row,), word.column
     return (), None
 
@@ -78,14 +79,13 @@ def _excerpts(desk: Desk, person: Participant, blind: bool, most_bytes: int) -> 
             found = rows_of.changes(*place, before, data, id, state.rulings)
         if not found.rows:
             found = rows_of.excerpt(*place, data, id, faulty, column, state.rulings)
-        listed = [
-            Row(
-                f"Row {row.number}, {row.change}" if row.change else f"Row {row.number}",
-                row.number in faulty,
-                [_cell(cell, hidden) for cell in row.cells],
-            )
-            for row in found.rows
-        ]
+        listed = []
+        for row in found.rows:
+            cells = row.cells
+            if row.number in faulty and column is None:  # values may have slipped into any column
+                cells = tuple(cell._replace(is_value=cell.text != id) for cell in cells)
+            heading = f"Row {row.number}, {row.change}" if row.change else f"Row {row.number}"
+            listed.append(Row(heading, row.number in faulty, [_cell(c, hidden) for c in cells]))
         if listed:
             counts = person.counts and serial in counted
             yield Shown(file.name, found.header, listed, found.more, rows.seen, counts)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import MISSING, fields, replace
 from typing import Any
 
+from flask import request, session
 from pydantic import TypeAdapter, ValidationError
 
 from monitor.errors import UsageError
@@ -13,9 +14,11 @@ from monitor.study.commands.base import Command
 from monitor.study.commands.lookup import Naming
 from monitor.study.commands.plans import Register
 from monitor.study.commands.registry import COMMANDS
+from monitor.study.events import Signature
 
 _KINDS: dict[str, type[Command]] = COMMANDS | {Erase.name: Erase, Register.name: Register}
-_DAMAGED = "This link is damaged. Go back to the study, and try again."
+DAMAGED = "This link is damaged. Go back to the study, and try again."
+_LONGEST_NAME, _LONGEST_REASON = 100, 2000
 
 
 def encode(command: Command) -> str:
@@ -34,7 +37,7 @@ def decode(text: str) -> Command:
         name, given = json.loads(text)
         command: Command = TypeAdapter(_KINDS[name]).validate_python(given)
     except (ValueError, TypeError, KeyError, RecursionError, ValidationError):
-        raise UsageError(_DAMAGED) from None
+        raise UsageError(DAMAGED) from None
     return command
 
 
@@ -43,7 +46,7 @@ def ticked(questions: Iterable[str], label: str) -> list[Command]:
     try:
         offers: list[Any] = [json.loads(question).get(label) for question in questions]
     except (ValueError, AttributeError, RecursionError):
-        raise UsageError(_DAMAGED) from None
+        raise UsageError(DAMAGED) from None
     return merged(decode(offer) for offer in offers if offer)
 
 
@@ -64,3 +67,18 @@ def merged(commands: Iterable[Command]) -> list[Command]:
 def is_for_owner(command: Command) -> bool:
     """Assistants decide about participants, files and rows. All else needs the passphrase."""
     return command.name not in ("accept", "refuse", "exclude", "include", "ruling")
+
+
+def signature(usual_reason: str = "") -> Signature:
+    """The name and the reason that were sent. The name is offered again on the next form."""
+    by = request.form.get("by", "").strip()
+    reason = request.form.get("reason", "").strip() or usual_reason
+    if not (by and reason):
+        wanted = "your name" if usual_reason else "your name and a reason"
+        raise UsageError(f"Give {wanted}, for the study's record.")
+    if len(by) > _LONGEST_NAME or len(reason) > _LONGEST_REASON:
+        raise UsageError(
+            f"A name can have {_LONGEST_NAME} characters, and a reason {_LONGEST_REASON:,}."
+        )
+    session["name"] = by
+    return Signature(by, reason)

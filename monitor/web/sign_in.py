@@ -11,6 +11,7 @@ from monitor.errors import UsageError
 from monitor.web.context import is_owner, lab, workplace
 from monitor.web.markup import notice, render
 from monitor.web.owner import IDLE_MINUTES, SHORTEST
+from monitor.web.setup.recipients import SECRET_BOXES
 
 pages = Blueprint("owner", __name__)
 View = Callable[..., ResponseReturnValue]
@@ -19,7 +20,8 @@ View = Callable[..., ResponseReturnValue]
 def ask_for_passphrase() -> ResponseReturnValue | None:
     """None for the owner; for anyone else, a form that then repeats this request.
 
-    What was being sent is carried along, so that a sign-in that has run out loses no typing.
+    What was being sent is carried along, so that a sign-in that has run out loses no typing
+    but passwords: this form may be left on a shared screen.
     """
     if is_owner():
         return None
@@ -31,7 +33,7 @@ def ask_for_passphrase() -> ResponseReturnValue | None:
             error = str(refusal)
         else:
             return redirect(request.full_path.rstrip("?"), 303) if _was_get() else None
-    own = ("passphrase", "csrf_token", "was_get")
+    own = {"passphrase", "csrf_token", "was_get", *SECRET_BOXES}
     carried = [pair for pair in request.form.items(multi=True) if pair[0] not in own]
     values = {"carried": carried, "was_get": _was_get(), "is_set": owner.has_passphrase}
     return render("sign_in.html", error=error, minutes=IDLE_MINUTES, **values), 403

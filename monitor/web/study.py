@@ -1,5 +1,6 @@
 """A study's pages: what there is to do, its participants, and its history."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -37,7 +38,7 @@ class Paged(Generic[T]):
 
 
 def _paged(items: list[T]) -> Paged[T]:
-    pages = max(1, -(-len(items) // _PAGE))
+    pages = max(1, math.ceil(len(items) / _PAGE))
     number = min(max(request.args.get("page", 1, type=int), 1), pages)
     return Paged(items[(number - 1) * _PAGE : number * _PAGE], number, pages)
 

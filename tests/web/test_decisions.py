@@ -108,6 +108,13 @@ def test_values_are_masked_except_the_faulty_one(tmp_path, start, blind, who, se
     assert seen or "4.12" not in pages
 
 
+def test_a_value_that_slipped_into_another_column_is_masked_too(tmp_path, start):
+    room = Room(tmp_path)
+    room.put(room.folder / "p9.csv", HEADER + "p9,31.25\np9,old,4\np9,new,5\n")
+    visitor = start().assistant().await_text(HOME, "Row 2")
+    assert "31.25" not in visitor.html
+
+
 def test_the_owner_s_pages_and_decisions_need_the_passphrase(tmp_path, start):
     room = Room(tmp_path)
     room.add(*CLEAR[:3])
@@ -118,7 +125,7 @@ def test_the_owner_s_pages_and_decisions_need_the_passphrase(tmp_path, start):
     paths = ["/new", "/computer", *(HOME + path for path in own)]
     for name in ("close", "unblind", "amend", "resume", "register"):
         paths.append(f'{HOME}decide?do=["{name}",{{}}]')
-    paths.append(f'{HOME}decide?do=["exclude",{{"ids":["p1"]}}]&do=["erase",{{"id":"p1"}}]')
+    paths.append(f'{HOME}decide?do=["erase",{{"id":"p1"}}]')
     for path in paths:
         assert visitor.open(path).status == 403 and "This is for the owner" in visitor.text
     token = dict(visitor.page.forms[-1]["values"])["csrf_token"]
@@ -142,7 +149,10 @@ def test_a_form_from_elsewhere_changes_nothing(tmp_path, start):
     assert decisions(room) == []
 
 
-@pytest.mark.parametrize("text", ["", "7", '["run",{}]', '["accept",{"ids":5}]', "[" * 5000])
+MIXED = '["exclude",{"ids":["p1"]}]&do=["erase",{"id":"p2"}]'
+
+
+@pytest.mark.parametrize("text", ["7", '["run",{}]', '["accept",{"ids":5}]', "[" * 5000, MIXED])
 def test_a_damaged_link_is_named_for_what_it_is(tmp_path, start, text):
     Room(tmp_path)
     assert "This link is damaged" in start().assistant().open(f"{HOME}decide?do={text}").text

@@ -235,6 +235,7 @@ def test_changes_begun_before_someone_else_s_edit_do_not_overwrite_it(tmp_path, 
 def test_set_up_shows_no_rows_of_a_blind_study(tmp_path, start):
     room, visitor = locked_room(tmp_path, start, blind=True)
     pages = visitor.follow("Change the name").html
+    fill(visitor.press("Cleaning"), {"data.range": ("0", "1")})
     pages += "".join(visitor.press(step.name).html for step in STEPS.values())
     pages += fill(visitor.open("/new"), {"folder": str(room.folder)}).html
     assert "The rows are hidden" in visitor.text and "11.375" not in pages

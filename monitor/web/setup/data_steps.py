@@ -176,7 +176,10 @@ def _value_fields(answers: Answers) -> Iterator[Field]:
         label, advice, proposal = "The two measures", "Or one column, and the conditions.", None
     elif sample and sample.is_wide(ids[0]) and len(found := sample.wide_values(ids)) > 1:
         numbered = {name.strip("*_. "): name for name in found if "*" in name}
-        proposal = None if numbered else found if test == "paired" and len(found) == 2 else proposal
+        if numbered:
+            proposal = None
+        elif test == "paired" and len(found) == 2:
+            proposal = found
     if not answers.has("data.value.conditions"):
         required = not answers.has("data.gaze")
         yield Field(

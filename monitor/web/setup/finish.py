@@ -12,9 +12,11 @@ from monitor.errors import UsageError
 from monitor.plan.changes import changes
 from monitor.plan.load import StudyFile, parse_study
 from monitor.record.desk import Desk, record_dir
+from monitor.record.marker import Markers
 from monitor.study.commands.plans import Amend, Register, Resume
 from monitor.text import encoding_of
 from monitor.web.context import lab
+from monitor.web.forms import signature
 from monitor.web.scripts import refuse_new_script
 from monitor.web.setup.answers import Answers
 from monitor.web.setup.writing import study_file, text_of
@@ -47,20 +49,22 @@ def new_study(answers: Answers) -> tuple[StudyFile, str]:
         ordered = {name: values.get(name, id) for name in _ORDER if name in (*values, "study")}
         text = text_of("", ordered | values)
         file = parse_study(text, folder / f"{id}.yaml")
-        traces = file.path, folder / f".{id}.seqmon", record_dir(file, lab().state_dir)
-        if id not in taken and not any(map(os.path.exists, traces)):
+        record = record_dir(file, lab().state_dir)
+        paths = file.path, record, Markers(file, record, None).beside_study
+        if id not in taken and not any(map(os.path.exists, paths)):
             break
     return file, text
 
 
-def register(answers: Answers, by: str, note: str) -> StudyFile:
+def register(answers: Answers) -> StudyFile:
     """Lock the plan, then save the file: the other way round, the daemon might lock it first."""
+    by, note = signature(Register.reason)
     file, text = new_study(answers)
     ready = _beside(file.path, text)
     try:
         desk = Desk(file, lab().state_dir, create=True)
         with closing(desk.ledger):
-            desk.execute(Register(reason=note or Register.reason), by)
+            desk.execute(Register(reason=note), by)
         ready.replace(file.path)
     finally:
         ready.unlink(missing_ok=True)
@@ -78,7 +82,7 @@ def change_of(file: StudyFile) -> Change:
     return Change(differences, command if needed else None, state.plans[-1].sha256)
 
 
-def save(answers: Answers, by: str, reason: str, in_force: str) -> StudyFile:
+def save(answers: Answers, in_force: str) -> StudyFile:
     """Save a changed study file with its amendment, or leave both as they were."""
     draft, file = answers.draft, study_file(answers)
     change, before = change_of(file), file.path.read_bytes()
@@ -87,8 +91,7 @@ def save(answers: Answers, by: str, reason: str, in_force: str) -> StudyFile:
             "Nothing was changed: the study has been edited since you began. Discard these "
             "changes, and start again from the study's plan."
         )
-    if change.command and not (by and reason):
-        raise UsageError("Give your name and a reason. They become part of the record.")
+    by, reason = signature() if change.command else ("", "")
     desk = Desk(file, lab().state_dir)
     with closing(desk.ledger):
         kind = change.command

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from flask import Blueprint, abort, flash, redirect, request, session, url_for
+from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from monitor.errors import SeqmonError, UsageError
@@ -157,20 +157,16 @@ def _is_done(name: str, answers: Answers, feedback: _Feedback) -> bool:
 
 def _finish(answers: Answers) -> ResponseReturnValue:
     draft, form = answers.draft, request.form
-    by, reason = form.get("by", "").strip(), form.get("reason", "").strip()
     if checks.faults(answers):
         raise UsageError("Nothing was saved, as the plan is not complete.")
     if form.get("sha256") != writing.study_file(answers).plan.sha256:
         raise UsageError("The plan has changed since this page was shown. Read it again.")
     if draft.path:
-        file = finish.save(answers, by, reason, form.get("in_force", ""))
+        file = finish.save(answers, form.get("in_force", ""))
         flash("The changes are in force.")
-    elif by:
-        file = finish.register(answers, by, reason)
-        flash("The plan is registered, and seqmon is watching the folder.")
     else:
-        raise UsageError("Give your name. It becomes part of the record.")
-    session["name"] = by or session.get("name", "")
+        file = finish.register(answers)
+        flash("The plan is registered, and seqmon is watching the folder.")
     workplace().drafts.discard(draft)
     lab().daemon.discover()
     lab().daemon.wake()
@@ -201,7 +197,8 @@ def _take_text(draft: Draft, typed: str) -> None:
         document = Document(typed.replace("\r\n", "\n"))
     except NotYaml as error:
         raise UsageError(f"Line {error.line}: {error}") from None
-    for where, text in document.problems:
+    if document.problems:
+        where, text = document.problems[0]
         raise UsageError(f"{'.'.join(map(str, where))} {text}")
     if others := document.values.keys() - set(PLAN_KEYS):
         raise UsageError(f"{min(others)} cannot be set here. The plan is {', '.join(PLAN_KEYS)}.")

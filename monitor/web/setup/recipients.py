@@ -84,6 +84,7 @@ SERVICES = {
         _any_url,
     ),
 }
+SECRET_BOXES = {box.name for service in SERVICES.values() for box in service.boxes if box.secret}
 
 
 def listed(draft: Draft) -> list[dict[str, Any]]:
