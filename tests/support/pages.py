@@ -3,6 +3,7 @@
 import threading
 from contextlib import contextmanager
 from html.parser import HTMLParser
+from urllib.parse import urljoin
 
 from werkzeug.datastructures import MultiDict
 
@@ -81,7 +82,7 @@ class Visitor:
     def follow(self, words):
         found = [href for text, href in self.page.links if words in "".join(text)]
         assert found, f"No link {words!r} in: {self.text}"
-        return self.open(found[0])
+        return self.open(urljoin(self.path, found[0]))
 
     def press(self, words, changes=None, **more):
         """Send the form that has this button. `changes` replace what its inputs hold."""

@@ -219,4 +219,5 @@ def _assumption_fields(answers: Answers) -> Iterator[Field]:
     if answers.has("form.assume.means") or answers.text("analysis.prior.units") == "raw":
         yield Field("form.assume.sd", "SD of the scores", "", NUMBER)
     if simulation.mean_names and answers.has("data.condition"):
-        yield Field("form.assume.correlation", "Correlation between conditions", "", NUMBER)
+        advice = "If empty, 0. Reaction times often have 0.7 or more, which changes these rates."
+        yield Field("form.assume.correlation", "Correlation between conditions", advice, NUMBER)
