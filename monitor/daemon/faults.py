@@ -19,7 +19,8 @@ class Faults:
     def to_record(self, problems: Mapping[str, str | None]) -> Iterator[tuple[str, str | None]]:
         """Of the texts by name, where None means well: those that have lasted, and the well."""
         now = steady()
-        start, self._first = now - GRACE if self._first else now, False
+        start = now - GRACE if self._first else now  # what is wrong at start-up is told at once
+        self._first = False
         self.since = {name: self.since.get(name, start) for name, text in problems.items() if text}
         for name, text in problems.items():
             if not text or now >= self.since[name] + GRACE:

@@ -15,6 +15,7 @@ from monitor.errors import SeqmonError, UsageError
 from monitor.text import encoding_of
 
 _VARIABLE = re.compile(r"\$\{([^}]*)\}")
+_NAME = re.compile(r"\w+")
 _writing = threading.Lock()
 
 
@@ -44,12 +45,16 @@ def secret(name: str) -> str:
 def not_kept(urls: Iterable[str]) -> list[str]:
     """The variables of `urls` that the private file lacks, so that a service would lack them."""
     kept = _kept()
-    return sorted({name for url in urls for name in _VARIABLE.findall(url) if not kept.get(name)})
+    names = {name for url in urls for name in _VARIABLE.findall(url) if _NAME.fullmatch(name)}
+    return sorted(name for name in names if not kept.get(name))
 
 
 def expand(url: str, where: str) -> str:
     """`url` with each ${VAR} filled in. `where` names the key, for an error."""
     values = {name: secret(name) for name in _VARIABLE.findall(url)}
+    if not all(value or _NAME.fullmatch(name) for name, value in values.items()):
+        # It may be the secret itself, so it is not quoted.
+        raise UsageError(f"{where}: only a variable's name goes inside ${{...}}, as in ${{PI_MAIL}}.")
     if unset := [name for name, value in values.items() if not value]:
         raise UsageError(
             f"{where}: the variable {', '.join(unset)} is not set. Add a line {unset[0]}=... to "

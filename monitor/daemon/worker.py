@@ -54,11 +54,11 @@ class Worker:
         self._desk: Desk | None = None
         self._failure: str | None = None
         self._last_scan: float | None = None
-        self._standing: tuple[str, ...] = ()  # the names of the record's faults
+        self._recorded_faults: tuple[str, ...] = ()
         self._opened = self._synced = self._reported = False
         self._digests_checked = -math.inf
         # Keeps a service that restarts every few seconds from sending its refusal each time.
-        self._told = self.directory / "refused"
+        self._refusal_sent = self.directory / "refused"
 
     @property
     def file(self) -> StudyFile:
@@ -73,7 +73,7 @@ class Worker:
     def condition(self) -> Condition:
         """How the study is doing. For any thread: it touches neither folder nor record."""
         state, reason = self._state()
-        faults = {*self._standing, *self._cycle.faults.since}
+        faults = {*self._recorded_faults, *self._cycle.faults.since}
         healthy = state == "monitored" and not faults
         if self.stopped and state in ("monitored", "unreadable"):
             healthy = all(name.startswith(FOLDER) for name in faults)
@@ -107,7 +107,7 @@ class Worker:
         self._heartbeat.join(deadline)
         if self.refused and not self.courier.owes_alerts:
             with suppress(OSError):
-                self._told.touch()
+                self._refusal_sent.touch()
         if not self.thread.is_alive():
             self._lock.release()
 
@@ -170,7 +170,7 @@ class Worker:
         if not self._opened:
             self._opened = True
             with suppress(OSError):
-                self._told.unlink()
+                self._refusal_sent.unlink()
             self._introduce(desk)
         return desk
 
@@ -209,7 +209,7 @@ class Worker:
         if not self._cycle.unread:
             self._last_scan = time.time()
         self.stopped = desk.state.stopped
-        self._standing = tuple(desk.state.faults)
+        self._recorded_faults = tuple(desk.state.faults)
         if self._failure and self._cycle.sites.due_at() > steady() + folder.STILL:
             self._failure = None
             log(self.file.study, "recording again")
@@ -222,10 +222,8 @@ class Worker:
         self._reported = self.stopped
 
     def _fail(self, error: Exception) -> None:
-        was_failing, self._failure = (
-            self._failure is not None,
-            advice(self.file, explain(error), self.options.state),
-        )
+        was_failing = self._failure is not None
+        self._failure = advice(self.file, explain(error), self.options.state)
         desk = self._desk
         self.close_record()
         # What a record owes is sent even if it cannot be written, unless it cannot be trusted.
@@ -241,7 +239,7 @@ class Worker:
             self.courier.alert("monitoring is interrupted", f"{self._failure} {effect}")
         else:
             log(self.file.study, self._failure, error=True)
-            if not isinstance(error, UsageError) and not self._told.exists():
+            if not isinstance(error, UsageError) and not self._refusal_sent.exists():
                 self.courier.alert("not being monitored", self._failure)
 
     def _report_what_is_left(self) -> None:

@@ -85,6 +85,7 @@ def test_a_redirect_to_a_login_page_is_not_delivery():
         "json://user:hunter2@127.0.0.1/hook?optional=yes",
         "mailto://u:hunter2@127.0.0.1?from=a@example.org&to=b@example.org,c@@",
         "json://user:hunter2@127.0.0.1/${SEQMON_TEST_UNSET}",
+        "${json://user:hunter2@127.0.0.1/hook}",
     ],
 )
 def test_a_url_that_could_fail_in_silence_is_refused_unquoted(url, capfd):

@@ -11,7 +11,8 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from monitor.daemon.delivery.loopback import Inbox, Message, Webhook
+from monitor.daemon.delivery import loopback
+from monitor.daemon.delivery.loopback import Inbox, Message
 
 __all__ = ["MailServer", "Message", "SlowWebhook", "Webhook", "free_port", "until"]
 
@@ -29,6 +30,21 @@ def until(condition, timeout=60):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return value
+
+
+class Webhook(loopback.Webhook):
+    """Set `status` to refuse messages. GET requests are counted in `pings`."""
+
+    status, pings, refused = 200, 0, 0
+
+    def respond(self, method, sent):
+        if method == "GET":
+            self.pings += 1
+            return 200
+        if self.status != 200:
+            self.refused += 1
+            return self.status
+        return super().respond(method, sent)
 
 
 class MailServer(Inbox):

@@ -5,23 +5,12 @@ import smtplib
 import socket
 import ssl
 from collections.abc import Iterator
-from typing import Literal
 
 import requests
 
-from monitor.errors import SeqmonError
+from monitor.daemon.delivery.channel import Kind, Undelivered
 
-# "refused" and "login" will not mend by themselves. After a "time-out" it may have arrived.
-Kind = Literal["passing", "time-out", "refused", "login"]
 _TRY_LATER = (408, 425, 429)
-
-
-class Undelivered(SeqmonError):
-    """A recipient's server did not accept a message."""
-
-    def __init__(self, cause: str, kind: Kind = "passing") -> None:
-        super().__init__(cause)
-        self.kind = kind
 
 
 def timed_out() -> Undelivered:

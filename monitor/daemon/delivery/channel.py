@@ -1,106 +1,36 @@
-"""A recipient's addresses, by way of apprise. Nothing said here quotes a URL: it holds secrets."""
+"""The ways to a recipient. Nothing said here quotes a URL: it holds secrets."""
 
-import logging
 import re
-import sys
 import threading
-from copy import copy
-from hashlib import sha256
-from typing import Any
+from functools import partial
+from typing import Literal, Protocol
 
-import apprise
-from apprise.plugins.email import NotifyEmail
-
-from monitor.daemon.delivery.causes import Undelivered, cause_of, timed_out
 from monitor.daemon.secrets import expand
-from monitor.errors import UsageError
+from monitor.errors import SeqmonError, UsageError
 from monitor.output.messages import notice
 from monitor.plan.load import Recipient, StudyFile
 
-TIME_OUT = 60.0  # seconds for each step of a delivery, and twice that for the whole
-_ADDRESS_LISTS = ("targets", "topics", "channels")  # what apprise's services call them
-_parsing = threading.Lock()  # apprise's logger is shared by all threads
-
-_logger = logging.getLogger("apprise")
-_logger.setLevel(logging.DEBUG)  # some failures are logged at no other level
-_logger.propagate = False  # what it says holds secrets
-_logger.addHandler(logging.NullHandler())
+# "refused" and "login" will not mend by themselves. After a "time-out" it may have arrived.
+Kind = Literal["passing", "time-out", "refused", "login"]
+_loading = threading.Lock()  # two threads must not import a package by different doors at once
 
 
-class _Warnings(logging.Handler):
-    """Notes that apprise warned in this thread, and discards what it said."""
+class Undelivered(SeqmonError):
+    """A recipient's server did not accept a message."""
 
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.seen, self._thread = False, threading.get_ident()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.seen |= record.thread == self._thread
+    def __init__(self, cause: str, kind: Kind = "passing") -> None:
+        super().__init__(cause)
+        self.kind = kind
 
 
-class Channel:
+class Channel(Protocol):
     """The way to one address. `key` stands for it in the record; `name` is safe to show."""
 
-    def __init__(self, service: Any, address: object, name: str = "") -> None:
-        self._service, self.name = service, name
-        self.key = sha256(repr(address).encode()).hexdigest()[:16]
+    key: str
+    name: str
 
     def send(self, title: str, body: str) -> None:
         """Deliver a message or raise Undelivered."""
-        errors: list[BaseException] = []
-
-        def note_error(*entry: object) -> None:
-            # Apprise swallows each error, but logs something while it is still handling it.
-            if error := sys.exception():
-                errors.append(error)
-
-        longest = sum(self._service.request_timeout)
-        result = apprise.Apprise(self._service).notify(
-            title=title,
-            body=body,
-            body_format="text",
-            timeout=longest,
-            log_callback=note_error,
-            log_level=logging.DEBUG,
-        )
-        if result:
-            return
-        if result.status == apprise.AppriseResultStatus.TIMEOUT:
-            raise timed_out()
-        warnings = " ".join(entry.message for entry in result.logs() if entry.level != "DEBUG")
-        raise cause_of(errors, warnings)
-
-
-def _service(recipient: Recipient) -> Any:
-    where = f"notify, {recipient.name}"
-    url, warnings = expand(recipient.url, where), _Warnings()
-    # The limit that counts is the one given with each message.
-    services = apprise.Apprise(asset=apprise.AppriseAsset(service_timeout=0))
-    with _parsing:
-        _logger.addHandler(warnings)
-        try:
-            added = services.add(url)
-        finally:
-            _logger.removeHandler(warnings)
-    if not added or warnings.seen or len(services) != 1:
-        raise UsageError(
-            f"{where}: the url is not one valid apprise URL. Check its scheme and addresses, "
-            "and percent-encode any password (@ is %40)."
-        )
-    service = services[0]
-    if getattr(service, "optional", False):
-        raise UsageError(f"{where}: remove `optional` from the url. It hides failures.")
-    service.redirects = False  # a redirect to a login page would pass for delivery
-    for limit in ("socket_connect_timeout", "socket_read_timeout"):
-        if limit not in vars(service):  # the URL did not set it
-            setattr(service, limit, TIME_OUT)
-    return service
-
-
-def _with(service: Any, **changes: object) -> Any:
-    changed = copy(service)
-    vars(changed).update(changes)
-    return changed
 
 
 def channels(recipient: Recipient) -> list[Channel]:
@@ -108,22 +38,9 @@ def channels(recipient: Recipient) -> list[Channel]:
 
     Raises UsageError for a URL that cannot work, or that could fail in silence.
     """
-    service = _service(recipient)
-    if isinstance(service, NotifyEmail):
-        names = dict.fromkeys(sorted(service.cc | service.bcc), False)
-        names = {address: name for name, address in service.targets} | names
-        return [
-            Channel(_with(service, targets=[(name, to)], cc=set(), bcc=set()), to, to)
-            for to, name in names.items()
-        ]
-    for attribute in _ADDRESS_LISTS:
-        addresses = vars(service).get(attribute)
-        if addresses and isinstance(addresses, list):
-            return [
-                Channel(_with(service, **{attribute: [address]}), address, f"address {number}")
-                for number, address in enumerate(addresses, 1)
-            ]
-    return [Channel(service, None)]
+    with _loading:  # apprise is slow to load, and a study with no recipient does not need it
+        from monitor.daemon.delivery.services import channels_of
+    return channels_of(recipient)
 
 
 def send_test(recipient: Recipient, study: str) -> None:
@@ -153,9 +70,10 @@ def heartbeat_url(file: StudyFile) -> str | None:
 def address_problems(file: StudyFile) -> list[str]:
     """Everything wrong with a study's URLs that can be told without sending."""
     problems = []
-    for recipient in (*file.notify, None):
+    checks = [partial(channels, recipient) for recipient in file.notify]
+    for check in (*checks, partial(heartbeat_url, file)):
         try:
-            channels(recipient) if recipient else heartbeat_url(file)
+            check()
         except UsageError as error:
             problems.append(f"{file.path}, {error}")
     return problems

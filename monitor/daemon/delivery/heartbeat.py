@@ -4,8 +4,6 @@ import math
 import threading
 import time
 
-import requests
-
 from monitor.daemon.delivery.channel import heartbeat_url
 from monitor.daemon.log import log
 from monitor.errors import SeqmonError
@@ -42,6 +40,8 @@ class Heartbeat:
 
 def ping(file: StudyFile) -> str | None:
     """Send one heartbeat. Returns what went wrong, if anything."""
+    import requests  # slow to load, and most studies have no heartbeat
+
     try:
         url = heartbeat_url(file) or ""
         with requests.get(url, timeout=10, allow_redirects=False, stream=True) as answer:

@@ -34,36 +34,21 @@ class Inbox:
 
 
 class Webhook(Inbox):
-    """Listens inside `with`. Set `status` to refuse; GET requests are counted in `pings`."""
+    """Listens inside `with`, and takes messages as apprise's json:// sends them."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.status, self.pings, self.refused = 200, 0, 0
         hook = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
-                status = hook.status
-                try:
-                    sent = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)))
-                    message = Message(sent["title"], sent["message"])
-                except (ValueError, KeyError, TypeError):
-                    status = 400
-                if status == 200:
-                    hook.receive(message)
-                else:
-                    hook.refused += 1
-                self._answer(status)
-
-            def do_GET(self) -> None:
-                hook.pings += 1
-                self._answer(200)
-
-            def _answer(self, status: int) -> None:
-                self.send_response(status)
-                self.send_header("Location", "/login")
+                sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                self.send_response(hook.respond(self.command, sent))
+                self.send_header("Location", "/")
                 self.send_header("Content-Length", "0")
                 self.end_headers()
+
+            do_GET = do_POST
 
             def log_message(self, format: str, *args: object) -> None:
                 pass
@@ -71,6 +56,16 @@ class Webhook(Inbox):
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.port = self._server.server_port
         self.url = f"json://127.0.0.1:{self.port}/hook"
+
+    def respond(self, method: str, sent: bytes) -> int:
+        """Take in a request. Returns the HTTP status of the answer."""
+        try:
+            fields = json.loads(sent)
+            message = Message(fields["title"], fields["message"])
+        except (ValueError, KeyError, TypeError):
+            return 400
+        self.receive(message)
+        return 200
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()

@@ -2,7 +2,8 @@
 
 import time
 
-from monitor.daemon.delivery.causes import Undelivered
+from monitor.daemon.backoff import doubling
+from monitor.daemon.delivery.channel import Undelivered
 
 FIRST_RETRY, LONGEST_RETRY = 2.0, 300.0
 RARE_RETRY = 3600.0  # a wrong password that is tried often locks the account
@@ -18,7 +19,7 @@ class Retries:
         self.due = 0.0
         self.hopeless = False  # trying again soon would do no good, or would do harm
         self._since = 0.0
-        self._delay = FIRST_RETRY
+        self._delays = doubling(FIRST_RETRY, LONGEST_RETRY)
         self._time_outs = 0
 
     def failed(self, failure: Undelivered) -> None:
@@ -26,13 +27,12 @@ class Retries:
         now = time.monotonic()
         if not self.failure:
             self._since = now
-        self._time_outs += failure.kind == "time-out"
-        self.hopeless = failure.kind in ("refused", "login") or (
-            failure.kind == "time-out" and self._time_outs >= MOST_TIME_OUTS
-        )
+        self.hopeless = failure.kind in ("refused", "login")
+        if failure.kind == "time-out":
+            self._time_outs += 1
+            self.hopeless = self._time_outs >= MOST_TIME_OUTS
         self.failure = failure
-        self.due = now + (RARE_RETRY if self.hopeless else self._delay)
-        self._delay = min(2 * self._delay, LONGEST_RETRY)
+        self.due = now + (RARE_RETRY if self.hopeless else next(self._delays))
 
     @property
     def lasting(self) -> bool:

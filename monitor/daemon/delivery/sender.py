@@ -8,8 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from monitor.daemon.delivery.causes import Undelivered
-from monitor.daemon.delivery.channel import Channel, channels
+from monitor.daemon.delivery.channel import Channel, Undelivered, channels
 from monitor.daemon.delivery.retries import Retries
 from monitor.daemon.delivery.summary import summarise
 from monitor.daemon.log import explain, log
@@ -23,20 +22,15 @@ from monitor.record.ledger.store import Ledger
 POLL = 30.0  # for letters that a command queues while the study's own thread is stalled
 SPACING = 10.0  # alerts that follow one another faster are gathered; a stop never waits
 ALERT = "alert"  # the topic of a letter that the record could not hold
-_ALONE = (
-    "stop",
-    "resume",
-    "deadline",
-    "record",
-    ALERT,
-)  # whether to test is never one line of a summary
+# Whether to go on testing is never one line of a summary.
+_ALONE = ("stop", "resume", "deadline", "record", ALERT)
 
 
 @dataclass
 class _Address:
     channel: Channel
     retries: Retries = field(default_factory=Retries)
-    stops_tried: set[int] = field(default_factory=set)
+    stops_tried: set[int] = field(default_factory=set)  # any other stop cuts the wait short
     quiet_until: float = 0.0
 
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 
+from monitor.daemon.backoff import doubling
 from monitor.daemon.clock import steady
 from monitor.daemon.log import log
 from monitor.daemon.presence import COMPUTING
@@ -42,7 +43,7 @@ class ScriptLooks:
         self._allowed, self._wake, self._tell = allowed, wake, tell
         self._computation: _Computation | None = None
         self._job: LookJob | None = None
-        self._retry_at, self._delay = 0.0, FIRST_RETRY
+        self._retry_at, self._delays = 0.0, doubling(FIRST_RETRY, LONGEST_RETRY)
 
     @property
     def computing(self) -> bool:
@@ -66,7 +67,7 @@ class ScriptLooks:
 
     def retry_now(self) -> None:
         """Something has changed that may mend a failing script."""
-        self._retry_at, self._delay = 0.0, FIRST_RETRY
+        self._retry_at, self._delays = 0.0, doubling(FIRST_RETRY, LONGEST_RETRY)
 
     def wait(self, seconds: float) -> None:
         """Wait for the running script, at most so long."""
@@ -102,7 +103,7 @@ class ScriptLooks:
             self._computation = _Computation(job, runner, self._wake)
 
     def _put_off(self, desk: Desk, runs: list[ScriptRun]) -> None:
-        self._retry_at, self._delay = steady() + self._delay, min(2 * self._delay, LONGEST_RETRY)
+        self._retry_at = steady() + next(self._delays)
         if not desk.state.blind:
             said = (line for run in runs for line in run.output.splitlines())
             log(desk.file.study, *(f"the script said: {line}" for line in said), error=True)
