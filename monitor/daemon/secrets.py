@@ -54,7 +54,9 @@ def expand(url: str, where: str) -> str:
     values = {name: secret(name) for name in _VARIABLE.findall(url)}
     if not all(value or _NAME.fullmatch(name) for name, value in values.items()):
         # It may be the secret itself, so it is not quoted.
-        raise UsageError(f"{where}: only a variable's name goes inside ${{...}}, as in ${{PI_MAIL}}.")
+        raise UsageError(
+            f"{where}: only a variable's name goes inside ${{...}}, as in ${{PI_MAIL}}."
+        )
     if unset := [name for name, value in values.items() if not value]:
         raise UsageError(
             f"{where}: the variable {', '.join(unset)} is not set. Add a line {unset[0]}=... to "

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import quote
 
 from monitor.daemon.delivery.channel import address_problems
 from monitor.daemon.folders.scan import UNREADABLE, Stamp, stamp_at
@@ -23,10 +24,13 @@ class Options:
     once: bool = False
     allow_scripts: bool = False
     stay: bool = False
+    page: str | None = None  # the app's address, ending in a slash, for messages to point to
 
     def load(self, path: Path) -> StudyFile:
         """The study file, with these options applied."""
         file = load_study(path)
+        if self.page:
+            file = replace(file, page=f"{self.page}studies/{quote(file.study)}/")
         return file if self.settle is None else replace(file, settle=self.settle)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Callable
 from functools import partial
 from typing import Literal, Protocol
 
@@ -70,8 +71,9 @@ def heartbeat_url(file: StudyFile) -> str | None:
 def address_problems(file: StudyFile) -> list[str]:
     """Everything wrong with a study's URLs that can be told without sending."""
     problems = []
-    checks = [partial(channels, recipient) for recipient in file.notify]
-    for check in (*checks, partial(heartbeat_url, file)):
+    checks: list[Callable[[], object]] = [partial(channels, recipient) for recipient in file.notify]
+    checks.append(partial(heartbeat_url, file))
+    for check in checks:
         try:
             check()
         except UsageError as error:

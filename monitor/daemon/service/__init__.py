@@ -72,6 +72,8 @@ def _powershell(commands: str) -> None:
 
 
 def _path(kind: Kind) -> Path:
+    if kind == Kind.windows:  # written by Task Scheduler itself
+        return Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32/Tasks/seqmon")
     if kind == Kind.launchd:
         return Path.home() / "Library/LaunchAgents/seqmon.plist"
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
@@ -89,14 +91,7 @@ def _unload_agent() -> None:
 
 def is_installed(kind: Kind | None = None) -> bool:
     """Whether seqmon's service is there."""
-    kind = kind or usual_kind()
-    if kind != Kind.windows:
-        return _path(kind).exists()
-    try:
-        run_manager("schtasks", "/Query", "/TN", "seqmon")
-    except SeqmonError:
-        return False
-    return True
+    return os.path.exists(_path(kind or usual_kind()))
 
 
 def install(
@@ -156,10 +151,10 @@ def _start(kind: Kind) -> str:
 def uninstall(kind: Kind | None = None) -> str:
     """Stop and remove the service. Returns what to tell the user."""
     kind = kind or usual_kind()
-    if not is_installed(kind):
-        return "No seqmon service is installed."
     if kind == Kind.windows:
         _powershell(windows.REMOVE)
+    elif not is_installed(kind):
+        return "No seqmon service is installed."
     elif kind == Kind.launchd:
         # Stopping comes last, since it may be the service itself that was asked.
         _path(kind).unlink()

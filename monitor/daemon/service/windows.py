@@ -5,9 +5,11 @@ import subprocess
 from pathlib import PureWindowsPath
 
 REMOVE = """\
-Disable-ScheduledTask -TaskName seqmon
-Stop-ScheduledTask -TaskName seqmon
-Unregister-ScheduledTask -TaskName seqmon -Confirm:$false
+if (Get-ScheduledTask -TaskName seqmon -ErrorAction SilentlyContinue) {
+  Disable-ScheduledTask -TaskName seqmon
+  Stop-ScheduledTask -TaskName seqmon
+  Unregister-ScheduledTask -TaskName seqmon -Confirm:$false
+}
 """
 
 
