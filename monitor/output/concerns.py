@@ -18,7 +18,9 @@ class Line(NamedTuple):
     command: str = ""
 
 
-def concern_lines(concerns: Sequence[Concern], arguments: str, alike: int | None) -> Iterator[Line]:
+def concern_lines(
+    concerns: Sequence[Concern], arguments: str, alike: int | None, *, hints: bool = True
+) -> Iterator[Line]:
     """Each concern and the ways to settle it. Of those with one cause, only the first `alike` are
     given in full, so that many of one kind cannot crowd out the rest."""
     by_cause: dict[tuple[str | None, str], list[Concern]] = {}
@@ -31,7 +33,8 @@ def concern_lines(concerns: Sequence[Concern], arguments: str, alike: int | None
             yield Line(concern.reason, concern.name, status)
             yield from (Line(way.label, command=way.line) for way in concern.ways)
         if rest := [concern.name for concern in group[len(shown) :]]:
-            yield Line(f"Also {status}: {some(rest)}. `seqmon status {arguments} --all` says why.")
+            hint = f" `seqmon status {arguments} --all` says why." if hints else ""
+            yield Line(f"Also {status}: {some(rest)}.{hint}")
         if cause in _CORRECTIONS and len(group) > 1:
             command = f"seqmon accept {arguments} --all-changed --reason TEXT"
             yield Line("Use everyone's new scores", command=command)

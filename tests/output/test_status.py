@@ -3,6 +3,7 @@
 import shlex
 import sys
 import time
+from dataclasses import replace
 from datetime import date, timedelta
 from unittest.mock import patch
 
@@ -38,6 +39,17 @@ def test_a_waiting_look_leads_the_status_and_makes_one_message(tmp_path):
     (letter,) = lab.letters
     assert "look at n = 4 is WAITING" in letter.title
     assert letter.body.count("child 1 (held)") == 1 and "seqmon accept" in letter.body
+
+
+def test_under_the_app_a_message_points_to_the_page_and_has_no_command(tmp_path):
+    lab, page = Lab(tmp_path), "http://127.0.0.1:8765/studies/toy/"
+    lab.desk.file = replace(lab.desk.file, page=page)
+    lab.add(2, 2.1, 1.9)
+    lab.add(2.2, 2.3, 2.4, 2)
+    for id in ("p1", "p2", "p3"):
+        lab.accept(id, "recoded")
+    assert [letter.topic for letter in lab.letters][-1] == "stop" and "`seqmon" not in lab.told
+    assert all(f"Open the study's page: {page}" in letter.body for letter in lab.letters)
 
 
 def test_the_command_that_status_shows_settles_the_wait_from_anywhere(tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ def test_a_paper_says_what_was_amended_when_and_knowing_what(tmp_path, blind, kn
     lab.amend("too strict")
     said = text(lab)
     assert f"at n = 5, with five participants counted and when the evidence {known}, we am" in said
-    assert "Until then, the study was stopped for H₁ if BF₁₀ was above 3000" in said
+    assert "Until then, the study was to be stopped for H₁ if BF₁₀ was above 3000" in said
     assert "BF₁₀ was above 3 and" in said and "“too strict”" in said
     assert "Smith" not in said and not re.search(r"data\.\w|stopping\.\w", said)
 
@@ -47,7 +47,7 @@ def test_a_paper_tells_corrected_results_from_monitored_ones(tmp_path):
         "three participants analysed, after later corrections or exclusions, gave t(2) = −6.98"
         in text(lab)
     )
-    assert "We excluded one participant (“fell asleep”, n = 1)" in text(lab)
+    assert "we excluded one (“fell asleep”, n = 1)" in text(lab)
 
 
 def test_evidence_before_the_first_look_is_not_called_a_decision(tmp_path):

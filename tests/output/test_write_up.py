@@ -4,6 +4,7 @@ import io
 import math
 import re
 import shutil
+from copy import deepcopy
 from itertools import product
 
 import docx
@@ -16,7 +17,7 @@ from monitor.output.phrases import day
 from monitor.output.view.write_up import write_up
 from monitor.record.recovery import recover
 from monitor.stats.labels import format_bf
-from tests.support.lab import Lab
+from tests.support.lab import STUDY, Lab, rows
 from tests.support.records import command
 from tests.support.reports import DESIGNS, check_write_up, filled, report, text, viewer
 
@@ -72,8 +73,8 @@ def test_reasons_on_the_roster_are_dated_decisions_counted_whatever_their_case(t
     lab.add(*WEAK)
     list_on_roster(lab, 12, p1="fussy", p2="Fussy.", p3="fussy", p12="no show")
     said = text(lab)
-    assert "We collected data from five participants. Another seven were listed" in said
-    assert "We excluded three participants (“fussy”, n = 3)" in said
+    assert "We collected data from five participants." in said and "seven were listed" in said
+    assert "Of these, we excluded three (“fussy”, n = 3)" in said
     assert "after the look at n = 5, with five participants counted" in said
     assert "we marked four participants for exclusion" in said
     assert [step.total for step in write_up(lab.desk).flow.steps(stopped=False)] == [12, 5, 2, 2]
@@ -105,7 +106,7 @@ def test_a_full_groups_surplus_from_before_the_stop_is_not_called_overrun(tmp_pa
     flow = write_up(lab.desk).flow
     assert [[p.id for p in people] for people in (flow.surplus, flow.overrun)] == [["p2"], ["p5"]]
     assert "one participant tested before the stop was surplus" in text(lab)
-    assert "one participant was overrun: their data counted only after" in text(lab)
+    assert "six with usable data, one was overrun: their data counted only after" in text(lab)
     check_write_up(lab)
 
 
@@ -202,6 +203,27 @@ def test_after_a_restore_the_paper_owns_up_to_the_lost_stop(tmp_path, capsys):
     recover(lab.desk.file, tmp_path / "state", "the disk failed")
     lab.restart()
     assert "included a stop." in text(lab) and "before the first look" not in text(lab)
+
+
+def test_the_rule_reads_as_a_rule_and_what_analyses_share_is_said_once(tmp_path):
+    wide = {"name": "wide", "prior": {"family": "cauchy", "scale": 1}}
+    lab = Lab(
+        tmp_path,
+        analysis=[deepcopy(STUDY["analysis"]) | {"name": "usual"}, STUDY["analysis"] | wide],
+    )
+    lab.add(*WEAK)
+    said = text(lab)
+    assert "was to be stopped for H₁ if BF₁₀ was above 5 and for H₀ if BF₁₀ was below" in said
+    assert [said.count(part) for part in ("paired t test", "t(4) =", "Descriptive")] == [1, 1, 1]
+    assert "“wide” was reported only. The same data gave BF₁₀ =" in said
+
+
+def test_an_id_in_a_typed_reason_stays_out_of_the_paper(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("a.csv", rows("emma_k", 1))
+    lab.scan()
+    lab.exclude("emma_k", "Emma_K cried")
+    assert "“[id] cried”" in text(lab) and "emma" not in text(lab).lower()
 
 
 def test_numbers_and_tense_change_and_a_users_own_words_do_not():

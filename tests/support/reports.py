@@ -40,7 +40,7 @@ def text(lab):
 NUMBERS = {count(n): n for n in range(1, 10)}
 # How the paper counts each kind of entry in the history.
 COUNTED_AS = {
-    "excluded": r"(?<=, )we excluded",
+    "excluded": r"(?<!these), we excluded",
     "included": "we undid the exclusion of",
     "accepted": "we accepted the data of",
     "corrected": "we corrected the data of",

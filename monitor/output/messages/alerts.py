@@ -47,17 +47,18 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
         case Standing(alert=True) | FileStanding(alert=True):
             return standing_alert(viewer, event)
         case FileRenamed() if event.path:
-            return Alert("held", _renamed(state, event))
+            return Alert("held", _renamed(viewer, event))
         case Notice() if event.reason:
             return Alert("held", event.reason)
         case PlanEditSeen(sha256=None):
             return Alert("plan", "The study file again agrees with the locked plan.")
         case PlanEditSeen():
             edits = _differences(state.plan, viewer.file.plan)
+            how = "amend it" if viewer.file.page else "run `seqmon amend STUDY --reason TEXT`"
             return Alert(
                 "plan",
                 f"The plan in the study file was edited {edits}. The locked plan stays in force "
-                "until you run `seqmon amend STUDY --reason TEXT`, or undo the edit.",
+                f"until you {how}, or undo the edit.",
             )
         case PlanAmended():
             ending = viewer.remark(_signed(event)) or "."
@@ -107,14 +108,16 @@ def standing_alert(viewer: Viewer, event: Standing | FileStanding) -> Alert:
     return Alert("held", _standing_line(state, event), concern)
 
 
-def _renamed(state: StudyState, event: FileRenamed) -> str:
+def _renamed(viewer: Viewer, event: FileRenamed) -> str:
     """Labs rename a file to leave someone out, which does not work."""
+    state = viewer.state
     text = f"{event.was} was renamed to {event.path}, which changes nothing."
     people = [state.participants[serial] for serial in state.files[event.file].members.values()]
     if len(people) != 1 or not people[0].draws_on(event.file):
         return text
     command = f"`seqmon exclude STUDY {quoted(people[0].id)} --reason TEXT`"
-    return f"{text} If it was to leave {people[0].id} out, run {command}."
+    how = "exclude them" if viewer.file.page else f"run {command}"
+    return f"{text} If it was to leave {people[0].id} out, {how}."
 
 
 def _correction(viewer: Viewer, event: StopUndercut | StopUpheld) -> str:
@@ -126,7 +129,8 @@ def _correction(viewer: Viewer, event: StopUndercut | StopUpheld) -> str:
     text = f"{recheck(found, viewer.file.labels)} The stop stands, and the report shows both."
     if found.outcome:
         return text
-    return f"{text} To go on testing, run `seqmon resume STUDY --reason TEXT`."
+    how = "resume the study" if viewer.file.page else "run `seqmon resume STUDY --reason TEXT`"
+    return f"{text} To go on testing, {how}."
 
 
 def _signed(event: Decision) -> str:

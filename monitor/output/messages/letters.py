@@ -72,9 +72,13 @@ def _inert(text: str) -> str:
 
 def _render(viewer: Viewer, news: News, head: str) -> tuple[str, str]:
     footer = f"\n\nEvent {clip(viewer.file.study, 60)}#{news.event}. Record head {head}"
-    lines = [_inert(viewer.advice(line)) for line in news.lines]
+    lines, more = news.lines, "There is more: see `seqmon status STUDY`."
+    if page := viewer.file.page:  # it has a button for each command
+        lines, more = [line for line in lines if not line.startswith(WAY)], "There is more."
+        footer = f"\nOpen the study's page: {page}{footer}"
+    lines = [_inert(viewer.advice(line)) for line in lines]
     if len("\n".join(lines)) > _BODY - len(footer):
-        more = _inert(viewer.advice("There is more: see `seqmon status STUDY`."))
+        more = _inert(viewer.advice(more))
         lines = [*_shortened(lines, max(_BODY - len(footer) - len(more), _BODY // 2)), more]
     return clip(_inert(news.title), _TITLE), "\n".join(lines) + footer
 

@@ -73,7 +73,9 @@ def stop_news(viewer: Viewer) -> News:
     """The latest stop. A reader who does not get its outcome is told only to stop."""
     file, state = viewer.file, viewer.state
     stop = viewer.stop(state.stops[-1])
-    write_up = ", and run `seqmon report STUDY -o report.html`" if stop.outcome else ""
+    write_up = ", and run `seqmon report STUDY -o report.html`"
+    if file.page or not stop.outcome:
+        write_up = ""
     lines = [
         f"Stop testing: {clip(file.title or file.study, 80)}.",
         words.decision(stop, viewer.unit, file.labels),
@@ -128,7 +130,9 @@ def _lines(viewer: Viewer, alerts: list[Alert], first: Sequence[Concern] = ()) -
     concerns = [*first, *(alert.concern for alert in alerts if alert.concern)]
     distinct = {(concern.participant, concern.name): concern for concern in concerns}
     lines = []
-    for line in concern_lines(list(distinct.values()), viewer.arguments, alike=1):
+    for line in concern_lines(
+        list(distinct.values()), viewer.arguments, alike=1, hints=not viewer.file.page
+    ):
         if line.command:
             lines.append(f"{WAY}{line.text}: `{line.command}`")
         else:

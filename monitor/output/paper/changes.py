@@ -1,10 +1,9 @@
 """A study's history in sentences that name nobody: each decision and correction is counted."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from monitor.keys import listed
-from monitor.output.paper.prose import past, plan_in_words, quote
+from monitor.output.paper.prose import plan_in_past, quote, sentences
 from monitor.output.phrases import count, day, size
 from monitor.output.view.flow import tally
 from monitor.output.view.history import Change, Entry
@@ -124,14 +123,14 @@ def _deed(entries: Sequence[Entry]) -> str:
 def _plan_changes(write_up: WriteUp, entry: Entry) -> str:
     """The sentences in which the two plans' descriptions differ, so that no key is named."""
     old, new = (
-        plan_in_words(version.plan, write_up.file.names)
+        plan_in_past(version.plan, write_up.file.names)
         for version in write_up.plans[entry.plan - 2 : entry.plan]
     )
-    before, after = _sentences(old), _sentences(new)
+    before, after = ([x for text in plan for x in sentences(text)] for plan in (old, new))
     passages = [
         f"{lead}, {'; '.join(clauses)}."
         for lead, these, those in (("Until then", before, after), ("From then on", after, before))
-        if (clauses := [past(x[0].lower() + x[1:]) for x in these if x not in those])
+        if (clauses := [x[0].lower() + x[1:] for x in these if x not in those])
     ]
     if passages and not any(x not in before for x in after):
         passages.append("That no longer applied.")
@@ -140,7 +139,3 @@ def _plan_changes(write_up: WriteUp, entry: Entry) -> str:
     if not passages:
         return "Its rules were not changed." if not entry.edits else "The change was technical."
     return " ".join(passages)
-
-
-def _sentences(paragraphs: list[str]) -> list[str]:
-    return [x for text in paragraphs for x in re.split(r"\. (?=[A-Z“])", text.removesuffix("."))]

@@ -88,8 +88,20 @@ def effects_table(result: Result) -> Table | None:
     return Table("Posterior estimates under H1", rows) if many else None
 
 
-def inference(result: Result, scheme: str) -> str:
-    """The test, the Bayes factor, the estimate and what goes with them."""
+def same_data(result: Result, other: Result) -> bool:
+    """Whether two analyses have the same descriptive and classical statistics."""
+    if result.analysed.ln_bf10 is None or other.analysed.ln_bf10 is None:
+        return False
+    first, second = (
+        (each.people, each.columns, each.analysis.statistics(each.people))
+        for each in (result, other)
+    )
+    return first == second
+
+
+def inference(result: Result, scheme: str, previous: Result | None = None) -> str:
+    """The test, the Bayes factor, the estimate and what goes with them, less what was just said
+    of the `previous` analysis."""
     found, analysis, people = result.analysed, result.analysis, result.people
     if found.ln_bf10 is None:
         return (found.error or "") if found.n else "No participant counted yet."
@@ -97,12 +109,16 @@ def inference(result: Result, scheme: str) -> str:
     if result.outliers:
         notes.append(f"once {count(result.outliers, 'outlier')} {were(result.outliers)} left out")
     aside = f", {' and '.join(notes)}," if notes else ""
-    figures = filter(None, (analysis.statistics(people), words.evidence(found.ln_bf10, scheme)))
+    evidence = words.evidence(found.ln_bf10, scheme)
+    figures = ", ".join(filter(None, (analysis.statistics(people), evidence)))
     sentences = [
-        f"The {count(found.n, 'participant')} analysed{aside} gave {', '.join(figures)}.",
+        f"The {count(found.n, 'participant')} analysed{aside} gave {figures}.",
         analysis.observed(people),
-        *(effect.sentence for effect in result.effects if len(result.effects) <= _MOST_EFFECTS),
     ]
+    if previous and same_data(result, previous):
+        sentences = [f"The same data gave {evidence}."]
+    if len(result.effects) <= _MOST_EFFECTS:
+        sentences += [effect.sentence for effect in result.effects]
     with suppress(EvidenceError):
         sentences.append(analysis.opposite(people))
     return named(" ".join(filter(None, sentences)), result.measure.names)

@@ -1,12 +1,13 @@
 """A paper's Method and Results in APA style, as Markdown."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from monitor.keys import listed
 from monitor.output import phrases as words
-from monitor.output.naming import named
+from monitor.output.naming import QUOTED, named
 from monitor.output.paper import findings
 from monitor.output.paper.changes import departures
 from monitor.output.paper.prose import (
@@ -14,9 +15,10 @@ from monitor.output.paper.prose import (
     markdown,
     markdown_table,
     past,
-    plan_in_words,
+    plan_in_past,
     quote,
     were,
+    without_repeats,
 )
 from monitor.output.paper.references import LABELS, SEQUENTIAL, Citations
 from monitor.output.phrases import count
@@ -26,6 +28,9 @@ from monitor.output.view.results import Result
 from monitor.output.view.write_up import Record, WriteUp, write_up
 from monitor.stats.script_run import Runner
 from monitor.study.state import Participant
+from monitor.text import fold
+
+_WORD = re.compile(r"[\w\\-]+")  # in Markdown, where an underscore has a backslash
 
 
 def paper(record: Record, runner: Runner | None = None) -> str:
@@ -49,7 +54,18 @@ def paper(record: Record, runner: Runner | None = None) -> str:
         *_tables(tables),
         *cite.section(),
     ]
-    return "\n\n".join(paragraphs) + "\n"
+    return _without_ids("\n\n".join(paragraphs), study) + "\n"
+
+
+def _without_ids(text: str, study: WriteUp) -> str:
+    """Typed reasons often name the participant. A very short id could as well be a word."""
+    own = (person.id.rpartition("/")[2] for person in study.view.participants)
+    ids = {fold(literal(id)) for id in own if len(id) > 2}
+
+    def hide(quoted: re.Match[str]) -> str:
+        return _WORD.sub(lambda word: "[id]" if fold(word[0]) in ids else word[0], quoted[0])
+
+    return QUOTED.sub(hide, text)
 
 
 def _tables(tables: list[findings.Table]) -> Iterator[str]:
@@ -66,7 +82,7 @@ def _design(study: WriteUp, cite: Citations) -> Iterator[str]:
         f"We used a sequential Bayes factor design {cite(SEQUENTIAL)}, monitored with seqmon "
         f"{version('seqmon')}. The plan {fixed} (SHA-256 `{first.sha256}`).{later}"
     )
-    yield from (markdown(past(text)) for text in plan_in_words(first.plan, study.file.names))
+    yield from map(markdown, without_repeats(plan_in_past(first.plan, study.file.names)))
     sources = cite.methods([each.plan for each in study.plans])
     labels = cite.authors(LABELS[study.view.labels])
     yield f"{past(sources)} Verbal labels for the evidence were adapted from {labels}.".strip()
@@ -75,16 +91,11 @@ def _design(study: WriteUp, cite: Citations) -> Iterator[str]:
 def _participants(study: WriteUp) -> Iterator[str]:
     flow = study.flow
     yield f"We collected data from {count(flow.with_data, 'participant')}."
-    if n := len(flow.no_data):
-        reasons = _reasons(
-            [person for person in flow.no_data if person.status == "excluded"], "among them "
-        )
-        yield f"Another {count(n)} {were(n)} listed but gave no data{reasons}."
     if flow.excluded:
-        yield f"We excluded {count(len(flow.excluded), 'participant')}{_reasons(flow.excluded)}."
+        yield f"Of these, we excluded {count(len(flow.excluded))}{_reasons(flow.excluded)}."
     if flow.unsettled:
-        unsettled = count(len(flow.unsettled), "participant")
-        yield f"The data of {unsettled} remained unfinished or unresolved."
+        unsettled = count(len(flow.unsettled))
+        yield f"The data of {unsettled} of them remained unfinished or unresolved."
     if n := len(flow.surplus):
         yield (
             f"Because looks were balanced, {count(n, 'participant')} tested before the stop "
@@ -92,8 +103,9 @@ def _participants(study: WriteUp) -> Iterator[str]:
         )
     if n := len(flow.overrun):
         yield (
-            f"A further {count(n, 'participant')} {were(n)} overrun: their data counted only after "
-            "the sample for the decision was complete, so we report them apart."
+            f"Of the {count(flow.usable)} with usable data, {count(n)} {were(n)} overrun: their "
+            "data counted only after the sample for the decision was complete, so we report them "
+            "apart."
         )
     if n := len(flow.outliers):
         yield f"The plan's rule for outliers left out {count(n, 'participant')}."
@@ -108,6 +120,9 @@ def _participants(study: WriteUp) -> Iterator[str]:
         parts = [f"{count(n, 'row')} where {past(why)}" for n, why in study.trials.dropped]
         left_out = named(listed(parts), study.file.names)
         yield f"Their data gave {count(study.trials.used, 'usable trial')}; we left out {left_out}."
+    if n := len(flow.no_data):
+        reasons = _reasons([p for p in flow.no_data if p.status == "excluded"], "among them ")
+        yield f"Besides all these, {count(n)} {were(n)} listed but gave no data{reasons}."
 
 
 def _reasons(people: Sequence[Participant], lead: str = "") -> str:
@@ -133,10 +148,14 @@ def _results(study: WriteUp, tables: list[findings.Table]) -> Iterator[str]:
 
 
 def _analyses(results: list[Result], scheme: str, tables: list[findings.Table]) -> Iterator[str]:
-    for result in results:
-        sentences = [findings.descriptives(result), findings.inference(result, scheme)]
+    several = sum(result.deciding for result in results) > 1
+    deciding = "was among the deciding ones" if several else "was the deciding one"
+    for previous, result in zip([None, *results], results, strict=False):
+        sentences = [findings.inference(result, scheme, previous)]
+        if not (previous and findings.same_data(result, previous)):
+            sentences.insert(0, findings.descriptives(result))
         if len(results) > 1:
-            role = "could stop the study" if result.deciding else "was reported only"
+            role = deciding if result.deciding else "was reported only"
             sentences.insert(0, f"The analysis {quote(result.analysis.name)} {role}.")
         for table in filter(
             None, (findings.descriptives_table(result), findings.effects_table(result))

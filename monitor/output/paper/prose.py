@@ -5,11 +5,12 @@ Nothing here changes what is inside such quotes, except to give it the study's o
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from monitor.output.naming import QUOTED, named
 from monitor.output.phrases import printable
-from monitor.plan.describe import describe
+from monitor.plan.describe import describe, describe_stopping
 from monitor.plan.schema import Plan
 from monitor.plan.settings import Names
 from monitor.text import fold
@@ -19,6 +20,8 @@ _PAST = {
     "can": "could", "cannot": "could not", "must": "had to",
 }  # fmt: skip
 _VERB = re.compile(rf"\b(?<!to )(?<!must )(?<!can )(?<!not )({'|'.join(_PAST)})\b")
+_IS = re.compile(r"\b(is|are)\b")
+_CONDITION = re.compile(r"(\b(?:if|provided that) .*?)(?=, | and for |\.(?: |$))")
 _SUBSCRIPTED = re.compile(r"\b(BF|H|log)(10|01|0|1)\b")
 _EXPONENT = re.compile(r"\b(\d+(?:\.\d+)?)e\+?([-−]?)0*(\d+)\b")
 _LARGE = re.compile(r"(?<![\w.,])\d{5,}\b(?!\.\d)")
@@ -49,6 +52,14 @@ def _outside_quotes(text: str, change: Callable[[str], str]) -> str:
 def past(text: str) -> str:
     """A description of the plan, put in the past tense. Descriptions use only these verbs."""
     return _outside_quotes(text, lambda piece: _VERB.sub(lambda verb: _PAST[verb[0]], piece))
+
+
+def _intended(rule: str) -> str:
+    """A rule in the past tense, so that it cannot be taken for what happened: "was to be"."""
+    clauses = _CONDITION.split(rule)
+    for place in range(0, len(clauses), 2):
+        clauses[place] = _outside_quotes(clauses[place], partial(_IS.sub, r"\g<0> to be"))
+    return past("".join(clauses))
 
 
 def typeset(text: str) -> str:
@@ -82,6 +93,28 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     rule = ["---", *["---:"] * (len(header) - 1)]
     body = [list(map(literal, row)) for row in rows[1:]]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *body))
+
+
+def plan_in_past(plan: Plan, names: Names) -> list[str]:
+    """The same paragraphs as `plan_in_words`, for a paper."""
+    rule = named(describe_stopping(plan), names)
+    return [_intended(text) if text == rule else past(text) for text in plan_in_words(plan, names)]
+
+
+def sentences(paragraph: str) -> list[str]:
+    """The sentences of a description, without their full stops."""
+    return re.split(r"\. (?=[A-Z“])", paragraph.removesuffix("."))
+
+
+def without_repeats(paragraphs: Sequence[str]) -> Iterator[str]:
+    """The paragraphs of a description, with a test that several analyses share given once."""
+    opening = None
+    for paragraph in paragraphs:
+        heading, colon, text = paragraph.partition("): ")
+        first, *rest = sentences(text)
+        repeats = bool(colon and rest) and first == opening
+        yield f"{heading}): The same test. {'. '.join(rest)}." if repeats else paragraph
+        opening = first
 
 
 def plan_in_words(plan: Plan, names: Names) -> list[str]:
