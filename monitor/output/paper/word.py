@@ -28,6 +28,7 @@ def word_file(text: str) -> bytes:
         elif block.type == "heading":
             paragraph = document.add_heading(level=int(block.tag[1]))
             _fill(paragraph, block)
+            paragraph.paragraph_format.page_break_before = block.tag == "h1" and bool(heading)
             heading = paragraph.text
         else:
             paragraph = document.add_paragraph()
