@@ -3,6 +3,7 @@
 Each side is a whole process that reads 2,000 files, excludes by accuracy, trims at 2.5 SDs and
 takes a look after each participant; their last Bayes factors must agree. One pandas script takes
 the files one by one, as a monitor must. The other joins them first, as only a finished study can.
+The study has no recipient; one would add the loading of apprise, about a quarter of a second.
 """
 
 import json
