@@ -1,5 +1,6 @@
 """The `seqmon` command."""
 
+import atexit
 import gc
 import io
 import os
@@ -102,6 +103,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Reading a backlog or replaying a record makes millions of objects, and keeps most of them.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # or they would all be searched once more, on the way out
     logged = False
     try:
         logged = _prepare_output()
