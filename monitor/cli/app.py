@@ -26,7 +26,7 @@ from monitor.web.app import whole_application
 from monitor.web.context import Workplace
 from monitor.web.owner import Owner
 from monitor.web.private import write_private
-from monitor.web.server import PortInUse, Server, listen
+from monitor.web.server import PortInUse, Server, listen, url_of
 from monitor.web.setup.drafts import Drafts
 
 USUAL_PORT = "8765"
@@ -82,7 +82,7 @@ def app(
         if state or "SEQMON_STATE" in os.environ:  # a service has not this shell's environment
             again += ["--state", str(records_home(state))]
         again += ["--allow-scripts"] if allow_scripts else []
-        options = Options(state, allow_scripts=allow_scripts, stay=True)
+        options = Options(state, allow_scripts=allow_scripts, stay=True, page=url_of(listener))
         daemon = Daemon(lambda: studies_in(folder), options)
         workplace = Workplace(folder, owner, Drafts(private), tuple(again))
         with ending_on_signals(daemon):

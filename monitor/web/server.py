@@ -71,13 +71,18 @@ def listen(address: Address) -> tuple[socket.socket, Address]:
     return listener, replace(address, port=listener.getsockname()[1])
 
 
+def url_of(listener: socket.socket) -> str:
+    """The address at which a browser reaches this socket."""
+    host, port = listener.getsockname()[:2]
+    host = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
 class Server:
     """Serves `app` at `url` from threads of its own. Closing it frees the port."""
 
     def __init__(self, listener: socket.socket, app: Flask) -> None:
-        host, port = listener.getsockname()[:2]
-        host = socket.gethostname() if ipaddress.ip_address(host).is_unspecified else host
-        self.url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        self.url = url_of(listener)
         logging.getLogger("waitress").setLevel(logging.ERROR)
         lab: Lab = app.extensions["lab"]
         self._board, self._channels = lab.board, dict[int, Any]()

@@ -15,7 +15,7 @@ from monitor.web.access import parse_address
 from monitor.web.app import whole_application
 from monitor.web.context import Workplace
 from monitor.web.owner import Owner
-from monitor.web.server import Server, listen
+from monitor.web.server import Server, listen, url_of
 from monitor.web.setup.drafts import Drafts
 from tests.support.receivers import until
 
@@ -26,9 +26,10 @@ class App:
     def __init__(self, folder, **options):
         private = folder / ".private"
         self.folder, self.owner = folder, Owner(private)
-        self.daemon = Daemon(lambda: studies_in(folder), Options(stay=True, **options))
-        workplace = Workplace(folder, self.owner, Drafts(private), ("app", str(folder)))
         listener, address = listen(parse_address("0"))
+        options = Options(stay=True, page=url_of(listener), **options)
+        self.daemon = Daemon(lambda: studies_in(folder), options)
+        workplace = Workplace(folder, self.owner, Drafts(private), ("app", str(folder)))
         self.flask = whole_application(self.daemon, workplace, address)
         self.server = Server(listener, self.flask)
         self.url = self.server.url

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -92,7 +92,8 @@ def save(answers: Answers, in_force: str) -> StudyFile:
             "changes, and start again from the study's plan."
         )
     by, reason = signature() if change.command else ("", "")
-    desk = Desk(file, lab().state_dir)
+    page = lab().board.record(file.study).file.page  # for the messages that follow
+    desk = Desk(replace(file, page=page), lab().state_dir)
     with closing(desk.ledger):
         kind = change.command
         command = kind(reason=reason, sha256=file.plan.sha256) if kind else None
