@@ -2,13 +2,12 @@
 
 import json
 import math
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 import yaml
 
+from monitor.cli.plan import prior as prior_command
 from monitor.errors import UsageError
 from monitor.planning.earlier import Experiment, fit_priors
 from monitor.planning.followup import follow_up_prior
@@ -16,17 +15,13 @@ from monitor.planning.table import read_experiments
 from monitor.stats.model import Model, Summary
 from monitor.stats.posterior import posterior
 from monitor.stats.priors import Beta, Cauchy, Point, make_prior
+from tests.support.lab import Lab
 
 
 def experiments(rng, means, sds):
     pairs = zip(means, sds, strict=True)
     samples = [rng.normal(mean, sd, rng.integers(12, 33)) for mean, sd in pairs]
     return [Experiment(x.size, x.mean(), x.std(ddof=1)) for x in samples]
-
-
-def seqmon(*words):
-    command = [sys.executable, "-m", "monitor", *words]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
 
 
 def test_a_fixed_effect_is_recovered():
@@ -60,12 +55,13 @@ def test_every_bad_row_is_named():
     assert all(f"lab.csv row {row}:" in str(error.value) for row in (3, 4, 5, 6))
 
 
-def test_the_printed_block_is_a_valid_prior(tmp_path):
+def test_the_printed_block_is_a_valid_prior(tmp_path, capsys):
     table = tmp_path / "lab.csv"
     table.write_text(
         "n,mean1,sd1,mean2,sd2,t\n16,14,8,9,5,2.6\n24,11,6,10.5,6,\n16,8,5,13,7,-2.9\n"
     )
-    block = yaml.safe_load(seqmon("prior", table).stdout.splitlines()[-1])["prior"]
+    prior_command(table)
+    block = yaml.safe_load(capsys.readouterr().out.splitlines()[-1])["prior"]
     assert make_prior(**block).family.startswith("csibra")
 
 
@@ -80,21 +76,12 @@ def test_a_follow_up_prior_is_the_posterior():
         follow_up_prior(Model("paired", Point(0.5)), seen)
 
 
-def test_only_a_finished_study_gives_up_its_posterior(tmp_path):
-    study = tmp_path / "study.yaml"
-    study.write_text(
-        "study: s\nfolder: in\nstate: records\nblind: true\n"
-        "data: {files: '*.csv', participant: id, value: y}\n"
-        "analysis: {test: one-sample, against: 0, alternative: greater,"
-        " prior: {family: cauchy, scale: 1}}\n"
-        "stopping: {boundaries: {h0: 1/5, h1: 5}, min_n: 20, step: 1, max_n: 40}\n"
-    )
-    (tmp_path / "in").mkdir()
-    (tmp_path / "in/all.csv").write_text(
-        "id,y\n" + "".join(f"p{i},{i % 5 - 1}\n" for i in range(10))
-    )
-    assert seqmon("run", study, "--once", "--settle", "0").returncode == 0
-    assert "still collecting" in seqmon("prior", "--from", study).stderr
-    assert seqmon("close", study, "--reason", "Out of funds").returncode == 0
-    answer = json.loads(seqmon("prior", "--from", study, "--json").stdout)
+def test_only_a_finished_study_gives_up_its_posterior(tmp_path, capsys):
+    lab = Lab(tmp_path, blind=True, stopping={"min_n": 20, "max_n": 40})
+    lab.add(*[-1, 0, 1, 2, 3] * 2)
+    with pytest.raises(UsageError, match="still collecting"):
+        prior_command(study=lab.path, state=tmp_path / "state")
+    lab.close("Out of funds")
+    prior_command(study=lab.path, state=tmp_path / "state", as_json=True)
+    answer = json.loads(capsys.readouterr().out)
     assert answer["n"] == 10 and 0.4 < answer["prior"]["location"] < 0.7
