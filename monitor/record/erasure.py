@@ -18,6 +18,7 @@ from monitor.score.redact import redact
 from monitor.study.arrivals import read, rows_key
 from monitor.study.commands.base import Command, parameter
 from monitor.study.commands.lookup import find
+from monitor.study.commands.ruling import doubtful_kind
 from monitor.study.draft import Draft
 from monitor.study.events import Decision, Event, Signature
 from monitor.study.events.base import Json
@@ -54,6 +55,7 @@ def erase(ledger: Ledger, draft: Draft, id: str, signature: Signature) -> Erasur
     person = _only_a_file(draft, id) or find(state, id)
     _refuse_shared_id(state, person)
     found = appearances.find(state, history, person)
+    _refuse_doubtful_rows(state, person, found)
     clean, lines = _cleaner(state, found), list(_account(state, history, person, found))
     kept = {f: _without(ledger, state, state.files[f], person, found) for f in sorted(found.shared)}
     dropped = _stored_versions(ledger, history, found)
@@ -128,6 +130,17 @@ def _refuse_shared_id(state: StudyState, person: Participant) -> None:
             "different participants'. First accept anyone else's file under a new id, or set a "
             "second file of theirs aside."
         )
+
+
+def _refuse_doubtful_rows(state: StudyState, person: Participant, found: Appearances) -> None:
+    """A row of means in their own file holds their data, and would be kept as someone else's."""
+    for file in (state.files[serial] for serial in sorted(found.shared)):
+        others = [state.participants[p] for p in file.members.values() if p != person.serial]
+        if others and all(other.rank is None and doubtful_kind(state, other) for other in others):
+            raise SeqmonError(
+                f"Nothing was erased: {file.name} also has rows under the id {others[0].id}, which "
+                f"may be a summary of {person.id}'s. First make a ruling on whether they are data."
+            )
 
 
 def _cleaner(state: StudyState, found: Appearances) -> Callable[[str], str]:

@@ -7,6 +7,7 @@ import pytest
 
 from monitor.daemon.study_file import Options
 from monitor.daemon.supervisor import Daemon
+from monitor.errors import SeqmonError
 from monitor.record.free_text import Replacer
 from monitor.study.commands.ruling import Ruling
 from tests.support.lab import Lab, rows
@@ -81,6 +82,8 @@ def test_a_row_of_means_does_not_make_their_file_a_shared_one(tmp_path):
     lab = Lab(tmp_path)
     lab.write("Zelda77.csv", THEIRS + "Mean,new,14.40625\n")
     lab.add(1)
+    with pytest.raises(SeqmonError, match="may be a summary"):
+        lab.erase("Zelda77", "withdrawn")
     lab.desk.execute(Ruling(ids=("Mean",), not_data=True, reason="a summary"))
     assert not any("remains" in line for line in lab.erase("Zelda77", "withdrawn").lines)
     assert_gone(lab)

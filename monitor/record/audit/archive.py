@@ -29,7 +29,7 @@ The record of a sequential Bayes factor study, written by seqmon.
 To check it: seqmon verify THIS_ARCHIVE
 
 plans/         each version of the plan, as written (.yaml) and as hashed with SHA-256 (.json),
-               with any script
+               with any script. They are never anonymised, since their hashes would change
 looks.csv      each look as it was taken; ln_bf10 is the natural log of the Bayes factor for H1
 members.csv    who joined or left the sample at each look
 scores.csv     each participant now; first and second are the contrasted conditions' summaries

@@ -11,6 +11,7 @@ from monitor.study.state import File, Participant, StudyState
 _DAY = 86400.0
 _REMINDER = 7 * _DAY
 _SPREADSHEET_EPOCH = date(1899, 12, 30)  # from which an order column's dates are counted, in days
+_UNIX_EPOCH = (date(1970, 1, 1) - _SPREADSHEET_EPOCH).days
 _PLAUSIBLE = 5 * 365  # days from the deadline; further off, a number is not a date of testing
 
 
@@ -39,21 +40,29 @@ def in_time(state: StudyState, person: Participant, reading: Reading | None) -> 
     passed = state.deadline_passed
     if passed is None or person.first_seen is None or person.first_seen < passed.midnight:
         return True
-    order = (person.roster and person.roster.order) or (reading and reading.order) or []
-    if (dated := _dated_in_time(order, passed)) is not None:
-        return dated
-    return False if passed.watched else (person.in_time or None)
+    answers = _dated_in_time(person, reading, passed)
+    if len(answers) == 1:
+        return answers.pop()
+    return False if passed.watched and not answers else (person.in_time or None)
 
 
-def _dated_in_time(order: list[float], passed: DeadlinePassed) -> bool | None:
-    """What a date in the order column says, or a timestamp in seconds or milliseconds."""
+def _dated_in_time(
+    person: Participant, reading: Reading | None, passed: DeadlinePassed
+) -> set[bool]:
+    """What the order column can mean: nothing, one answer or both.
+
+    A time of day that was written with a zone is stored in UTC, and one without as it stood. The
+    two cannot be told apart any more, so both readings are given.
+    """
     next_day = (date.fromisoformat(passed.day) - _SPREADSHEET_EPOCH).days + 1
-    for value in order:
-        stamps = ((value / per_second - passed.midnight) / _DAY for per_second in (1, 1000))
-        for days_after in (value - next_day, *stamps):
-            if abs(days_after) < _PLAUSIBLE:
-                return days_after < 0
-    return None
+    for value in (person.roster and person.roster.order) or (reading and reading.order) or []:
+        if abs(value - next_day) < _PLAUSIBLE:
+            in_utc = (value - _UNIX_EPOCH) * _DAY < passed.midnight
+            return {value < next_day, in_utc} if value % 1 else {value < next_day}
+        for seconds in (value, value / 1000):  # a timestamp, in seconds or milliseconds
+            if abs(seconds - passed.midnight) < _PLAUSIBLE * _DAY:
+                return {seconds < passed.midnight}
+    return set()
 
 
 def doubt(state: StudyState, person: Participant, reading: Reading) -> str | None:
@@ -61,9 +70,12 @@ def doubt(state: StudyState, person: Participant, reading: Reading) -> str | Non
     passed = state.deadline_passed
     if passed is None or state.stopped or in_time(state, person, reading) is not None:
         return None
+    why = "seqmon was not watching at midnight"
+    if _dated_in_time(person, reading, passed):
+        why = "their time of testing is before or after midnight depending on its time zone"
     return (
-        f"Their data were first seen after the deadline, {passed.day}, and seqmon was not watching "
-        "at midnight. Accept them if they were tested in time; if not, exclude them."
+        f"Their data were first seen after the deadline, {passed.day}, and {why}. Accept them if "
+        "they were tested in time; if not, exclude them."
     )
 
 

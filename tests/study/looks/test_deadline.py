@@ -1,6 +1,6 @@
 """The last day of testing."""
 
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 
 import pytest
@@ -109,7 +109,7 @@ def test_if_the_daemon_was_off_people_decide_who_was_in_time(start):
 
 @pytest.mark.parametrize(
     "days",
-    [("2031-06-30 17:00", "2031-07-01"), (MIDNIGHT - 60, MIDNIGHT + 60)],
+    [("2031-06-30 09:00", "2031-07-01"), (MIDNIGHT - 60, MIDNIGHT + 60)],
     ids=["dates", "timestamps"],
 )
 def test_the_order_column_dates_those_who_are_seen_late(start, days):
@@ -120,6 +120,29 @@ def test_the_order_column_dates_those_who_are_seen_late(start, days):
         lab.write(f"p{number}.csv", text, "id,type,time,day\n")
     lab.scan()
     assert stop_of(lab) == ("deadline", 3, [2, 3]) and lab.person("p3")["status"] == "overrun"
+
+
+@pytest.mark.parametrize(
+    ("zone", "tested", "status"),
+    [
+        (2, "2031-07-01T00:30+02:00", "held"),
+        (-7, "2031-06-30T18:00-07:00", "held"),
+        (-7, "2031-06-30T09:00-07:00", "included"),
+        (2, "2031-07-01T09:00+02:00", "overrun"),
+    ],
+)
+def test_a_time_whose_zone_decides_is_held(start, monkeypatch, zone, tested, status):
+    midnight = datetime(2031, 7, 1, tzinfo=timezone(timedelta(hours=zone))).timestamp()
+    monkeypatch.setattr("monitor.study.looks.deadline.testing_ends", lambda _: midnight)
+    lab = start(data={"order": "day"})
+    lab.now = midnight - 2
+    lab.scan()
+    lab.write("a.csv", rows("a", 1).replace("\n", f",{tested}\n"), "id,type,time,day\n")
+    lab.scan(wait=5)
+    assert lab.person("a")["status"] == status
+    if status == "held":
+        lab.accept("a", "tested in time")
+        assert lab.person("a")["status"] == "included"
 
 
 def test_the_last_look_waits_for_files_that_are_not_read_yet(start):
