@@ -7,6 +7,7 @@ python start.py lint      ruff, mypy and the import rules
 python start.py bench     the benchmarks; further arguments name some of them
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -42,6 +43,8 @@ def install(extra: "str | None") -> None:
     target = f".[{extra}]" if extra else "."
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", target], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
+    # pip compiles the libraries but not the checkout, and Python may be set not to cache it.
+    compileall.compile_dir(ROOT / "monitor", quiet=1)
     stamp.write_text(digest)
 
 
