@@ -4,11 +4,12 @@ import io
 import os
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
-from dotenv import dotenv_values, set_key
+from dotenv import dotenv_values, set_key, unset_key
 from platformdirs import user_config_path
 
 from monitor.errors import SeqmonError, UsageError
@@ -65,20 +66,35 @@ def expand(url: str, where: str) -> str:
     return _VARIABLE.sub(lambda match: values[match[1]], url)
 
 
+@contextmanager
+def _changing() -> Iterator[Path]:
+    path = secrets_path()
+    try:
+        with _writing:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+            yield path
+            path.chmod(0o600)
+    except OSError as error:
+        raise SeqmonError(f"{path} cannot be written: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise SeqmonError(f"{path} cannot be changed. Save it as UTF-8.") from None
+
+
 def keep_secret(study: str, recipient: str, url: str) -> str:
     """Put a recipient's URL in the private file. Returns the `${VAR}` that stands for it."""
     words = re.findall(r"[A-Z0-9]+", f"{study} {recipient}".upper())
     # Names that differ only in punctuation, or have no Latin letters, must not share a variable.
     digest = sha256(f"{study}\n{recipient}".encode()).hexdigest()[:6].upper()
-    name, path = "_".join(["SEQMON", *words, digest]), secrets_path()
-    try:
-        with _writing:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-            set_key(path, name, url)
-            path.chmod(0o600)
-    except OSError as error:
-        raise SeqmonError(f"{path} cannot be written: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise SeqmonError(f"{path} cannot be added to. Save it as UTF-8.") from None
+    name = "_".join(["SEQMON", *words, digest])
+    with _changing() as path:
+        set_key(path, name, url)
     return f"${{{name}}}"
+
+
+def forget_secret(reference: str) -> None:
+    """Remove what `keep_secret` kept. A variable that someone named themselves is left alone."""
+    made = re.fullmatch(r"\$\{(SEQMON_\w*[0-9A-F]{6})\}", reference)
+    if made and made[1] in _kept():
+        with _changing() as path:
+            unset_key(path, made[1])

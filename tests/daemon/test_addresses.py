@@ -8,7 +8,7 @@ import pytest
 
 from monitor.daemon.delivery import urls
 from monitor.daemon.delivery.channel import channels, send_test
-from monitor.daemon.secrets import expand, keep_secret, secrets_path
+from monitor.daemon.secrets import expand, forget_secret, keep_secret, secrets_path
 from monitor.errors import SeqmonError, UsageError
 from monitor.plan.load import Recipient
 from tests.support.daemons import CLEAR, Room, cycled, stops
@@ -157,6 +157,15 @@ def test_a_kept_secret_is_private_whole_and_its_own(monkeypatch):
     assert os.name != "posix" or secrets_path().stat().st_mode & 0o077 == 0
     monkeypatch.setenv(first[2:-1], "from the environment")
     assert expand(first, "url") == "from the environment"
+
+
+def test_only_a_secret_that_seqmon_kept_is_forgotten():
+    kept = keep_secret("toy", "pi", "hunter2")
+    with secrets_path().open("a", encoding="utf-8") as file:
+        file.write("SEQMON_HTTP_TOKEN=mine\n")
+    for reference in (kept, kept, "${SEQMON_HTTP_TOKEN}"):
+        forget_secret(reference)
+    assert secrets_path().read_text(encoding="utf-8") == "SEQMON_HTTP_TOKEN=mine\n"
 
 
 def test_pasted_addresses_lead_where_they_say():
