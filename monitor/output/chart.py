@@ -16,6 +16,7 @@ class Chart(NamedTuple):
     low: float
     high: float
     analysis: str | None  # its name, if the plan has several
+    note: str | None  # why a look can lie beyond a boundary and be no stop
 
     def across(self, n: int) -> float:
         """0 at the left edge, 1 at the right."""
@@ -45,4 +46,8 @@ def chart_of(view: StudyView) -> Chart | None:
     if len(view.current.analyses) > 1:
         analysis = analysis or plan.deciding[0]
     low, high = max(min(values), -reach), min(max(values), reach)
-    return Chart(points, bounds, first, last, low, high, analysis)
+    earlier = [look.n for look in view.looks if look.plan < plan.version]
+    note = None
+    if earlier and bounds:
+        note = f"The boundaries are the present plan's. Looks up to n = {earlier[-1]} predate it."
+    return Chart(points, bounds, first, last, low, high, analysis, note)

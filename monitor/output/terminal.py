@@ -199,7 +199,8 @@ def trajectory(view: StudyView, width: int = 80) -> list[str]:
     ]
     axis = words.size(first, view.unit)
     axis += f"{last:>{columns - len(axis)}}" if last > first else ""
-    return [*lines, f"{'':>10} +{'-' * columns}", f"{'':>12}{axis}"]
+    lines += [f"{'':>10} +{'-' * columns}", f"{'':>12}{axis}"]
+    return lines + [f"{'':>12}{line}" for line in textwrap.wrap(chart.note or "", columns)]
 
 
 def _table(view: StudyView) -> list[str]:

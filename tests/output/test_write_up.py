@@ -10,6 +10,7 @@ from itertools import product
 import docx
 import pytest
 
+from monitor.output.chart import chart_of
 from monitor.output.paper.manuscript import paper
 from monitor.output.paper.prose import past, typeset
 from monitor.output.paper.word import word_file
@@ -19,7 +20,7 @@ from monitor.record.recovery import recover
 from monitor.stats.labels import format_bf
 from tests.support.lab import STUDY, Lab, rows
 from tests.support.records import command
-from tests.support.reports import DESIGNS, check_write_up, filled, report, text, viewer
+from tests.support.reports import DESIGNS, check_write_up, filled, report, text, view, viewer
 
 ROSTER = {"roster": {"file": "log.tsv", "id": "id", "exclude": "why"}}
 WEAK = 1, -1, 2, -0.5, 0.7
@@ -57,6 +58,35 @@ def test_a_blind_history_says_that_a_score_changed_and_not_how(tmp_path):
     for said in (report(lab), text(lab)):
         assert "was hidden" in said and "1.37" not in said and "2.59" not in said
     assert "score: changed" in report(lab)
+
+
+def test_giving_a_reused_id_a_new_one_is_one_decision_in_the_paper(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(*WEAK)
+    lab.write("another.csv", rows("p1", 0.3))
+    lab.scan()
+    lab.accept("p1", "id reused", "another.csv", new_id="p9")
+    assert text(lab).count("id reused") == 1 and "we separated another person's" in text(lab)
+    check_write_up(lab)
+
+
+@pytest.mark.parametrize("verdict", ["not data", "data"])
+def test_the_paper_says_which_way_a_ruling_went(tmp_path, verdict):
+    lab = Lab(tmp_path)
+    lab.write("p1.csv", rows("p1", 1) + rows("Mean", 1))
+    lab.scan()
+    lab.settle("Mean", f"Such rows are {verdict}")
+    assert f"we made one ruling that doubtful rows were {verdict} (" in text(lab)
+
+
+def test_the_small_chart_says_which_looks_predate_its_boundaries(tmp_path):
+    lab = Lab(tmp_path)
+    lab.add(*WEAK)
+    assert chart_of(view(lab)).note is None
+    lab.edit(stopping={"boundaries": {"h0": "1/30", "h1": 30}})
+    lab.amend("stricter")
+    lab.add(-0.4, start=6)
+    assert "Looks up to n = 5 predate it" in chart_of(view(lab)).note
 
 
 def test_rescoring_by_an_amendment_is_no_correction(tmp_path):

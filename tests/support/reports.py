@@ -77,6 +77,10 @@ def check_write_up(lab):
             assert event.by in row and event.reason in html.unescape(row)
     assert corrections(events) <= {e.at for e in study.history if e.kind == "corrected"}
     kinds = Counter(entry.kind for entry in study.history)
+    new_ids = {(event.at, event.to) for event in events if event.kind == "rows_renamed"}
+    kinds["accepted"] -= sum(
+        (event.at, event.participant) in new_ids for event in events if event.kind == "accepted"
+    )
     assert {kind: times_told(said, deed) for kind, deed in COUNTED_AS.items()} == {
         kind: kinds[kind] for kind in COUNTED_AS
     }

@@ -25,7 +25,6 @@ _DEEDS = {
     "erased": ("we erased the data of {}", "participant"),
     "file_set_aside": ("we set aside {}", "data file"),
     "file_taken_back": ("we took back {} that had been set aside", "data file"),
-    "ruled": ("we made {} on whether doubtful rows were data", "ruling"),
     "unblinded": ("we unblinded the study", ""),
     "closed": ("we ended the study before its rule was met", ""),
     "record_recovered": ("we went on with a record that had lost part of its history", ""),
@@ -33,6 +32,12 @@ _DEEDS = {
     "recovery_ended": ("we let looks go on, the lost decisions having been made again", ""),
     "plan_amended": ("we amended the plan", ""),
     "study_resumed": ("we resumed testing as an extension, which leaves that stop standing", ""),
+}
+# A ruling's deed depends on its verdict.
+_RULINGS: dict[object, tuple[str, str]] = {
+    "data": ("we made {} that doubtful rows were data", "ruling"),
+    "not data": ("we made {} that doubtful rows were not data", "ruling"),
+    "not ruled on": ("we withdrew {} on doubtful rows", "ruling"),
 }
 _OTHER = ("we made {} about the monitoring", "further decision")
 _NO_DEPARTURE = ("plan_locked", "stopped", "stop_undercut", "stop_upheld")
@@ -42,9 +47,10 @@ _MOST_CHANGES = 4
 def departures(write_up: WriteUp) -> Iterator[str]:
     """A passage for each change of plan, and for each kind of decision at each stage."""
     groups: dict[tuple[object, ...], list[Entry]] = {}
-    for entry in write_up.history:
+    for entry in _without_repeats(write_up.history):
         if entry.kind not in _NO_DEPARTURE:
-            alone = entry.seq if entry.kind in _DEEDS and not _DEEDS[entry.kind][1] else 0
+            words, noun = _wording(entry)
+            alone = 0 if noun else entry.seq
             stops = sum(stop.at <= entry.at for stop in write_up.view.stops)
             stage = (
                 entry.look is None,
@@ -52,7 +58,7 @@ def departures(write_up: WriteUp) -> Iterator[str]:
                 entry.after_stop and stops,
                 entry.evidence_seen,
             )
-            groups.setdefault((entry.kind, alone, *stage), []).append(entry)
+            groups.setdefault((entry.kind, words, alone, *stage), []).append(entry)
     for entries in groups.values():
         first = entries[0]
         passage = f"{_dates(entries)}, {timing(entries, write_up.view.unit)}, {_deed(entries)}."
@@ -101,13 +107,25 @@ def change_in_words(change: Change) -> str:
     return f"{change.what} from {before} to {after or 'none'}"
 
 
+def _without_repeats(history: Sequence[Entry]) -> list[Entry]:
+    """To give rows a new id is also to accept them under it, but that is one decision."""
+    new_ids = {(e.at, c.after) for e in history if e.kind == "rows_renamed" for c in e.changes}
+    return [e for e in history if e.kind != "accepted" or (e.at, e.participant) not in new_ids]
+
+
+def _wording(entry: Entry) -> tuple[str, str]:
+    if entry.kind == "ruled":
+        return _RULINGS[entry.changes[0].after]
+    return _DEEDS.get(entry.kind, _OTHER)
+
+
 def _dates(entries: Sequence[Entry]) -> str:
     first, last = day(entries[0].at), day(entries[-1].at)
     return f"On {first}" if first == last else f"Between {first} and {last}"
 
 
 def _deed(entries: Sequence[Entry]) -> str:
-    words, noun = _DEEDS.get(entries[0].kind, _OTHER)
+    words, noun = _wording(entries[0])
     subjects = len({entry.participant or entry.file or entry.seq for entry in entries})
     text = words.format(count(subjects, noun))
     if subjects < len(entries):
