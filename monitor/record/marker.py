@@ -129,8 +129,9 @@ class Markers:
                     raise WrongRecord(
                         f"These data already have a record, in {path.parent / marker.folder}, and "
                         "a new one would know none of its exclusions, erasures or looks. Put "
-                        f"{marker.study_file} back in {path.parent}, with its old `study` id. "
-                        f"If that was a trial run or another study, delete {path}."
+                        f"{marker.study_file} back in {path.parent}, with its old `study` id, "
+                        f"{Path(marker.folder).name}. If that was a trial run or another study, "
+                        f"delete {path}."
                     )
 
     def other_place(self, marker: Marker) -> Path | None:
@@ -156,6 +157,11 @@ class Markers:
                 f"The record in {self.directory} is a copy of this study's record in {place}, and "
                 "two would drift apart. Use that one or, if this one is to replace it, move that "
                 "one away."
+            )
+        if place.name != self.directory.name:
+            return WrongRecord(
+                f"This study's record is in {place}, and a new one would know none of its "
+                f"exclusions, erasures or looks. Put the `study` id back to {place.name}."
             )
         where = "" if marker.computer == platform.node() else f" on the computer {marker.computer}"
         text = (

@@ -204,7 +204,7 @@ def test_a_restore_that_loses_only_looks_goes_on_and_is_recorded_and_announced(t
 def test_a_new_id_in_the_same_study_file_starts_no_second_record(lab, id):
     if (lab.root / "state" / id).exists():
         pytest.skip("folder names ignore case here, so it is the same record")
-    with pytest.raises(WrongRecord, match="none of its exclusions"):
+    with pytest.raises(WrongRecord, match="none of its exclusions.*`study` id.* toy"):
         lab.edit(study=id)
     (lab.root / ".toy.seqmon").unlink()
     lab.restart()
