@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from monitor.web.card import Card
 
 T = TypeVar("T")
 PATIENCE = 3.0  # seconds; the browser gives up on an answer after five
+_KEEP_UP_SECONDS = 3.0
 _NO_ANSWER = "Its record does not answer. Another program may have locked it."
 
 
@@ -41,6 +43,12 @@ class Record:
     def ask(self, question: Callable[[Desk], T]) -> "Future[T]":
         """Have `question` answered from the record as it is now."""
         return self._thread.submit(self._answer, question)
+
+    def catch_up(self, with_history: bool) -> None:
+        """Begin to read what is new, unless the record is busy. A failure is left to the pages."""
+        if self._busy_since is None:
+            with suppress(RuntimeError):  # it has just been closed
+                self.ask(self._follow_history if with_history else lambda desk: None)
 
     def wait(self, asked: "Future[T]") -> T:
         """The answer. A record that has been silent for long is not waited for again."""
@@ -98,19 +106,19 @@ class Record:
 
 
 class Board:
-    """Cards on demand: with nobody watching it does no work."""
+    """The open records of a daemon's studies. Views are made only on demand."""
 
     def __init__(self, conditions: Callable[[], list[Condition]], state_dir: Path | None) -> None:
         self._conditions, self._state_dir = conditions, state_dir
         self._records: dict[str, Record] = {}
-        self._lock = threading.Lock()
+        self._lock, self._closed = threading.Lock(), threading.Event()
 
     def _current(self) -> list[tuple[Condition, Record | None]]:
         """Each study file with its record. A refused one's record belongs to someone else."""
         with self._lock:
             earlier, self._records = self._records, {}
             found: list[tuple[Condition, Record | None]] = []
-            for condition in self._conditions():
+            for condition in () if self._closed.is_set() else self._conditions():
                 record = None
                 if condition.file and condition.state != "refused":
                     record = earlier.pop(condition.name, None)
@@ -121,11 +129,17 @@ class Board:
             record.close()
         return found
 
-    def open_records(self, *, with_history: bool) -> None:
-        """Begin to read every record, so that the first visitor need not wait for that."""
-        for _, record in self._current():
-            if record:
-                record.ask(partial(record.history if with_history else record.view, blind=True))
+    def keep_up(self, *, with_history: bool) -> None:
+        """Read what is new in each record every few seconds, so that no visitor waits for that."""
+
+        def follow() -> None:
+            while not self._closed.is_set():
+                for _, record in self._current():
+                    if record:
+                        record.catch_up(with_history)
+                self._closed.wait(_KEEP_UP_SECONDS)
+
+        threading.Thread(target=follow, name="page", daemon=True).start()
 
     def cards(self, *, blind: bool = True, only: str | None = None) -> list[Card]:
         """Each study as it is now, those that need attention first."""
@@ -158,6 +172,7 @@ class Board:
 
     def close(self) -> None:
         """Close the records."""
+        self._closed.set()
         with self._lock:
             records, self._records = self._records, {}
         for record in records.values():

@@ -77,6 +77,12 @@ def _environment() -> Environment:
     return environment
 
 
+def load_templates() -> None:
+    """Compile the templates now, so that no first visitor waits for that."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 def render(template: str, /, **values: Any) -> str:
     """A page, with every value escaped. `root` is relative, for a proxy that adds a prefix."""
     return (

@@ -20,7 +20,7 @@ from monitor.web import overview
 from monitor.web.access import Address, guard, parse_address
 from monitor.web.board import Board, NoSuchStudy
 from monitor.web.context import Lab
-from monitor.web.markup import notice
+from monitor.web.markup import load_templates, notice
 
 _MOST_BYTES = 4_000_000  # in a form, which may name thousands of participants
 
@@ -84,9 +84,10 @@ class Server:
     def __init__(self, listener: socket.socket, app: Flask) -> None:
         self.url = url_of(listener)
         logging.getLogger("waitress").setLevel(logging.ERROR)
+        threading.Thread(target=load_templates, name="page", daemon=True).start()
         lab: Lab = app.extensions["lab"]
         self._board, self._channels = lab.board, dict[int, Any]()
-        self._board.open_records(with_history=lab.workplace is not None)
+        self._board.keep_up(with_history=lab.workplace is not None)
         self._server: Any = create_server(
             app,
             map=self._channels,

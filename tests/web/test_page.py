@@ -145,6 +145,26 @@ def test_booked_children_crowd_nothing_out_and_are_not_booked_again(tmp_path, st
     assert "2 in all: 2 in cell A; nobody in cell B" in text
 
 
+def test_with_n_in_total_an_empty_group_is_named(tmp_path, start):
+    analysis = STUDY["analysis"] | {"test": "two-sample"}
+    room = Room(tmp_path, analysis=analysis, stopping=STUDY["stopping"] | {"unit": "total"})
+    room.put(room.folder / "all.csv", HEADER + "p1,new,3\np2,new,4\np3,new,6\n")
+    text = start().assistant().await_text("/", "3 included").text
+    assert "3 in group new; nobody in group old" in text
+
+
+def test_a_warning_about_the_study_file_names_only_what_is_still_wrong(tmp_path, start):
+    room = Room(tmp_path)
+    sound, visitor = room.path.read_text(encoding="utf-8"), start().assistant()
+    one_fault = sound.replace("step: 1", "step: often")
+    room.put(room.path, one_fault.replace("min_n: 4", "min_n: few"))
+    assert "stopping.step" in visitor.await_text("/", "stopping.min_n").text
+    room.put(room.path, one_fault)
+    until(lambda: "stopping.min_n" not in visitor.open("/").text and "stopping.step" in visitor.text)
+    room.put(room.path, sound)
+    until(lambda: "stopping.step" not in visitor.open("/").text)
+
+
 def test_another_host_name_is_refused(start):
     app = start()
     assert fetch(app.url, headers={"Host": "lab.example"}).status_code == 403

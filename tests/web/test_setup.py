@@ -3,10 +3,18 @@
 import json
 
 import pytest
+from pydantic import create_model
 
+from monitor.daemon.delivery.courier import Courier
+from monitor.daemon.secrets import expand, secrets_path
+from monitor.plan.analysis import _ANALYSES, Analysis
 from monitor.plan.load import load_study
+from monitor.stats.models.catalogue import KINDS
+from monitor.stats.priors import FAMILIES
 from monitor.web.setup.steps import STEPS
 from tests.support.daemons import CLEAR, Room
+from tests.support.extensions.laplace import Laplace
+from tests.support.extensions.sign import Sign
 from tests.support.lab import STUDY
 from tests.support.receivers import MailServer
 
@@ -18,6 +26,13 @@ LONG = "id,group,type,time,choice\n" + "".join(
 CHOICES = "id,choice\n" + "".join(f"p{n},{'helper' if n else 'other'}\n" for n in range(6))
 WIDE = "id,before,after\n" + "".join(f"p{n},{n + 0.5},{n * n + 1}\n" for n in range(6))
 TRIALS = "id,new_1,old_1,new_2,old_2\n" + "".join(f"p{n},{n},1{n},2{n},3{n}\n" for n in range(6))
+SLACK = "https://hooks.slack.com/services/T0000/B0000/hush"
+TEAMS = (
+    "https://lab.environment.api.powerplatform.com:443/powerautomate/automations/direct/workflows/"
+    "abc123/triggers/manual/paths/invoke?api-version=1&sig=hush"
+)
+MAIL = {"to": "pi@example.org", "sender": "lab@example.org", "server": "smtp.example.org"}
+MAIL |= {"user": "lab", "password": "hush"}
 CAUCHY = {"analysis.prior.family": "cauchy", "analysis.prior.scale": "0.707"}
 EITHER = {"analysis.alternative": "two-sided"}
 RULE = {
@@ -197,6 +212,64 @@ def test_a_recipient_gets_a_test_and_their_address_stays_private(tmp_path, start
     assert recipient.blind and recipient.url.startswith("${")
     holders = [p.name for p in tmp_path.rglob("*.*") if p.is_file() and b"pi@" in p.read_bytes()]
     assert holders == ["secrets.env"]
+
+
+@pytest.mark.parametrize(
+    ("service", "typed", "url"),
+    [
+        ("slack", {"webhook": SLACK}, SLACK),
+        ("teams", {"workflow": TEAMS}, TEAMS),
+        ("ntfy", {"topic": "lab", "token": "tk_hush"}, "ntfys://ntfy.sh/lab?"),
+        ("mail", MAIL, "mailtos://smtp.example.org:587?"),
+    ],
+)
+def test_each_service_s_form_keeps_its_secret_apart_until_the_recipient_goes(
+    tmp_path, start, monkeypatch, service, typed, url
+):
+    monkeypatch.setattr("monitor.web.setup.recipients.send_test", lambda *_: None)  # not sent
+    monkeypatch.setattr(Courier, "address", lambda *_, **__: None)  # nor can the daemon send
+    room = Room(tmp_path)
+    visitor = start().as_owner().open("/studies/toy/change?step=messages")
+    visitor.press("Update the page", service=service).press("Add, and", typed, name="PI")
+    assert "hush" not in visitor.html and "was sent to PI" in visitor.text
+    visitor.press("Finish").press("Save")
+    [recipient] = load_study(room.path).notify
+    address = expand(recipient.url, "url")
+    assert address.startswith(url) and "hush" in address
+    assert "hush" not in room.path.read_text(encoding="utf-8")
+    visitor.follow("Change who is told").press("Remove")
+    assert "hush" in secrets_path().read_text(encoding="utf-8")  # the study still uses it
+    visitor.press("Finish").press("Save")
+    assert "hush" not in secrets_path().read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("buttons", [["Remove"], ["Finish", "Discard"]])
+def test_a_secret_that_never_reached_a_study_file_is_deleted(start, monkeypatch, buttons):
+    monkeypatch.setattr("monitor.web.setup.recipients.send_test", lambda *_: None)
+    visitor = start().as_owner().press("Messages").press("Update the page", service="slack")
+    visitor.press("Add, and", name="PI", webhook=SLACK)
+    assert "hush" in secrets_path().read_text(encoding="utf-8")
+    for button in buttons:
+        visitor.press(button)
+    assert "hush" not in secrets_path().read_text(encoding="utf-8")
+
+
+def test_a_new_kind_of_test_and_a_new_prior_need_nothing_of_the_forms(
+    tmp_path, start, monkeypatch
+):
+    monkeypatch.setitem(KINDS, "sign", Sign)
+    monkeypatch.setitem(_ANALYSES, "sign", create_model("Sign", __base__=(Sign, Analysis)))
+    monkeypatch.setitem(FAMILIES, "laplace", Laplace)
+    visitor = fill(begin(start()), PAIRED[0])
+    assert "Sign Counts the signs" in visitor.text
+    fill(visitor.press("Test"), {"analysis.prior.family": "laplace"})
+    assert "Spread The mean distance from 0." in visitor.text
+    fill(visitor.press("Columns"), PAIRED[0] | {"analysis.test": "sign"}).press("Continue")
+    fill(visitor, {"analysis.between_conditions": ["new", "old"]})
+    fill(fill(visitor.press("Cleaning"), {"data.trials": "2"}).press("Rule"), RULE)
+    register(visitor)
+    visitor.await_text("/studies/toy-study/", "6 included")
+    assert "Bayesian sign test" in visitor.follow("Plan").text
 
 
 def locked_room(tmp_path, start, **changes):

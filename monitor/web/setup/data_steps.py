@@ -8,6 +8,7 @@ from monitor.errors import UsageError
 from monitor.setup.sample import Sample
 from monitor.web.setup.answers import Answers
 from monitor.web.setup.fields import NUMBER, TICK, Field, Input, one_of, radio, suggesting
+from monitor.web.setup.kinds import TAILORED, offered_tests
 from monitor.web.setup.shapes import (
     EACH_ROW,
     FILE_NAME,
@@ -22,14 +23,6 @@ from monitor.web.setup.shapes import (
 )
 from monitor.web.setup.writing import for_preview
 
-_TESTS = {
-    "paired": "Two conditions, in the same participants\nPaired t test",
-    "two-sample": "Two groups of participants\nTwo-sample t test",
-    "one-sample": "A score with chance, zero or another value\nOne-sample t test",
-    "binomial": "One two-way choice from each participant\nBinomial test",
-    "correlation": "Two measures of each participant\nCorrelation",
-    "anova": "Several factors, or more than two levels\nANOVA or regression",
-}
 _ODD_NAMES = "Put a backtick (`) on each side of a name that has spaces or brackets."
 _FORMULA = Input(label="Formula", size="long")
 _CUTOFF = Input(label="Such as 2.5"), Input("select", "SDs or MADs", Cutoff.SPREADS)
@@ -124,7 +117,7 @@ def _log_columns(answers: Answers) -> Iterator[Field]:
 
 def column_fields(answers: Answers) -> Iterator[Field]:
     """The design, and the columns that it needs."""
-    yield Field("analysis.test", "What do you compare?", "", radio(_TESTS), required=True)
+    yield Field("analysis.test", "What do you compare?", "", radio(offered_tests()), required=True)
     if not answers.test:
         return
     yield from _participant_fields(answers)
@@ -214,10 +207,10 @@ def _design_fields(answers: Answers) -> Iterator[Field]:
             required=test == "paired" and not answers.has("data.gaze"),
             proposal=sample.condition(taken, between=False) if sample and within else None,
         )
-    if test in ("two-sample", "anova"):
+    if test in ("two-sample", "anova") or test not in TAILORED:
         advice = "The column that says which group a participant is in, unless the log does."
         yield Field("data.group", "Groups", advice, columns, Many())
-    if test == "anova":
+    if test == "anova" or test not in TAILORED:
         either = one_of([*answers.columns, *answers.log_columns])
         advice = "One number for each participant, such as age."
         yield Field("data.covariates", "Covariates", advice, either, Many())

@@ -110,6 +110,7 @@ def _act(name: str, answers: Answers, feedback: _Feedback) -> ResponseReturnValu
     draft, form = answers.draft, request.form
     action, _, target = form.get("do", "").partition(":")
     if action == "discard":
+        recipients.forget_added(draft)
         workplace().drafts.discard(draft)
         return redirect(url_for("overview.page"), 303)
     if name == "messages" and action in ("next", "go") and recipients.was_begun(form):
@@ -163,6 +164,8 @@ def _finish(answers: Answers) -> ResponseReturnValue:
         raise UsageError("The plan has changed since this page was shown. Read it again.")
     if draft.path:
         file = finish.save(answers, form.get("in_force", ""))
+        others = [each.file for each in lab().daemon.conditions() if each.file]
+        recipients.forget_removed(draft, (each for each in others if each.study != file.study))
         flash("The changes are in force.")
     else:
         file = finish.register(answers)

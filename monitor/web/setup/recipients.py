@@ -1,16 +1,18 @@
 """The kinds of recipient that set-up offers. Their addresses go into the private file only."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from monitor.daemon.delivery import urls
 from monitor.daemon.delivery.channel import channels, send_test
-from monitor.daemon.secrets import keep_secret
+from monitor.daemon.secrets import forget_secret, keep_secret
 from monitor.errors import UsageError
-from monitor.plan.load import Recipient
+from monitor.plan.document import Document
+from monitor.plan.load import Recipient, StudyFile
 from monitor.text import fold
 from monitor.web.setup.drafts import Draft
+from monitor.web.setup.tree import Tree
 
 Form = Mapping[str, str]
 
@@ -89,8 +91,32 @@ SECRET_BOXES = {box.name for service in SERVICES.values() for box in service.box
 
 def listed(draft: Draft) -> list[dict[str, Any]]:
     """The draft's entries under `notify`."""
-    entries = draft.values.get("notify") or []
+    return _entries(draft.values)
+
+
+def _entries(values: Tree) -> list[dict[str, Any]]:
+    entries = values.get("notify") or []
     return entries if isinstance(entries, list) else [entries]
+
+
+def _saved(draft: Draft) -> list[str]:
+    """The addresses that the study file had when the draft was begun."""
+    return [entry["url"] for entry in _entries(Document(draft.original or "{}").values)]
+
+
+def forget_added(draft: Draft, name: str | None = None) -> None:
+    """Delete the secrets that only this draft has: all of them, or one recipient's."""
+    for entry in listed(draft):
+        if name in (None, entry["name"]) and entry["url"] not in _saved(draft):
+            forget_secret(entry["url"])
+
+
+def forget_removed(draft: Draft, others: Iterable[StudyFile]) -> None:
+    """Once a draft is saved, delete the secrets that it dropped and no other study uses."""
+    used = {entry["url"] for entry in listed(draft)}
+    used.update(recipient.url for file in others for recipient in file.notify)
+    for url in set(_saved(draft)) - used:
+        forget_secret(url)
 
 
 def was_begun(form: Form) -> bool:
@@ -116,6 +142,7 @@ def add(draft: Draft, form: Form) -> str:
 
 def remove(draft: Draft, name: str) -> None:
     """Take a recipient off the list."""
+    forget_added(draft, name)
     draft.values["notify"] = [entry for entry in listed(draft) if entry["name"] != name]
     if not draft.values["notify"]:
         del draft.values["notify"]

@@ -6,34 +6,13 @@ from itertools import combinations
 from monitor.errors import UsageError
 from monitor.planning.design import simulations
 from monitor.stats.priors import FAMILIES, parameters
+from monitor.web.setup import kinds
 from monitor.web.setup.answers import Answers
 from monitor.web.setup.fields import NUMBER, TICK, Field, Input, one_of, radio, suggesting
 from monitor.web.setup.shapes import Flag, Many, Named, Pair
 from monitor.web.setup.writing import for_preview
 
-# What each test's prior is about, as `Prior.fits` names it.
-_STATISTICS = {
-    "paired": "mean",
-    "one-sample": "mean",
-    "two-sample": "difference of means",
-    "binomial": "proportion",
-    "correlation": "correlation",
-    "anova": "linear model",
-}
-# A family or parameter that has no words here is shown by its own name.
-_FAMILIES = {
-    "cauchy": "Cauchy\nThe usual default of JASP and R, for an effect of unknown size",
-    "normal": "Normal\nAlso Dienes's half-normal, with a direction and raw units",
-    "t": "t\nFor an informed prior, such as one from earlier studies",
-    "uniform": "Uniform\nEvery effect between two limits",
-    "point": "One exact effect",
-    "csibra-fixed": "Fixed effect for looking times\nCsibra et al. (2016); one-sided, needs log10",
-    "csibra-variable": "Variable effect for looking times\nCsibra et al. (2016); needs log10",
-    "beta": "Beta\nWith 1 and 1, every proportion is equally likely",
-    "stretched-beta": "Stretched beta\nWith 1, every correlation is equally likely",
-    "jzs": "Default prior of Rouder et al. (2012)\nAs in JASP and R's BayesFactor",
-}
-_GIVE_DIRECTION = ("uniform", "point", "csibra-fixed", "csibra-variable")
+# Friendlier words than a parameter's own.
 _PARAMETERS = {
     "scale": ("Scale", "The prior's width. JASP's default for a Cauchy is 0.707."),
     "location": ("Centre", "The effect that the prior centres on."),
@@ -56,10 +35,19 @@ _PARAMETERS = {
 
 def analysis_fields(answers: Answers) -> Iterator[Field]:
     """What is compared, in which direction, and under which prior."""
-    if answers.test not in _STATISTICS:
+    if answers.test not in kinds.offered_tests():
         return
-    yield from _anova_fields(answers) if answers.test == "anova" else _contrast_fields(answers)
-    yield from _prior_fields(answers)
+    if answers.test not in kinds.TAILORED:
+        yield from kinds.plain_fields(answers.test)
+    elif answers.test == "anova":
+        yield from _anova_fields(answers)
+    else:
+        yield from _contrast_fields(answers)
+    if kinds.has_key(answers.test, "prior"):
+        yield from _prior_fields(answers)
+    family = answers.text("analysis.prior.family")
+    if kinds.has_key(answers.test, "alternative") and not kinds.gives_direction(family):
+        yield Field("analysis.alternative", "Prediction", "", _directions(answers), required=True)
     advice = "For the report and the paper, such as “looking time”."
     yield Field("names.measure", "Name of the measure", advice, rare=True)
     yield Field("names.unit", "Its unit", "Such as “s”.", rare=True)
@@ -132,23 +120,23 @@ def _anova_fields(answers: Answers) -> Iterator[Field]:
 
 
 def _prior_fields(answers: Answers) -> Iterator[Field]:
-    test, family = answers.test, answers.text("analysis.prior.family")
-    fitting = (name for name, prior in FAMILIES.items() if _STATISTICS[test] in prior.fits)
-    offered = {name: _FAMILIES.get(name, name) for name in fitting}
+    family, offered = answers.text("analysis.prior.family"), kinds.offered_priors(answers.test)
     advice = "The prior says how large an effect you expect, if there is one."
     yield Field("analysis.prior.family", "Prior", advice, radio(offered), required=True)
-    known = parameters(family) if family in offered else {}
+    if family not in offered:
+        return
+    known = parameters(family)
+    texts = {each.name: each.metadata.get("text", "") for each in FAMILIES[family].parameters()}
     if family == "jzs":  # it has defaults, but they are to be chosen knowingly
         known |= {"fixed": True, "random": True, "covariate": answers.has("data.covariates")}
     for name, needed in known.items():
         if needed or name in _PARAMETERS:
-            path, (label, advice) = f"analysis.prior.{name}", _PARAMETERS.get(name, (name, ""))
+            label, advice = _PARAMETERS.get(name, (name.capitalize(), texts[name]))
+            path = f"analysis.prior.{name}"
             yield Field(path, label, advice, NUMBER, required=needed, rare=not needed)
         elif name == "units":
             units = {"": "Standardised (Cohen's d)", "raw": "The scores' own, such as ms"}
             yield Field("analysis.prior.units", "Units", "", Input("select", options=units))
-    if test != "anova" and family not in _GIVE_DIRECTION:
-        yield Field("analysis.alternative", "Prediction", "", _directions(answers), required=True)
 
 
 def _directions(answers: Answers) -> Input:

@@ -9,9 +9,11 @@ from typing import Any
 from monitor.plan.document import Document
 from monitor.plan.load import FaultyStudyFile, StudyFile, parse_study
 from monitor.setup.writer import edit_study, write_study
+from monitor.stats.models.catalogue import KINDS
 from monitor.text import fold
 from monitor.web.scripts import NO_SCRIPTS
 from monitor.web.setup.answers import Answers
+from monitor.web.setup.kinds import TAILORED
 from monitor.web.setup.tree import Tree
 
 _ANY_PRIOR = {
@@ -30,12 +32,12 @@ def text_of(original: str, values: Tree) -> str:
 
 def _scripts(values: Tree) -> list[Any]:
     """The analyses that name a script. They are refused unread, as reading opens that file."""
-    given = values.get("analysis")
+    given, slow = values.get("analysis"), [test for test, kind in KINDS.items() if kind.slow]
     return [
         analysis
         for analysis in (given if isinstance(given, list) else [given])
         if isinstance(analysis, dict)
-        and ("script" in analysis or fold(str(analysis.get("test"))) == "script")
+        and ("script" in analysis or fold(str(analysis.get("test"))) in slow)
     ]
 
 
@@ -61,7 +63,7 @@ def for_preview(answers: Answers) -> StudyFile:
     """The draft with any prior and rule in place of its own, which do not affect the reading."""
     values = deepcopy(answers.draft.study_values)
     analysis, cells = values.get("analysis"), answers.texts("stopping.cells")
-    if isinstance(analysis, dict) and "script" not in analysis:
+    if isinstance(analysis, dict) and answers.test in TAILORED:
         analysis["prior"] = _ANY_PRIOR.get(answers.test, {"family": "cauchy", "scale": "1"})
         analysis.pop("against_scale", None)
         if answers.test in ("one-sample", "binomial"):
