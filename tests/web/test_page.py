@@ -160,7 +160,9 @@ def test_a_warning_about_the_study_file_names_only_what_is_still_wrong(tmp_path,
     room.put(room.path, one_fault.replace("min_n: 4", "min_n: few"))
     assert "stopping.step" in visitor.await_text("/", "stopping.min_n").text
     room.put(room.path, one_fault)
-    until(lambda: "stopping.min_n" not in visitor.open("/").text and "stopping.step" in visitor.text)
+    until(
+        lambda: "stopping.min_n" not in visitor.open("/").text and "stopping.step" in visitor.text
+    )
     room.put(room.path, sound)
     until(lambda: "stopping.step" not in visitor.open("/").text)
 

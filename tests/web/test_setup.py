@@ -254,9 +254,7 @@ def test_a_secret_that_never_reached_a_study_file_is_deleted(start, monkeypatch,
     assert "hush" not in secrets_path().read_text(encoding="utf-8")
 
 
-def test_a_new_kind_of_test_and_a_new_prior_need_nothing_of_the_forms(
-    tmp_path, start, monkeypatch
-):
+def test_a_new_kind_of_test_and_a_new_prior_need_nothing_of_the_forms(tmp_path, start, monkeypatch):
     monkeypatch.setitem(KINDS, "sign", Sign)
     monkeypatch.setitem(_ANALYSES, "sign", create_model("Sign", __base__=(Sign, Analysis)))
     monkeypatch.setitem(FAMILIES, "laplace", Laplace)
