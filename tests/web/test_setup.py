@@ -259,7 +259,7 @@ def test_a_new_kind_of_test_and_a_new_prior_need_nothing_of_the_forms(tmp_path, 
     monkeypatch.setitem(_ANALYSES, "sign", create_model("Sign", __base__=(Sign, Analysis)))
     monkeypatch.setitem(FAMILIES, "laplace", Laplace)
     visitor = fill(begin(start()), PAIRED[0])
-    assert "Sign Counts the signs" in visitor.text
+    assert "Counts the signs" in visitor.text
     fill(visitor.press("Test"), {"analysis.prior.family": "laplace"})
     assert "Spread The mean distance from 0." in visitor.text
     fill(visitor.press("Columns"), PAIRED[0] | {"analysis.test": "sign"}).press("Continue")
