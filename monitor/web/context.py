@@ -1,13 +1,15 @@
 """What every page needs: the running studies, and who is asking."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from flask import current_app, request, session
 
 from monitor.daemon.supervisor import Daemon
+from monitor.errors import SeqmonError
+from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk
 from monitor.web.board import Board
 from monitor.web.owner import Owner
@@ -62,9 +64,18 @@ def is_owner() -> bool:
     return bool(ticket and workplace().owner.signed_in(ticket, active=active))
 
 
+def saved_file(study: str) -> StudyFile:
+    """The study file as it is on disk: the daemon's reading may be from before the last save."""
+    running = lab().board.record(study).file
+    with suppress(SeqmonError):
+        saved = lab().daemon.options.load(running.path)
+        return saved if saved.study == study else running
+    return running
+
+
 @contextmanager
-def own_desk(study: str) -> Iterator[Desk]:
+def own_desk(study: str, file: StudyFile | None = None) -> Iterator[Desk]:
     """A desk for a decision or for slow work, which would hold up the study's other pages."""
-    desk = Desk(lab().board.record(study).file, lab().state_dir)
+    desk = Desk(file or lab().board.record(study).file, lab().state_dir)
     with closing(desk.ledger):
         yield desk

@@ -9,12 +9,13 @@ from flask.typing import ResponseReturnValue
 from monitor.errors import SeqmonError, UsageError
 from monitor.output import phrases
 from monitor.plan.changes import changes
+from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk, StaleView
 from monitor.record.erasure import Erase
 from monitor.study.commands.base import Command, Outcome
 from monitor.study.commands.plans import Amend, Register
 from monitor.web import forms
-from monitor.web.context import lab, own_desk
+from monitor.web.context import lab, own_desk, saved_file
 from monitor.web.markup import notice, render
 from monitor.web.scripts import refuse_new_script
 from monitor.web.sign_in import ask_for_passphrase
@@ -74,13 +75,14 @@ def decide(study: str) -> ResponseReturnValue:
     if forms.is_for_owner(commands[0]) and (asking := ask_for_passphrase()):
         return asking
     record = lab().board.record(study)
-    seen, differences = record.wait(record.ask(lambda desk: _plan_edits(desk, commands)))
+    file = saved_file(study) if isinstance(commands[0], Amend | Register) else record.file
+    seen, differences = record.wait(record.ask(lambda desk: _plan_edits(desk, file, commands)))
     seen = given.get("seen", seen, type=int)
-    commands = [_pinned(command, record.file.plan.sha256) for command in commands]
+    commands = [_pinned(command, file.plan.sha256) for command in commands]
     wording = _WORDINGS.get(commands[0].name) or _Wording("Decide", commands[0].__doc__ or "")
     if "by" in request.form:
         try:
-            return _record(study, commands, seen, wording)
+            return _record(file, commands, seen, wording)
         except SeqmonError as refusal:
             error, stale = str(refusal), isinstance(refusal, StaleView)
     page = render(
@@ -100,12 +102,12 @@ def decide(study: str) -> ResponseReturnValue:
     return page, 409 if error else 200
 
 
-def _plan_edits(desk: Desk, commands: list[Command]) -> tuple[int, list[str]]:
+def _plan_edits(desk: Desk, file: StudyFile, commands: list[Command]) -> tuple[int, list[str]]:
     """Where the record stands, and the edits of the study file that these would put in force."""
     if not any(isinstance(command, Amend | Register) for command in commands):
         return desk.state.seq, []
-    refuse_new_script(desk.state.plan, desk.file.plan)
-    return desk.state.seq, changes(desk.state.plan, desk.file.plan)
+    refuse_new_script(desk.state.plan, file.plan)
+    return desk.state.seq, changes(desk.state.plan, file.plan)
 
 
 def _pinned(command: Command, sha256: str) -> Command:
@@ -125,15 +127,15 @@ def _asks_id(command: Command) -> bool:
 
 
 def _record(
-    study: str, commands: list[Command], seen: int, wording: _Wording
+    file: StudyFile, commands: list[Command], seen: int, wording: _Wording
 ) -> ResponseReturnValue:
     by, reason = forms.signature()
     if wording.grave and "sure" not in request.form:
         raise UsageError("Tick the box to confirm.")
     done: list[Outcome] = []
     try:
-        with own_desk(study) as desk:
-            _plan_edits(desk, commands)
+        with own_desk(file.study, file) as desk:
+            _plan_edits(desk, file, commands)
             for command in commands:
                 typed = {"new_id": request.form.get("new_id", "")} if _asks_id(command) else {}
                 done.append(desk.execute(replace(command, reason=reason, **typed), by, seen))
@@ -146,7 +148,7 @@ def _record(
     if isinstance(commands[0], Erase):  # it says what is left for the lab to do
         return notice("The erasure is recorded", "\n".join(lines), 200)
     flash(_summary(lines))
-    return redirect(url_for("study.to_do", study=study), 303)
+    return redirect(url_for("study.to_do", study=file.study), 303)
 
 
 def _summary(lines: list[str]) -> str:

@@ -19,7 +19,7 @@ from monitor.output.paper.word import word_file
 from monitor.plan.changes import changes
 from monitor.planning.simulate import Result
 from monitor.record.audit import archive
-from monitor.web.context import lab, own_desk
+from monitor.web.context import lab, own_desk, saved_file
 from monitor.web.outlook import Assumptions, outlook
 from monitor.web.sign_in import ask_for_passphrase
 from monitor.web.study import study_page
@@ -38,9 +38,10 @@ def plan(study: str) -> str:
         return study_page("plan", card)
     record = lab().board.record(study)
     in_force = record.wait(record.ask(lambda desk: desk.state.plan))
-    edits = changes(in_force, record.file.plan) if card.view.plan.locked else []
-    rule = plan_in_words(in_force, record.file.names)
-    return study_page("plan", card, rule=rule, edits=edits, file=record.file)
+    file = saved_file(study)
+    edits = changes(in_force, file.plan) if card.view.plan.locked else []
+    rule = plan_in_words(in_force, file.names)
+    return study_page("plan", card, rule=rule, edits=edits, file=file)
 
 
 @pages.route("/results", methods=_METHODS)

@@ -7,6 +7,7 @@ from pydantic import create_model
 
 from monitor.daemon.delivery.courier import Courier
 from monitor.daemon.secrets import expand, secrets_path
+from monitor.daemon.study_file import LiveStudyFile
 from monitor.plan.analysis import _ANALYSES, Analysis
 from monitor.plan.load import load_study
 from monitor.stats.models.catalogue import KINDS
@@ -293,6 +294,23 @@ def test_an_amendment_changes_only_what_was_changed(tmp_path, start):
     visitor.press("Amend the plan", by="Ana", reason="More funds")
     assert room.path.read_text(encoding="utf-8") == before.replace("max_n: 10", "max_n: 12")
     assert "Amended the plan: More funds" in visitor.follow("History").text
+
+
+def test_an_amendment_is_not_offered_in_reverse_before_the_daemon_has_read_it(
+    tmp_path, start, monkeypatch
+):
+    _, visitor = locked_room(tmp_path, start)
+    monkeypatch.setattr(LiveStudyFile, "reload", lambda self: False)
+    fill(visitor.follow("Change the plan"), {"stopping.max_n": "12"}).press("Finish")
+    visitor.press("Amend the plan", by="Ana", reason="More funds")
+    assert "n = 12" in visitor.text and "What changes" not in visitor.text
+
+
+def test_the_preview_of_a_change_brings_nobody_erased_back(tmp_path, start):
+    _, visitor = locked_room(tmp_path, start)
+    visitor.open("/studies/toy/participant?id=p1").follow("Erase").sign(sure="on")
+    visitor.open("/studies/toy/change?step=finish")
+    assert "decisions are not applied here" in visitor.text and "p1" not in visitor.text
 
 
 def test_changes_begun_before_someone_else_s_edit_do_not_overwrite_it(tmp_path, start):

@@ -197,7 +197,7 @@ def _design_fields(answers: Answers) -> Iterator[Field]:
         advice = "Their names only. A column such as `inc_high` joins one level of each with _."
         yield Field("data.condition", "Factors within participants", advice, shape=Many())
     elif test != "binomial" and not answers.wide:
-        within = test in ("paired", "anova")
+        within = test in ("paired", "anova") or test not in TAILORED
         yield Field(
             "data.condition",
             "Conditions within participants",

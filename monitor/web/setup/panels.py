@@ -9,7 +9,10 @@ from monitor.output.paper.prose import plan_in_words
 from monitor.plan.load import FaultyStudyFile, StudyFile
 from monitor.planning.advice import reach_warnings
 from monitor.planning.overview import DesignAnalysis
+from monitor.record.desk import Desk
 from monitor.setup.preview import Preview, preview
+from monitor.study.events.files import FileSetAside
+from monitor.study.events.participants import ParticipantEvent
 from monitor.web.context import lab
 from monitor.web.outlook import Assumptions, outlook
 from monitor.web.setup import checks, finish, writing
@@ -63,6 +66,12 @@ def _is_blind(file: StudyFile) -> bool:
         return file.plan.blind
 
 
+def _has_decisions(desk: Desk) -> bool:
+    state = desk.state
+    about_data = (isinstance(each, ParticipantEvent | FileSetAside) for each in state.decisions)
+    return bool(state.erasures or state.rulings) or any(about_data)
+
+
 class Panels:
     """For one request. A part that cannot be shown is None, and `lacks` then says why."""
 
@@ -95,6 +104,17 @@ class Panels:
             for file in lab().daemon.files()
             for site in file.folders
         )
+
+    @cached_property
+    def has_decisions(self) -> bool:
+        """Whether people have decided on this study's data. A preview knows nothing of that."""
+        if not self._answers.draft.path:
+            return False
+        try:
+            record = lab().board.record(self._answers.text("study"))
+            return record.wait(record.ask(_has_decisions))
+        except SeqmonError:
+            return True
 
     @cached_property
     def reading(self) -> Preview | None:
