@@ -45,6 +45,8 @@ def sketch(view: StudyView) -> Sketch | None:
     n, ln_bf10 = chart.points[-1]
     where = f"{chart.analysis}, at" if chart.analysis else "At"
     caption = f"{where} n = {n}: {phrases.evidence(ln_bf10, view.labels)}"
+    if chart.note:
+        caption += f". {chart.note}"
     return Sketch(points, [("", "1", y(0.0)), *bounds], chart.first, chart.last, caption)
 
 
