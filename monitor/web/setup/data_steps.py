@@ -126,7 +126,8 @@ def column_fields(answers: Answers) -> Iterator[Field]:
         "Calculated columns",
         "They join the lists below. To use a second coder's value where there is one, and else "
         "the first's: `coalesce(coder2, coder1)`. To mark trials after an error: "
-        f"`lag(correct) == 0`. {_ODD_NAMES}",
+        "`lag(correct) == 0`, or if there are fixation rows "
+        f"`lag(correct, where=task == 'response') == 0`. {_ODD_NAMES}",
         (Input(label="Name"), _FORMULA),
         Named(),
     )
