@@ -192,6 +192,11 @@ class FormulaSheet(Sheet):
         values, doubts = self.evaluate(where)
         return abs(values) > 0, doubts
 
+    def has_entry(self, node: Node) -> Mask:
+        """The rows in which a part of a formula is not missing."""
+        codes, texts, _ = self._labels(node)
+        return np.array([not self.is_missing(text) for text in texts], np.bool_)[codes]
+
     def _earlier(self, lag: Node) -> tuple[Index, tuple[Doubt, ...]]:
         """For each row, the participant's row that a `lag` takes its cell from, or -1."""
         meets, doubts = self.meets(lag.where)

@@ -5,6 +5,7 @@ from monitor.score.steps.choice import Choice
 from monitor.score.steps.condition import Condition
 from monitor.score.steps.covariates import Covariates
 from monitor.score.steps.derive import Derive
+from monitor.score.steps.empty_lag import EmptyLag
 from monitor.score.steps.gaze import GazeTrials
 from monitor.score.steps.keep import KeepAndDrop
 from monitor.score.steps.min_trials import MinTrials
@@ -27,6 +28,7 @@ STEPS: dict[str, type[Step]] = {
     "condition": Condition,
     "value": TrialValues,
     "gaze": GazeTrials,
+    "empty lag": EmptyLag,
     "range": PlausibleRange,
     "transform": TrialTransform,
     "trim": TrimTrials,
