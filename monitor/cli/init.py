@@ -66,7 +66,7 @@ def init(
         str | None, typer.Option(metavar="A,B", help="First minus second; or success, failure.")
     ] = None,
     correct: Annotated[
-        str | None, typer.Option(help="reaction-times: the column of accuracy, or `none`.")
+        str | None, typer.Option(help="For reaction times: the column of accuracy, or `none`.")
     ] = None,
     answer: Annotated[
         str | None, typer.Option(help="signal-detection: the response that means yes.")
@@ -122,7 +122,8 @@ def init(
     values["data"] = data | source | values["data"]
     if table and (practice := table.practice()) and practice[0] not in interview.taken:
         column, label = practice
-        interview.notes.append(f"To leave out the practice, add `{column}: {label}` to `drop`.")
+        values["data"].setdefault("drop", {})[column] = label
+        interview.notes.append(f"Proposed drop: the rows where {column} is {label}")
     plan = _write(path, values, table, interview.notes)
     name = quoted(str(path))
     typer.echo("\n".join([f"Wrote {path}.\n", describe(plan), "", *dict.fromkeys(interview.notes)]))

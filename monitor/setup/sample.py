@@ -55,6 +55,11 @@ def data_files(folder: Path) -> list[Path]:
         return [folder / name for name in sorted(islice(found, _MOST_FILES), key=natural_key)]
 
 
+def is_time(name: str) -> bool:
+    """Whether a column is named like a reaction time."""
+    return any(re.search(pattern, fold(name)) for pattern in _TIMES)
+
+
 def _ranked(columns: list[Column], patterns: tuple[str, ...]) -> list[Column]:
     """The columns whose names match, best first."""
     # PsychoPy keeps instructions and practice trials in columns of their own.

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from monitor.errors import UsageError
 from monitor.numerals import label_key
 from monitor.setup.interview import Interview, Keys, items
+from monitor.setup.sample import is_time
 
 _TWO_SIDED = {"alternative": "two-sided", "prior": {"family": "cauchy", "scale": "medium"}}
 _MOST_FACTORS = 3  # more are likelier to be bookkeeping than a design
@@ -68,19 +69,25 @@ def looking_time(interview: Interview) -> Keys:
 
 def reaction_times(interview: Interview) -> Keys:
     """Trimmed times of correct responses in two conditions, of participants who are accurate."""
-    sample = interview.sample
     (time,) = interview.values(wide=False, times=True, usual="rt")
+    cleaning = _cleaning(interview, time)
+    plan = _paired(interview, [time])
+    plan["data"] |= cleaning
+    return plan
+
+
+def _cleaning(interview: Interview, time: str) -> Keys:
+    """The keys that leave out errors, anticipations, outlying times and inaccurate participants."""
+    sample = interview.sample
     proposal = (sample.accuracy(interview.taken) or "none") if sample else "correct"
     correct = interview.settle("correct", proposal, interview.columns)[:1]
     interview.taken += correct
-    plan = _paired(interview, [time])
     in_seconds = sample and sample.numeric(time) and sample.median(time) < 30
-    plan["data"]["keep"] = {time: {"above": 0.15 if in_seconds else 150}}
+    data: Keys = {"keep": {time: {"above": 0.15 if in_seconds else 150}}}
     for name in correct:
-        plan["data"]["keep"][name] = 1
-        plan["data"]["require"] = {"accuracy above 80%": f"mean({_in_formula(name)}) > 0.8"}
-    plan["data"]["trim"] = {"sd": 2.5, "within": "condition"}
-    return plan
+        data["keep"][name] = 1
+        data["require"] = {"accuracy above 80%": f"mean({_in_formula(name)}) > 0.8"}
+    return data | {"trim": {"sd": 2.5, "within": "condition"}}
 
 
 def signal_detection(interview: Interview) -> Keys:
@@ -140,6 +147,9 @@ def anova(interview: Interview) -> Keys:
         within = interview.settle("condition", proposal, interview.columns, hint)
         interview.taken += within
         levels, data = {name: _levels(interview, name) for name in within}, {"value": names[0]}
+        timed = sample and is_time(names[0]) and sample.accuracy(interview.taken)
+        if timed or interview.options.get("correct"):
+            data |= _cleaning(interview, names[0])
     within = list(levels)
     others = [name for name in found if name not in (*varying, *within)] if sample else []
     between = interview.settle("group", ",".join(others) or "none", interview.columns)

@@ -97,6 +97,12 @@ def test_reaction_times_are_cleaned_in_the_samples_unit(tmp_path):
     assert "trim: {sd: 2.5" in text and "> 0.8" in text
 
 
+def test_an_anova_of_reaction_times_leaves_out_errors_and_practice(tmp_path):
+    lines = ["id,phase,match,correct,rt", "p,practice,con,1,2000", "p,test,inc,0,900"]
+    lines += ["p,test,con,1,500", "p,test,inc,1,600"] * 3
+    assert proposed(tmp_path, "anova", "\n".join(lines))[1].scores[0].cells == (500, 600)
+
+
 def test_signal_detection_scores_d_prime_from_words(tmp_path):
     text = "id,item,response\np,old,yes\np,old,yes\np,new,no\np,new,no\n"
     reading = proposed(tmp_path, "signal-detection", text, contrast="old,new")[1]
