@@ -25,6 +25,7 @@ _BEFORE = {
     "mean": "the mean of", "median": "the median of", "sd": "the SD of", "sum": "the sum of",
     "lowest": "the lowest", "highest": "the highest", "count": "the number of entries in",
 }  # fmt: skip
+_TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _TIGHTEST = 9
 
 
@@ -48,7 +49,10 @@ def _phrase(node: Node, around: int) -> str:
     """In parentheses if what is `around` it binds more tightly."""
     if node.kind in ("column", "text", "number"):
         return node.text if node.kind == "number" else any_of([node.text])
-    if node.kind in _BETWEEN:
+    node = _limit_last(node)
+    if node.kind == "and" and (between := _range(node)):
+        text, binding = between, _BETWEEN["and"][1]
+    elif node.kind in _BETWEEN:
         word, binding = _BETWEEN[node.kind]
         # Words show no precedence, so a calculation within another always has parentheses.
         inside = _TIGHTEST if binding >= _BETWEEN["+"][1] else binding + 1
@@ -69,3 +73,22 @@ def _phrase(node: Node, around: int) -> str:
             among = "among rows where" if node.operands else "where"
             text += f" ({among} {_phrase(node.where, 0)})"
     return f"({text})" if binding < around else text
+
+
+def _limit_last(node: Node) -> Node:
+    """`180 <= age` as `age >= 180`, which is how people say it."""
+    if node.kind in _TURNED and node.operands[0].kind == "number":
+        return Node(_TURNED[node.kind], node.operands[::-1])
+    return node
+
+
+def _range(node: Node) -> str | None:
+    """Limits on one thing, which is then named once: “age” is at least 6 and at most 9."""
+    first, *rest = tests = list(map(_limit_last, node.operands))
+    if not all(x.kind in _TURNED and x.operands[0] == first.operands[0] for x in tests):
+        return None
+    inside = _BETWEEN[first.kind][1] + 1
+    limits = (
+        f"{_BETWEEN[x.kind][0].removeprefix('is ')} {_phrase(x.operands[1], inside)}" for x in rest
+    )
+    return " and ".join([_phrase(first, 0), *limits])

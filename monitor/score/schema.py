@@ -273,15 +273,18 @@ class Data(_StepKeys, _Layout):  # type: ignore[misc]  # the steps' keys are kno
             yield "Test runs and others whose ids are listed in the plan are not counted."
         if self.finished:
             yield f"A participant is finished once {in_words(self.finished)}."
-        if self.roster and self.roster.exclude:
-            but = f" other than {any_of(self.roster.include)}" if self.roster.include else ""
-            yield f"Participants with a reason for exclusion{but} on the roster are excluded."
+        if self.roster and self.roster.exclude and self.roster.include:
+            entry = f"{named(self.roster.exclude)} other than {any_of(self.roster.include)}"
+            yield f"Participants are excluded if the roster has an entry under {entry}."
+        elif self.roster and self.roster.exclude:
+            yield "Participants with a reason for exclusion on the roster are excluded."
         for name, site in self.sites.items():
             if site.factor != 1:
                 yield f"Values from {named(name)} are multiplied by {site.factor:g}."
-        if self.roster and self.roster.ready:
-            column = named(self.roster.ready.column)
-            yield f"Each participant is counted only once signed off under {column} on the roster."
+        if self.roster and (ready := self.roster.ready):
+            sign = f"marked {any_of(ready.values)}" if ready.values else "signed off"
+            column = named(ready.column)
+            yield f"Each participant is counted only once {sign} under {column} on the roster."
         if self.review:
             yield "Each participant is counted only after being reviewed and accepted."
 

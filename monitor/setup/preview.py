@@ -86,6 +86,12 @@ class DryRun:
                 rehearsal.faults.append(folder.problem)
             elif not folder.pending:
                 self._notes.append(f"No file in {site.path} fits data.files yet.")
+            roster, found = file.plan.data.roster, set(map(fold, folder.pending))
+            if roster and site.path.exists() and fold(roster.file) not in found:
+                self._notes.append(
+                    f"The roster {roster.file} is not in {site.path}, so everyone there will wait. "
+                    "Its path is relative to that folder, not to the study file."
+                )
             for arrival in folder.take(float("inf"), file.max_file_mb, lambda: None):
                 rehearsal.take(arrival)
             self._notes += [f"{x} is being written, so it was not read." for x in folder.pending]

@@ -69,6 +69,21 @@ def test_the_roster_is_joined(tmp_path):
     assert check(tmp_path, {"r.csv": "who\np1\n"}, roster={"file": "r.csv", "id": "id"})[0] == 1
 
 
+def test_a_roster_of_statuses_is_described_by_its_words(tmp_path):
+    roster = {"file": "r.csv", "id": "id", "exclude": "Status", "include": ["APPROVED", "ACTIVE"]}
+    text = check(tmp_path, roster=roster | {"ready": {"column": "Status", "values": "APPROVED"}})[1]
+    assert "an entry under “Status” other than “APPROVED” or “ACTIVE”" in text
+    assert "only once marked “APPROVED” under “Status”" in text
+
+
+def test_a_roster_outside_the_folder_is_pointed_out(tmp_path):
+    (tmp_path / "r.csv").write_text("id\np1\n", encoding="utf-8")
+    roster = {"file": "r.csv", "id": "id"}
+    text = check(tmp_path, {"a.csv": HEADER + rows("p1", 1)}, roster=roster)[1]
+    assert "The roster r.csv is not in" in text
+    assert "is not in" not in check(tmp_path, {"R.csv": "id\np1\n"}, roster=roster)[1]
+
+
 def test_each_step_is_counted_and_no_outlier_is_named(tmp_path):
     trials = "".join(
         f"p{n},{c},{x}\n" for n in range(5) for c in ("new", "old") for x in (5, 6, 40)

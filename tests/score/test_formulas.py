@@ -65,6 +65,22 @@ def test_lag_sees_rows_that_are_dropped_and_passes_their_doubts_on():
     assert content.readings[1].problem.startswith("f.csv row 7, column 'ok': 'wrng'")
 
 
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("lag(ok) == 0", "held"),
+        ("lag(ok, where=task == 'go') == 0", 1),
+        ("lag(ok, 2) == 0", 1),
+        ("lag(cue) == 0", 1),
+    ],
+)
+def test_a_lag_that_only_meets_fixation_rows_holds(formula, expected):
+    text = "id,task,cue,ok,x " + "p,fix,1,, p,go,,0,1 p,fix,0,, p,go,,1,90 p,fix,1,, p,go,,1,1 " * 3
+    content = read(text.strip(), SINGLE, derive={"after": formula}, drop={"after": "true"})
+    assert outcomes(content) == {"p": expected}
+    assert expected != "held" or "where=task" in content.readings[0].problem
+
+
 def test_a_derived_column_stands_wherever_a_column_does():
     derive = {"cell": "coalesce(before, 'a')", "before": "lag(c)", "who": "coalesce(id, old)"}
     derive |= {"older": "age >= 18", "when": "days(day, '2024-01-31')"}
@@ -141,6 +157,8 @@ def test_a_wrong_column_names_the_nearest_and_the_key():
         ("a / (a + b)", "“a” divided by (“a” plus “b”)"),
         ("not (a > 1 or b != '')", "it is not so that (“a” is above 1 or “b” is not empty)"),
         ("count(where=t == 'go') >= 9", "the number of rows (where “t” is “go”) is at least 9"),
+        ("180 <= age <= 225", "“age” is at least 180 and at most 225"),
+        ("1 < a and b < 2", "“a” is above 1 and “b” is below 2"),
         ("lag(ok, 2) == 0", "“ok” 2 rows before is 0"),
     ],
 )
