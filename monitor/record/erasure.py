@@ -139,7 +139,8 @@ def _refuse_doubtful_rows(state: StudyState, person: Participant, found: Appeara
         if others and all(other.rank is None and doubtful_kind(state, other) for other in others):
             raise SeqmonError(
                 f"Nothing was erased: {file.name} also has rows under the id {others[0].id}, which "
-                f"may be a summary of {person.id}'s. First make a ruling on whether they are data."
+                f"may be a summary of {person.id}'s. First settle the question about "
+                "those rows: whether they are data."
             )
 
 

@@ -35,6 +35,11 @@ class Moment:
         people = self.state.participants.values()
         return {skeleton(p.id): p.id for p in people if p.roster and not (p.rows or p.accepted)}
 
+    @cached_property
+    def anyone_listed(self) -> bool:
+        """Whether a roster with a line in it has been read."""
+        return any(person.roster for person in self.state.participants.values())
+
     def rows_moved(self, file: int) -> bool:
         """With ids by row: whether someone who counts from this file now has another row."""
         if file not in self._moved:

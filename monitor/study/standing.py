@@ -104,7 +104,10 @@ def _roster_wait(moment: Moment, person: Participant, live: dict[int, Rows]) -> 
                 f"id there or in {moment.state.names(live)}; if not, add a line.",
             )
         if moment.now < came + _UNLISTED:
-            return waiting("unlisted", f"Waits until listed in {roster.file}.", came + _UNLISTED)
+            reason = f"Waits until listed in {roster.file}."
+            if not moment.anyone_listed:
+                reason += " Nobody is listed yet: is that file in the data folder?"
+            return waiting("unlisted", reason, came + _UNLISTED)
         reason = f"Still waits until listed in {roster.file}. Add a line."
         return Verdict("waiting", reason, "never_listed", alert=True)
     booked = roster.exclude and not (roster.ready or person.as_vouched) and person.listed < came

@@ -136,6 +136,16 @@ def test_a_booked_child_also_counts_by_the_clock_or_a_decision(tmp_path, end):
     assert lab.counted == ["a"]
 
 
+def test_a_roster_that_is_not_in_the_folder_is_named_as_the_likely_cause(tmp_path):
+    lab = patient(tmp_path, trials=4, roster={"file": "log.tsv", "id": "id"})
+    lab.write("a.csv", rows("a", 1, pairs=2))
+    lab.scan()
+    assert "is that file in the data folder?" in lab.person("a")["reason"]
+    lab.write("log.tsv", "someone else\t\n", header="id\tnote\n")
+    lab.scan()
+    assert lab.person("a")["reason"] == "Waits until listed in log.tsv."
+
+
 def test_a_child_listed_after_testing_counts_at_once(tmp_path):
     lab = patient(tmp_path, trials=2, roster=ROSTER)
     lab.write("a.csv", rows("a", 1))

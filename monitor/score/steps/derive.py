@@ -49,7 +49,7 @@ class Derive(Step):
     """Adds the columns to the sheet. Each is worked out when another step first asks for it."""
 
     derive: Annotated[dict[Text, RowFormula], Distinct, AfterValidator(_workable)] = key(
-        "New columns, each with its formula, such as `{after_error: lag(correct) == 0}`.", {}
+        "New columns, each with its formula, such as `{duration: offset - onset}`.", {}
     )
 
     @cached_property
