@@ -84,7 +84,8 @@ def build_app(only: str | None = None) -> typer.Typer:
 def _prepare_output() -> bool:
     """Make what is printed safe to write. Returns whether the log goes to a file."""
     log_file = os.environ.get(log.LOG_VARIABLE)
-    if sys.stdout is None or sys.stderr is None:  # Windows, with no console
+    has_no_console = Path(sys.executable).stem.lower() == "pythonw"  # as Windows runs the service
+    if has_no_console or sys.stdout is None or sys.stderr is None:
         log_file = log_file or str(log.usual_log())
         sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
