@@ -28,7 +28,7 @@ def judge_for(simulation: Simulation, sizes: Integers, bounds: LnBounds, rough: 
     """
     levels = low, high = bounds[0] - TOLERANCE, bounds[1] + TOLERANCE
     axis = simulation.axis(sizes)
-    if axis and not simulation.closed_form:
+    if axis and not simulation.closed_form and not (rough and simulation.tabulates):
         return _by_critical_values(axis, levels, rough and not axis.discrete)
     evidence = simulation.shortcut(levels, rough)
 
@@ -40,7 +40,7 @@ def judge_for(simulation: Simulation, sizes: Integers, bounds: LnBounds, rough: 
 
 
 def _by_critical_values(axis: Axis, levels: LnBounds, rough: bool) -> Judge:
-    # It loads scipy.optimize, a quarter of the start-up of a `status` that has no use for it.
+    # It loads scipy.optimize, a fifth of the start-up of a `status` that has no use for it.
     from monitor.planning.curves import Curve
 
     solved: dict[int, Floats] = {}
