@@ -85,21 +85,21 @@ def measure(link: str, root: Path) -> None:
     ):
         first, *rest = (browser.seconds(path, expected) for _ in range(12))
         times = f"{1000 * median(rest):.0f} ms (first: {1000 * first:.0f} ms)"
-        print(f"| {name}, 2,000 participants | {times} | 100 ms |")
+        print(f"| {name}, 2,000 participants | {times} |")
     after_news = []
     for number in range(1, 4):
         text = (root / "large" / f"p{number}.csv").read_text().replace(f"p{number},", f"q{number},")
         (root / "large" / f"q{number}.csv").write_text(text.replace(",new,", ",new,1"))
         time.sleep(3)
         after_news.append(browser.seconds("/", f"1,96{number} included"))
-    print(f"| All studies, first after a new file | {1000 * median(after_news):.0f} ms | 100 ms |")
+    print(f"| All studies, first after a new file | {1000 * median(after_news):.0f} ms |")
     path = "/studies/small/change?step=cleaning"
     taken = median(browser.seconds(path, "p200.csv") for _ in range(3))
-    print(f"| Set-up's preview of 200 files of 160 trials | {taken:.2f} s | 2 s |")
+    print(f"| Set-up's preview of 200 files of 160 trials | {taken:.2f} s |")
 
 
 def main() -> None:
-    print("| Page | Time | Target |\n|---|---|---|")
+    print("| Page | Time |\n|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         write_study(root, "large", 2000, 8)
