@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from monitor.errors import UsageError
 from monitor.stats.quadrature import Floats
@@ -81,7 +81,9 @@ class _Data:
         self.squares = (self.n - 1) * sd**2
         self.scale = scale
         shape = (self.n - 1) / 2
-        self._constant = shape * np.log(self.squares / 2) - 2 * np.log(sd) - gammaln(shape)
+        self._constant = (
+            shape * np.log(self.squares / 2) - 2 * np.log(sd) - scipy.special.gammaln(shape)
+        )
 
     def ln_density(self, mean: float, variance: float, between: float = 0.0) -> Floats:
         """Of each experiment's mean (normal) and sample variance (gamma)."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.special import hyp2f1
+import scipy
 
 from monitor.stats.densities import Likelihood, ln_cosh, ln_powers, logit
 from monitor.stats.mixtures import ln_normal_bf10
@@ -196,5 +196,5 @@ def _ln_hypergeometric(c: Floats, x: Floats) -> Floats:
         total = 1 + total * x * ((j + 0.5) ** 2 / ((c + j) * (j + 1)))
     if (c < 20).any():
         small = np.broadcast_to(c < 20, x.shape)
-        total[small] = hyp2f1(0.5, 0.5, np.broadcast_to(c, x.shape)[small], x[small])
+        total[small] = scipy.special.hyp2f1(0.5, 0.5, np.broadcast_to(c, x.shape)[small], x[small])
     return np.log(total)

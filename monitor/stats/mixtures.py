@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_ndtr
+import scipy
 
 from monitor.stats.quadrature import Floats, ln_sum
 from monitor.stats.tails import each, ln_t_cdf
@@ -62,7 +62,7 @@ def ln_normal_bf10(
         shift *= mode
         terms *= k
         terms -= (precision * gap + precision / 2 * shift) * shift
-        terms += log_ndtr(intercept + slope * mode + slope * shift)
+        terms += scipy.special.log_ndtr(intercept + slope * mode + slope * shift)
         ln_total = ln_sum(np.moveaxis(terms, 0, -1))
     else:
         # Here precision × gap × mode is k, and the largest term is 0. All is done in place,

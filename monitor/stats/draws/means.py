@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
 from monitor.stats.draws.sums import SumsSimulation
@@ -145,9 +145,9 @@ class MeanSimulation(SumsSimulation):
         size, df, sides = total / self.groups**2, total - self.groups, self._sides
         # With a normally distributed effect, t is a noncentral t stretched by this factor.
         stretch = math.sqrt(1 + size * effect_sd**2)
-        critical = special.stdtrit(df, 1 - alpha / len(sides)) / stretch
+        critical = scipy.special.stdtrit(df, 1 - alpha / len(sides)) / stretch
         centres = np.array(sides) * effect * math.sqrt(size) / stretch
-        tails = special.nctdtr(df, -centres, -critical)
+        tails = scipy.special.nctdtr(df, -centres, -critical)
         # SciPy gives NaN far out, where the tail is 0 or 1.
         return float(np.where(np.isnan(tails), centres > critical, tails).sum())
 

@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
+import scipy
 
 from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
 from monitor.stats.draws.sums import SumsSimulation
@@ -33,7 +33,7 @@ class Successes(Sample):
 
     def observe(self, noise: Floats, rng: np.random.Generator, group: int) -> Floats:
         if self.cut is None:
-            self.cut = -special.ndtri(self.chance)
+            self.cut = -scipy.special.ndtri(self.chance)
         return (noise > self.cut).astype(float)
 
     def add(self, values: Floats, group: int) -> None:

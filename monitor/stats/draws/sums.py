@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
+import scipy
 
 from monitor.stats.draws.simulation import Simulation
 from monitor.stats.posterior import posterior
@@ -32,9 +32,11 @@ class SumsSimulation(Simulation):
         self, shift: Callable[[Floats], Floats], effect: float, effect_sd: float, alpha: float
     ) -> float:
         """The power of a test whose statistic is normal about `shift(effect)`."""
-        shifts = shift(effect + effect_sd * special.ndtri((np.arange(200) + 0.5) / 200))
-        critical = special.ndtri(1 - alpha / len(self._sides))
-        return float(sum(special.ndtr(side * shifts - critical).mean() for side in self._sides))
+        shifts = shift(effect + effect_sd * scipy.special.ndtri((np.arange(200) + 0.5) / 200))
+        critical = scipy.special.ndtri(1 - alpha / len(self._sides))
+        return float(
+            sum(scipy.special.ndtr(side * shifts - critical).mean() for side in self._sides)
+        )
 
     def _posterior_draws(
         self,

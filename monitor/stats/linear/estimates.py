@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from monitor.stats.linear.comparison import Comparison
 from monitor.stats.linear.integration import Integral, Pass, penalised, variance_of
@@ -103,7 +103,7 @@ def _posterior(mixture: _Mixture, weights: Floats, prior_scale: float) -> Poster
     grid = mean + 2 * sd * np.sinh(np.linspace(-3, 3, 241))
     z = (grid[:, None] - means) / sds
     density = np.exp(-z * z / 2) @ (1 / sds) / (_COMPONENTS * math.sqrt(2 * math.pi))
-    below = ndtr(z).mean(axis=1)
+    below = scipy.special.ndtr(z).mean(axis=1)
     curves = partial(_curves, grid, density, below, prior_scale)
     return from_distribution("effect", mean, (grid, below, np.log(density + 1e-300)), curves)
 

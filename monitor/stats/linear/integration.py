@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import zeta
+import scipy
 
 from monitor.stats.linear.lattice import SHIFTS, lattice
 from monitor.stats.linear.strata import Stratum
@@ -210,7 +210,7 @@ def _guess_h(stratum: Stratum, fit: Fit, precision: Floats) -> Spread:
     scales = np.array([block.scale for block in stratum.blocks])
     counts = 1 + stratum.membership.sum(axis=1) * stratum.xy.shape[2]
     mean = np.log((scales**2 + squares) / ratio[:, None] / counts) + 1 / counts
-    return Spread(mean, np.broadcast_to(np.sqrt(zeta(2, counts / 2)), mean.shape))
+    return Spread(mean, np.broadcast_to(np.sqrt(scipy.special.zeta(2, counts / 2)), mean.shape))
 
 
 def _nodes(stratum: Stratum, spread: Spread, level: int) -> Nodes:

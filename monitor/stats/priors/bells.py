@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy.special import log_ndtr, stdtr
+import scipy
 
 from monitor.stats import mixtures
 from monitor.stats.densities import Density, tested_range
@@ -150,7 +150,7 @@ class Normal(Bell):
         return -(z * z + math.log(2 * math.pi)) / 2
 
     def _ln_cdf(self, z: float) -> float:
-        return float(log_ndtr(z))
+        return float(scipy.special.log_ndtr(z))
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,7 @@ class _HeavyTailed(Bell):
     def _ln_cdf(self, z: float) -> float:
         df = self._shape.df
         if df < 1:
-            return math.log(stdtr(df, z))
+            return math.log(scipy.special.stdtr(df, z))
         if (ln_mass := float(ln_t_cdf(np.array([df]), np.array([z]))[0])) < -690:
             raise EvidenceError(f"The prior, {self.describe()}, has no mass on the tested side.")
         return ln_mass

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy.special import betaln
+import scipy
 
 from monitor.stats.densities import Density, ln_cosh, ln_powers, logit, tested_range
 from monitor.stats.priors.prior import Prior, Route, parameter
@@ -139,7 +139,7 @@ class StretchedBeta(Prior):
 def ln_beta_integral(a: Floats, b: Floats, null: float, side: int) -> Floats:
     """ln ∫ p^(a−1) (1 − p)^(b−1) dp over the tested side of `null`."""
     if not side:
-        return np.asarray(betaln(a, b))
+        return np.asarray(scipy.special.betaln(a, b))
     # On the logit scale it is concave, so its peak on this side is the mode or else the null.
     edge = logit(null)
     peak = edge + side * np.maximum(side * (np.log(a / b) - edge), 0)
