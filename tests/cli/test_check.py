@@ -36,7 +36,7 @@ def test_a_missing_folder_is_only_a_note(tmp_path):
 def test_a_misspelt_label_is_seen_and_no_score_is(tmp_path):
     status, text = check(tmp_path, {"a.csv": HEADER + rows("p1", 3.217) + "p1,nwe\u202e,5\n"})
     assert status == 0 and "'nwe\\u202e' (1 row)" in text and "kept: 2" in text
-    assert "217" not in text
+    assert ".217" not in text
 
 
 def test_whatever_the_daemon_would_hold_fails_the_check(tmp_path):

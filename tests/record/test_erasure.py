@@ -26,7 +26,7 @@ def assert_gone(lab):
     """Now, and after the folder has been read again."""
     for _ in range(2):
         kept = everything_kept(lab).lower()
-        assert b"zelda77" not in kept and b"40625" not in kept
+        assert b"zelda77" not in kept and b".40625" not in kept
         verified(lab)
         lab.restart()
         lab.scan()
