@@ -12,11 +12,9 @@ import typer
 from monitor.cli.common import StateOpt, StudyArg, open_desk
 from monitor.output.messages import log_lines
 from monitor.output.phrases import printable
-from monitor.planning.advice import advise
 from monitor.record.desk import Desk
 from monitor.record.erasure import Erase
 from monitor.study.commands.base import Command, Outcome
-from monitor.study.commands.plans import Register
 from monitor.study.commands.registry import COMMANDS
 from monitor.study.events.participants import ScoresAccepted
 from monitor.study.looks import counted
@@ -91,20 +89,6 @@ def _tell(desk: Desk, outcome: Outcome) -> None:
     if events and any(letter.event >= events[0].seq for letter in desk.ledger.outbox.pending()):
         lines.append("Messages are queued; `seqmon run` delivers them.")
     print(*lines, sep="\n")
-
-
-def register(
-    study: StudyArg,
-    reason: Annotated[
-        str, typer.Option(metavar="TEXT", help="A note, such as the registration's address.")
-    ] = Register.reason,
-    state: StateOpt = None,
-) -> None:
-    """Lock the plan now, before the first participant does."""
-    desk = open_desk(study, state, create=True)
-    with closing(desk.ledger):
-        lines = desk.execute(Register(reason=reason.strip() or Register.reason)).lines
-    print(*lines, f"The record is in {desk.directory}", *advise(desk.state.plan), sep="\n")
 
 
 DECISIONS = {name: terminal_command(kind) for name, kind in (COMMANDS | {"erase": Erase}).items()}

@@ -24,7 +24,7 @@ _COMMANDS = {
         "check": "check",
         "plan": "plan",
         "prior": "plan",
-        "register": "decisions",
+        "register": "register",
     },
     "Monitor": {"run": "run", "status": "status", "doctor": "install", "service": "install"},
     "Decide": {},  # filled from `decisions.DECISIONS`
