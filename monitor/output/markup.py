@@ -20,7 +20,11 @@ def _as_text(value: Any) -> Any:
 
 def _with_code(text: str | None) -> Markup:
     """A reason, with the commands that it suggests set as code."""
-    pieces = words.split_commands(words.printable(text or ""))
+    return text_and_code(words.split_commands(words.printable(text or "")))
+
+
+def text_and_code(pieces: list[str]) -> Markup:
+    """The pieces, escaped and joined, with every second one set as code."""
     forms = cycle([Markup("{}"), Markup("<code>{}</code>")])
     return Markup().join(form.format(piece) for piece, form in zip(pieces, forms, strict=False))
 

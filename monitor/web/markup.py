@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import cycle
 from typing import Any
 
 from flask import get_flashed_messages, request, session, url_for
@@ -13,7 +12,7 @@ from markupsafe import Markup, escape
 
 from monitor.output import phrases
 from monitor.output.chart import chart_of
-from monitor.output.markup import html_environment
+from monitor.output.markup import html_environment, text_and_code
 from monitor.output.paper.changes import change_in_words
 from monitor.output.view import StudyView
 from monitor.planning.simulate import percent
@@ -56,9 +55,7 @@ def _csrf_field() -> Markup:
 
 def _with_formulas(text: str) -> Markup:
     """Text with whatever is between backticks set as code."""
-    forms = cycle([Markup("{}"), Markup("<code>{}</code>")])
-    pieces = re.split("`([^`]+)`", phrases.printable(text))
-    return Markup().join(form.format(piece) for piece, form in zip(pieces, forms, strict=False))
+    return text_and_code(re.split("`([^`]+)`", phrases.printable(text)))
 
 
 @cache
