@@ -27,6 +27,13 @@ def fold(text: str) -> str:
     return " ".join(text.split()).casefold()
 
 
+def first_few(items: Sequence[object], most: int | None) -> str:
+    """A list that stays short, such as "a, b and 3 more". With no `most`, all of it."""
+    shown = items[:most]
+    more = f" and {len(items) - len(shown)} more" if len(items) > len(shown) else ""
+    return ", ".join(map(str, shown)) + more
+
+
 def common_start(a: Sequence[object], b: Sequence[object]) -> int:
     """The length of the longest common prefix."""
     size, done, step = min(len(a), len(b)), 0, 1 << 14

@@ -20,6 +20,7 @@ from monitor.record.audit import archive
 from monitor.record.audit.verify import Audit, spans, verify_record
 from monitor.record.ledger.store import Ledger
 from monitor.record.place import Place
+from monitor.text import first_few
 
 
 def _progress(items: Sequence[Any], title: str) -> Iterable[Any]:
@@ -76,8 +77,7 @@ def _findings(audit: Audit) -> Iterable[str]:
     if audit.erased_scores:
         yield f"  Scores from versions of a sheet that an erasure removed: {audit.erased_scores}"
     if ids := list(dict.fromkeys(audit.read_differently)):
-        more = f" and {len(ids) - 10} more" if len(ids) > 10 else ""
-        yield f"  This version of seqmon reads differently: {', '.join(ids[:10])}{more}"
+        yield f"  This version of seqmon reads differently: {first_few(ids, 10)}"
         yield "    Their files are intact, and another release gave their recorded scores."
         yield "    That is no sign of tampering, and the recorded scores and looks stand."
     yield f"  Looks recomputed: {audit.looks.recomputed} of {len(state.looks)}"

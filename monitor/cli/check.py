@@ -1,7 +1,7 @@
 """`seqmon check`: the rule in words, and how the daemon would read each file."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -24,6 +24,7 @@ from monitor.read.missing import quoted
 from monitor.record.desk import Desk, record_dir
 from monitor.record.ledger.store import RECORD
 from monitor.setup.preview import DryRun, FilePreview, Preview
+from monitor.text import first_few
 
 _SHOWN = 10  # files of each kind, and ids in a line
 
@@ -55,7 +56,7 @@ def check(
         say(paragraph)
     say(_steps(found, limit))
     if found.absent:
-        say([f"On the roster, but in no file: {_listed(found.absent, limit)}"])
+        say([f"On the roster, but in no file: {first_few(found.absent, limit)}"])
     say(f"Note: {note}" for note in found.notes)
     say(f"Held: {fault}" for fault in found.faults)
     say(_concerns(found, arguments(file, state), limit))
@@ -115,7 +116,7 @@ def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[s
         lines += [f"{x.id} {x.status}: {x.reason}" for x in remarks[:limit]]
         if len(remarks[:limit]) < len(remarks):
             lines.append(f"and {len(remarks) - len(remarks[:limit])} more (--all lists them)")
-        head = f"{file.name}: {plural(len(ids), 'participant')} ({_listed(ids, limit)})"
+        head = f"{file.name}: {plural(len(ids), 'participant')} ({first_few(ids, limit)})"
         yield [head, *(f"  {line}" for line in lines)]
     if limit is not None:
         more = [f"{n - limit:,} {kind}" for kind, n in seen.items() if n > limit]
@@ -141,7 +142,8 @@ def _steps(found: Preview, limit: int | None) -> Iterator[str]:
     if found.ignored_labels and len(found.files) > 1:
         yield f"Labels ignored: {_labels(found.ignored_labels, limit)}"
     if others := [person.id for person in found.people if person.status == "left out"]:
-        yield f"Not of this study, as data.keep takes none of their rows: {_listed(others, limit)}"
+        ids = first_few(others, limit)
+        yield f"Not of this study, as data.keep takes none of their rows: {ids}"
 
 
 def _concerns(found: Preview, study: str, limit: int | None) -> Iterator[str]:
@@ -178,12 +180,7 @@ def _census(found: Preview) -> str:
 def _labels(counts: dict[str, int], limit: int | None) -> str:
     """The rarest first, since those are the slips of the pen."""
     ranked = sorted(counts.items(), key=lambda item: item[1])
-    return _listed([f"{quoted(label)} ({plural(n, 'row')})" for label, n in ranked], limit)
-
-
-def _listed(items: Sequence[str], limit: int | None) -> str:
-    shown = items[:limit]
-    return ", ".join(shown) + (f" and {len(items) - len(shown)} more" if items != shown else "")
+    return first_few([f"{quoted(label)} ({plural(n, 'row')})" for label, n in ranked], limit)
 
 
 def _split(noun: str, statuses: list[str]) -> str:

@@ -11,7 +11,7 @@ from monitor.read.columns import Column, Needs, Table
 from monitor.read.header import Header, keys_of, locate
 from monitor.read.problems import Problem
 from monitor.read.records import Records
-from monitor.text import fold
+from monitor.text import first_few, fold
 
 REPEATED = "a repeated header"
 
@@ -87,8 +87,7 @@ class Verdicts:
         by_kind.pop("", None)
         notes = []
         for kind, rows in by_kind.items():
-            more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
-            listed = f"{'rows' if len(rows) > 1 else 'row'} {', '.join(map(str, rows[:5]))}{more}"
+            listed = f"{'rows' if len(rows) > 1 else 'row'} {first_few(rows, 5)}"
             notes.append(f"{listed} passed over as {kind}")
         return notes
 

@@ -13,7 +13,7 @@ from monitor.study.looks_state import LooksState
 from monitor.study.looks_state import Stop as Stop
 from monitor.study.plans_state import PlansState
 from monitor.study.plans_state import PlanVersion as PlanVersion
-from monitor.text import fold
+from monitor.text import first_few, fold
 
 if TYPE_CHECKING:
     from monitor.study.events.base import Decision
@@ -198,7 +198,7 @@ class StudyState(PlansState, LooksState):
     def names(self, files: Iterable[int]) -> str:
         """The names of some files, for a sentence."""
         names = [self.files[serial].name for serial in files]
-        return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+        return first_few(names, 4)
 
     def revisit(self, serial: int) -> Participant:
         """The participant with this serial number, who is now due for review."""

@@ -8,6 +8,7 @@ from monitor.study.looks import deadline
 from monitor.study.looks.cohort import Cohort
 from monitor.study.looks_state import WaitCause
 from monitor.study.state import File, Participant, StudyState
+from monitor.text import first_few
 
 _REASONS: dict[WaitCause, str] = {
     "questions": "The look at n = {n} is waiting until {question} about {who} {are} settled.",
@@ -29,7 +30,7 @@ class Wait(NamedTuple):
     def text(self) -> str:
         """The reason, as a sentence."""
         names = [person.id for person in self.people] + [file.name for file in self.files]
-        who = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+        who = first_few(names, 5)
         question, are = ("a question", "is") if len(names) == 1 else ("questions", "are")
         return _REASONS[self.cause].format(n=self.n, who=who, question=question, are=are)
 
