@@ -4,9 +4,13 @@ import string
 import unicodedata
 from collections.abc import Sequence
 
-import chardet
+from chardet import EncodingEra
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# `chardet.detect` without its last stage, a guess at the language, which takes nine tenths of its
+# time. The name is private, so chardet's version is pinned and a test compares the two.
+from chardet.pipeline.orchestrator import _run_pipeline_core as _detect
+
+ENCODINGS = frozenset(["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 _EXAMINED = 16_000_000  # bytes: all of any hand-kept sheet, and a fraction of a gaze file
 # What nobody can see in a pasted cell, and the full-width forms of East Asian keyboards.
 _PLAIN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"), "") | {
@@ -16,8 +20,8 @@ _PLAIN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"), "") | {
 
 def encoding_of(data: bytes) -> str | None:
     """The encoding of `data`, or None if it is not text."""
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=_EXAMINED)
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # its wider name
+    found = _detect(data, EncodingEra.ALL, _EXAMINED, include_encodings=ENCODINGS)[0].encoding
+    return "utf-8" if found == "ascii" else found  # its wider name
 
 
 def fold(text: str) -> str:

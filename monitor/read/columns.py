@@ -59,17 +59,7 @@ class Column:
     """Row i holds the text `values[codes[i]]`. Values are distinct and have no outer space."""
 
     def __init__(self, name: str, codes: NDArray[np.intp], values: list[str], marks: Marks) -> None:
-        self.name, self._coded, self._marks = name, (codes, values), marks
-
-    @property
-    def codes(self) -> NDArray[np.intp]:
-        """For each row, a position in `values`."""
-        return self._coded[0]
-
-    @property
-    def values(self) -> list[str]:
-        """The distinct cells."""
-        return self._coded[1]
+        self.name, self.codes, self.values, self._marks = name, codes, values, marks
 
     @classmethod
     def of(cls, name: str, cells: Sequence[str], marks: Marks | None = None) -> "Column":
@@ -78,9 +68,12 @@ class Column:
         if written != list(map(str.strip, written)):
             return cls.of(name, list(map(str.strip, cells)), marks)
         if len(written) == 1:  # as the id is, in most files
-            return cls(name, np.zeros(len(cells), np.intp), written, marks or Marks())
-        code_of = dict(zip(written, range(len(written)), strict=True))
-        codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
+            codes = np.zeros(len(cells), np.intp)
+        elif len(written) == len(cells):  # as trial numbers and exact times are
+            codes = np.arange(len(cells))
+        else:
+            code_of = dict(zip(written, range(len(written)), strict=True))
+            codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
         return cls(name, codes, written, marks or Marks())
 
     def without(self, rows: Sequence[int]) -> "Column":
@@ -97,11 +90,10 @@ class Column:
 
     def lettered(self) -> list[str]:
         """The distinct cells that have more than digits and punctuation."""
-        return (
-            list(filter(_LETTER.search, self.values))
-            if _LETTER.search("".join(self.values))
-            else []
-        )
+        joined = "".join(self.values)
+        if joined.replace(".", "").isdecimal() or not _LETTER.search(joined):
+            return []
+        return list(filter(_LETTER.search, self.values))
 
     @property
     def has_empty(self) -> bool:

@@ -25,7 +25,7 @@ def join_tables(body: Body, headers: list[int]) -> Body:
         raise Unreadable("the joined tables have too many cells. Save them as separate files.")
     moved: list[Row] = [[]] * len(rows)
     joined = Body(header, RecordList(moved), body.needs, body.separator, body.head)
-    joined.passed = body.passed | dict.fromkeys(headers, REPEATED)
+    joined.passed |= body.passed | dict.fromkeys(headers, REPEATED)
     joined.faults, joined.suspects = body.faults, body.suspects
     for start, end in pairwise([-1, *headers, len(rows)]):
         own = tuple(rows[start]) if start >= 0 else body.header.cells

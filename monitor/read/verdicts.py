@@ -1,7 +1,8 @@
 """What has been decided about each record of a file, and the table that follows from it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,7 +106,7 @@ class Body(Verdicts):
         self.places = locate(header.cells, needs)
         self.id = self.places.get(fold(needs.id)) if needs.id else None
         self.fitting: set[int] = set()  # ragged, but just as their program writes them
-        self.marks = Marks(needs.decimal, separator or ",", self._first_cells)
+        self.marks = Marks(needs.decimal, separator or ",", partial(_cells, records, self.passed))
 
     def __len__(self) -> int:
         return len(self.records.widths)
@@ -120,6 +121,8 @@ class Body(Verdicts):
         at = self.keys.index(key)
         return self.columns({at})[at]
 
-    def _first_cells(self) -> set[str]:
-        rows = (self.records.row(at) for at in range(min(len(self), 500)) if at not in self.passed)
-        return {cell for row in rows for cell in row}
+
+def _cells(records: Records, passed: Container[int]) -> set[str]:
+    """The cells of the first records. As a method, this would keep each file's rows in a cycle."""
+    rows = (records.row(at) for at in range(min(len(records.widths), 500)) if at not in passed)
+    return {cell for row in rows for cell in row}

@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from monitor.errors import UsageError
@@ -15,6 +15,7 @@ from monitor.record import lab_files
 from monitor.record.erasure import Erase, erase
 from monitor.record.marker import is_milestone
 from monitor.record.place import Place, record_dir, refuse_second_study_file, state_option
+from monitor.record.read_ahead import ReadAhead
 from monitor.record.staleness import StaleView, refuse_if_stale
 from monitor.stats.script_run import Runner, ScriptRun
 from monitor.study import arrivals, looks, plans, sites
@@ -151,10 +152,11 @@ class Desk:
         try:
             with self.ledger.transaction():
                 self.refresh()
-                draft = Draft(self.state, time.time())
+                draft = Draft(self.state, time.time(), reader := ReadAhead())
                 if lost := self._place.lost_looks:
                     draft.add(RecordRecovered(afresh=False, count=0, lost=tuple(lost)))
-                yield draft
+                with closing(reader):
+                    yield draft
                 self._store(draft)
         except BaseException:
             if draft is None or draft.events:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from hashlib import sha256
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from monitor.study.events.files import FileRedacted
 from monitor.study.events.folders import Fault, FolderDoubted, StudyPlaced
 from monitor.study.events.participants import Erased
 from monitor.study.events.rulings import Notice
+from monitor.study.reader import Coming
 from monitor.study.sites import Folders
 from monitor.study.state import READER, File, StudyState
 from monitor.text import fold
@@ -51,6 +53,8 @@ def ingest(
     digests = [None if a.data is None else sha256(a.data).hexdigest() for a in arrivals]
     _recognise(draft, arrivals, digests, folders)
     roster = state.plan.data.roster
+    new = (a for a in arrivals if (a.site, a.path) not in state.by_path)
+    _expect(draft, [Coming(a.site, a.path, partial(bytes, a.data)) for a in new if a.data])
     for arrival, digest in zip(arrivals, digests, strict=True):
         site, path = arrival.site, arrival.path
         known = state.files.get(state.by_path.get((site, path), 0))
@@ -70,6 +74,11 @@ def ingest(
                 _read_copies(draft, known, stored)
     if not state.doubted:
         reread(draft, [state.files[serial] for serial in sorted(state.unread)], stored)
+
+
+def _expect(draft: Draft, coming: list[Coming]) -> None:
+    if coming and not draft.state.doubted:
+        draft.reader.expect(draft.state.plan, draft.state.rulings, coming)
 
 
 def _pass_over(draft: Draft, erasure: Erased, since: float, file: int = 0, rows: int = 0) -> None:
@@ -153,20 +162,19 @@ def _recognise(
 
 def read(state: StudyState, site: str, path: str, data: bytes) -> tuple[FileReading, list[str]]:
     """A file's content without erased participants, and their ids as the file has them."""
-    content, erased = _read(state, site, path, data)
-    return content, [reading.id for reading in erased]
-
-
-def _read(
-    state: StudyState, site: str, path: str, data: bytes
-) -> tuple[FileReading, list[Reading]]:
     content = read_file(state.plan, site, path, data, state.rulings)
+    return content, [reading.id for reading in _take_out_erased(state, site, path, content)]
+
+
+def _take_out_erased(
+    state: StudyState, site: str, path: str, content: FileReading
+) -> list[Reading]:
     if not state.erasures:
-        return content, []
+        return []
     file = state.files.get(state.by_path.get((site, path), 0))
     erased = {r.id: r for r in content.readings if _erasure_of(state, file, site, r.id)}
     content.readings = [reading for reading in content.readings if reading.id not in erased]
-    return content, list(erased.values())
+    return list(erased.values())
 
 
 def _erasure_of(state: StudyState, file: File | None, site: str, id: str) -> Erased | None:
@@ -195,8 +203,10 @@ def take_bytes(
     store: bool,
 ) -> FileReading:
     """Read a file under the plan in force and record it. Erased participants stay out."""
-    state = draft.state
-    content, erased = (FileReading(), []) if state.doubted else _read(state, site, path, data)
+    state, content = draft.state, FileReading()
+    if not state.doubted:
+        content = draft.reader.read(state.plan, site, path, data, state.rulings)
+    erased = _take_out_erased(state, site, path, content)
     if erasure := _renamed_after_erasure(state, site, digest, content):
         _pass_over(draft, erasure, since)
         return FileReading()
@@ -253,10 +263,11 @@ def latest_version(file: File) -> int:
 def reread(draft: Draft, chosen: list[File], stored: Stored) -> dict[int, FileReading]:
     """Read files again from their stored bytes, under the plan now in force. Keyed by version."""
     contents = {}
+    chosen = [file for file in chosen if not file.erased and file.status != "duplicate"]
+    _expect(draft, [Coming(f.site, f.path, partial(stored, latest_version(f))) for f in chosen])
     for file in chosen:
         standing, version = (file.status, file.reason), latest_version(file)
-        data = None if file.erased or file.status == "duplicate" else stored(version)
-        if data is not None:
+        if not file.erased and (data := stored(version)) is not None:
             contents[version] = take_bytes(
                 draft, file.site, file.path, data, file.sha256, file.since, store=False
             )

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from monitor.study.events import Event, Signature
 from monitor.study.events.participants import ParticipantSeen
+from monitor.study.reader import Reader
 from monitor.study.state import Participant, StudyState
 from monitor.text import fold
 
@@ -17,6 +18,7 @@ class Draft:
 
     state: StudyState
     at: float
+    reader: Reader = field(default_factory=Reader)
     events: list[Event] = field(default_factory=list)
     uploads: list[tuple[int, bytes, int | None]] = field(default_factory=list)  # seq, bytes, base
 
