@@ -34,7 +34,7 @@ def fold(text: str) -> str:
 def first_few(items: Sequence[object], most: int | None) -> str:
     """A list that stays short, such as "a, b and 3 more". With no `most`, all of it."""
     shown = items[:most]
-    more = f" and {len(items) - len(shown)} more" if len(items) > len(shown) else ""
+    more = f" and {len(items) - len(shown):,} more" if len(items) > len(shown) else ""
     return ", ".join(map(str, shown)) + more
 
 

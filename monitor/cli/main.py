@@ -103,7 +103,7 @@ def main() -> None:
     # No matrix here is large enough to gain from threads, and each would take memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Reading a backlog or replaying a record makes millions of objects, and keeps most of them.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)  # or they would all be searched once more, on the way out
     logged = False
     try:

@@ -1,5 +1,6 @@
 """`seqmon run`."""
 
+import gc
 import math
 import os
 from contextlib import ExitStack
@@ -54,6 +55,8 @@ def run(
 
 def run_to_end(daemon: Daemon) -> NoReturn:
     """Run a prepared daemon, write out its log, and end the command with its exit status."""
+    if not daemon.options.once:
+        gc.set_threshold(50_000)  # below a command's, since garbage has months to gather
     status = daemon.run()
     if not flush():
         os._exit(status)  # a usual exit would wait for the blocked stream too

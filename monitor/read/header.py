@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from monitor.numerals import number
 from monitor.read.columns import Needs, Unreadable
-from monitor.text import fold
+from monitor.text import first_few, fold
 
 SEARCHED_ROWS = 200
 
@@ -126,16 +126,15 @@ def _absence(absent: list[str], cells: tuple[str, ...], needs: Needs) -> str:
     names = {fold(cell): cell.strip() for cell in cells if cell.strip()}
     spare = [key for key in names if key not in keys_of(needs.columns)]
     said = []
-    for name in absent[:5]:
+    for name in absent:
         near = get_close_matches(fold(name), spare, 1, 0.7)
         said.append(f"{name!r}" + (f" (did you mean {names[near[0]]!r}?)" if near else ""))
-    more = f" and {len(absent) - 5} more" if len(absent) > 5 else ""
     # A row that names no needed column may be somebody's data, which a reason must not quote.
     seen = ", ".join(repr(name[:30]) for name in islice(names.values(), 8))
     has = f" It has {seen}{', …' if len(names) > 8 else '.'}"
     if len(spare) == len(names):
         has = " If the file has no header, name its columns in data.columns."
     return (
-        f"there is no column {', '.join(said)}{more}.{has} Correct the name in the file or the "
+        f"there is no column {first_few(said, 5)}.{has} Correct the name in the file or the "
         "study file, or list the file under data.ignore if it is an aborted run or not data."
     )

@@ -50,11 +50,12 @@ class _Helper(threading.Thread):
         self._order, self._ready = order, ready
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],  # -P: import nothing from the lab's folder
-            bufsize=1 << 20,  # each read of the pipe waits its turn with the busy main thread
+            bufsize=1 << 20,  # so that one turn of this thread empties the pipe
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
 
     def run(self) -> None:
@@ -123,6 +124,8 @@ def _from_the_back(files: Sequence[Coming]) -> list[File]:
 
 
 def _help() -> None:
+    if sys.platform != "win32":
+        os.nice(10)  # the computer may be presenting stimuli
     order = _Order(*pickle.load(sys.stdin.buffer))
     if order.reader != READER:
         return

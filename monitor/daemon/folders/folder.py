@@ -199,7 +199,7 @@ class Folder:
         for path in sorted(due, key=natural_key):
             progress()
             change = self.pending.pop(path)
-            data, error, stamp = read(self.site.path / path, max_mb)
+            data, error, stamp = read(os.path.join(self.site.path, path), max_mb)
             if stamp != change.stamp or now < change.since + self._waits.still:
                 data, error = self._while_changing(path, change, stamp, data, now), None
                 since = self.pending[path].since

@@ -96,7 +96,7 @@ def list_folder(
     return listing
 
 
-def read(path: Path, max_mb: float) -> tuple[bytes | None, str | None, Stamp]:
+def read(path: str | Path, max_mb: float) -> tuple[bytes | None, str | None, Stamp]:
     """A file's bytes or the reason why not, and its stamp after reading."""
     stamp = UNREADABLE
     try:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from monitor.errors import SeqmonError
 from monitor.study.events import KINDS, Event, decode
 
-encode = json.JSONEncoder(separators=(",", ":")).encode
+encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Link(NamedTuple):

@@ -34,7 +34,13 @@ def erasable(default: T, *, always: bool = False) -> T:
     return field(default=default, metadata={"detail": True, "always": always})
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def event_class(cls: type[T]) -> type[T]:
+    """A dataclass that is frozen for the type checker: only `stamp` may change an event."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
+@event_class
 class Event:
     """One entry of a study's history. It gets its `seq`, time and hash when it is recorded."""
 
@@ -46,6 +52,9 @@ class Event:
     seq: int = 0
     at: float = 0.0
     hash: str = ""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(seq={self.seq}, {self.body})"
 
     def fold(self, state: StudyState) -> None:
         """Change `state` by this event. Nothing is decided or checked here, so that an old record
@@ -78,7 +87,7 @@ class Event:
         } or None
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Decision(Event):
     """An event that a person can bring about. `by` is None when seqmon did."""
 
@@ -88,11 +97,11 @@ class Decision(Event):
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 def recorded(cls: type[E]) -> type[E]:
-    """Make a class a frozen event that records can hold under its `kind`.
+    """Make a class an event that records can hold under its `kind`.
 
     A field that is added to an existing kind needs a default, which older records then give.
     """
-    dataclass(frozen=True, kw_only=True)(cls)
+    event_class(cls)
     cls._in_body, cls._in_detail = [], []
     for each in fields(cls)[len(fields(Event)) :]:
         key = _KEYS.get(each.name, each.name)

@@ -1,14 +1,13 @@
 """Events about one data file, which `file` gives by its serial number."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from monitor.read.problems import Problem
-from monitor.study.events.base import Decision, Event, erasable, recorded
+from monitor.study.events.base import Decision, Event, erasable, event_class, recorded
 from monitor.study.state import File, FileStatus, StudyState
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class FileEvent(Event):
     """Something that concerns one file."""
 

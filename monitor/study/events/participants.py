@@ -1,17 +1,16 @@
 """Events about one participant, whom `participant` gives by their serial number."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from monitor.score.reading import Reading, RosterRow
 from monitor.study.causes import Cause
-from monitor.study.events.base import Decision, Event, Json, erasable, recorded
+from monitor.study.events.base import Decision, Event, Json, erasable, event_class, recorded
 from monitor.study.state import File, Participant, Rows, Status, StudyState, salted
 from monitor.text import fold
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ParticipantEvent(Event):
     """Something that concerns one participant."""
 

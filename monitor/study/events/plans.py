@@ -1,15 +1,14 @@
 """Events in the life of the plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from monitor.plan.schema import Plan
-from monitor.study.events.base import Decision, Event, erasable, recorded
+from monitor.study.events.base import Decision, Event, erasable, event_class, recorded
 from monitor.study.plans_state import PlanVersion
 from monitor.study.state import StudyState
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class PlanAdopted(Decision):
     """A plan comes into force: `text` as it was written, `canonical` as it is hashed."""
 
