@@ -120,7 +120,7 @@ def init(
         **design(interview),
     }
     values["data"] = data | source | values["data"]
-    if table and (practice := table.practice()) and practice[0] not in interview.taken:
+    if (practice := interview.practice()) and practice[0] not in interview.taken:
         column, label = practice
         values["data"].setdefault("drop", {})[column] = label
         interview.notes.append(f"Proposed drop: the rows where {column} is {label}")

@@ -44,6 +44,7 @@ class Interview:
     ask: Asker | None = None
     notes: list[str] = field(default_factory=list)  # for the user to check
     taken: list[str] = field(default_factory=list)  # the columns that have a job; first, the ids
+    compared: list[str] = field(default_factory=list)  # the labels that the analysis uses
 
     def settle(
         self, name: str, proposal: str | None, accept: Callable[[str], T], hint: str = ""
@@ -145,6 +146,27 @@ class Interview:
         """The labels that the sample has in a column."""
         return self.sample.labels(column) if self.sample else list(usual)
 
+    def levels(self, factor: str) -> list[str]:
+        """The levels of an ANOVA's factor."""
+        labels = sorted(self.labels(factor, (f"{factor}1".lower(), f"{factor}2".lower())))
+        proposal = ",".join(labels) if len(labels) > 1 else None
+        hint = f"Write them as --levels {factor}=first,second."
+        levels = self.settle(f"levels {factor.casefold()}", proposal, items, hint)
+        self.compared += levels
+        return levels
+
+    def correct(self) -> str | None:
+        """The column that says whether a response was correct, if there is one."""
+        proposal = (self.sample.accuracy(self.taken) or "none") if self.sample else "correct"
+        names = self.settle("correct", proposal, self.columns)[:1]
+        self.taken += names
+        return names[0] if names else None
+
+    def practice(self) -> tuple[str, str] | None:
+        """The column and label of practice trials. Ask last: “training” may be what is compared."""
+        found = self.sample.practice() if self.sample else None
+        return found if found and label_key(found[1]) not in map(label_key, self.compared) else None
+
     def contrast(self, labels: list[str], *, complete: bool, first: str | None = None) -> list[str]:
         """Two labels. `complete`: the sample has both. `first`: what sets the first apart.
 
@@ -165,6 +187,7 @@ class Interview:
         proposal = ",".join(labels[:2]) if len(labels) > 1 and not (first and self.sample) else None
         hint = f"It has {known}. Write A,B, where A is {first or 'expected to be higher'}."
         pair = self.settle("contrast", proposal, accept, hint)
+        self.compared += pair
         if self.sample:
             self.notes.append(
                 f"The sample has {known}. Check the contrast's labels, and their order, which is "

@@ -18,7 +18,7 @@ from monitor.read.missing import missing_keys
 from monitor.read.names import natural_key, wanted
 from monitor.read.table import Column, Needs, Unreadable, read_table
 from monitor.score.scoring import read_file
-from monitor.text import fold
+from monitor.text import first_few, fold
 
 _MAX_BYTES = 500_000_000
 _MOST_FILES = 5000
@@ -117,8 +117,7 @@ class Sample:
 
     def listing(self) -> str:
         """The columns, in a sentence."""
-        more = ", ..." if len(self.names) > 60 else "."
-        return f"Its columns are {', '.join(map(repr, self.names[:60]))}{more}"
+        return f"Its columns are {first_few(list(map(repr, self.names)), 60)}."
 
     def labels(self, name: str) -> list[str]:
         """The labels in a column, commonest first."""
@@ -148,6 +147,11 @@ class Sample:
         """Whether a column holds only 0 and 1, or true and false."""
         found = set(map(label_key, self.labels(name)))
         return bool(found) and found <= {0.0, 1.0}
+
+    def has_gaps(self, name: str) -> bool:
+        """Whether some of a column's cells are missing."""
+        column = self._named[fold(name)]
+        return any(label_key(column.values[code]) in _BLANK for code in np.unique(column.codes))
 
     def participant(self) -> str | None:
         """The column of ids."""

@@ -70,24 +70,32 @@ def looking_time(interview: Interview) -> Keys:
 def reaction_times(interview: Interview) -> Keys:
     """Trimmed times of correct responses in two conditions, of participants who are accurate."""
     (time,) = interview.values(wide=False, times=True, usual="rt")
-    cleaning = _cleaning(interview, time)
+    correct = interview.correct()
     plan = _paired(interview, [time])
-    plan["data"] |= cleaning
+    plan["data"] |= _cleaning(interview, time, correct)
     return plan
 
 
-def _cleaning(interview: Interview, time: str) -> Keys:
+def _cleaning(interview: Interview, time: str, correct: str | None) -> Keys:
     """The keys that leave out errors, anticipations, outlying times and inaccurate participants."""
     sample = interview.sample
-    proposal = (sample.accuracy(interview.taken) or "none") if sample else "correct"
-    correct = interview.settle("correct", proposal, interview.columns)[:1]
-    interview.taken += correct
     in_seconds = sample and sample.numeric(time) and sample.median(time) < 30
     data: Keys = {"keep": {time: {"above": 0.15 if in_seconds else 150}}}
-    for name in correct:
-        data["keep"][name] = 1
-        data["require"] = {"accuracy above 80%": f"mean({_in_formula(name)}) > 0.8"}
+    if correct:
+        data["keep"][correct] = 1
+        data["require"] = {"accuracy above 80%": f"{_accuracy(interview, correct)} > 0.8"}
     return data | {"trim": {"sd": 2.5, "within": "condition"}}
+
+
+def _accuracy(interview: Interview, correct: str) -> str:
+    """The share that is correct, outside practice: `require` sees the rows that are dropped too."""
+    if not (interview.sample and (practice := interview.practice())):
+        return f"mean({in_formula(correct)})"
+    column, label = practice
+    tested = f"{in_formula(column)} != {label!r}"
+    if interview.sample.has_gaps(column):  # a missing cell is neither equal nor unequal to a label
+        tested += f" or {in_formula(column)} == ''"
+    return f"mean({in_formula(correct)}, where={tested})"
 
 
 def signal_detection(interview: Interview) -> Keys:
@@ -100,7 +108,7 @@ def signal_detection(interview: Interview) -> Keys:
         proposal = next((x for yes in meanings for x in labels if label_key(x) == yes), None)
         hint = f"{response} holds {', '.join(map(repr, labels[:8]))}."
         answer = interview.settle("answer", proposal, str, hint)
-        plan["data"]["value"] = {"formula": f"{_in_formula(response)} == {answer!r}"}
+        plan["data"]["value"] = {"formula": f"{in_formula(response)} == {answer!r}"}
     plan["data"]["summary_transform"] = "probit"
     return plan
 
@@ -137,6 +145,7 @@ def anova(interview: Interview) -> Keys:
     names = interview.values(wide=not sample or len(sample.measures(interview.taken)) > 1)
     found = sample.factors(interview.taken) if sample else ["A", "B"]
     varying = [x for x in found if not sample or sample.varies_within(x, interview.taken[0])]
+    timed, correct = False, None
     if len(names) > 1:
         value, cells = _wide(names)
         levels = _levels_in_names(interview, cells)
@@ -146,36 +155,31 @@ def anova(interview: Interview) -> Keys:
         hint = f"These vary within participants: {', '.join(varying)}."
         within = interview.settle("condition", proposal, interview.columns, hint)
         interview.taken += within
-        levels, data = {name: _levels(interview, name) for name in within}, {"value": names[0]}
-        timed = sample and is_time(names[0]) and sample.accuracy(interview.taken)
-        if timed or interview.options.get("correct"):
-            data |= _cleaning(interview, names[0])
+        levels, data = {name: interview.levels(name) for name in within}, {"value": names[0]}
+        seems_timed = sample and is_time(names[0]) and sample.accuracy(interview.taken)
+        timed = bool(seems_timed or interview.options.get("correct"))
+        correct = interview.correct() if timed else None
     within = list(levels)
     others = [name for name in found if name not in (*varying, *within)] if sample else []
     between = interview.settle("group", ",".join(others) or "none", interview.columns)
-    levels |= {name: _levels(interview, name) for name in between}
+    levels |= {name: interview.levels(name) for name in between}
     if not levels:
         raise UsageError("An ANOVA needs factors. Give --condition, --group or both.")
+    if timed:
+        data |= _cleaning(interview, names[0], correct)
     data |= {
         key: factors for key, factors in (("condition", within), ("group", between)) if factors
     }
     analysis: Keys = {
         "test": "anova",
         "levels": levels,
-        "effect": ":".join(map(_in_formula, levels)),
+        "effect": ":".join(map(in_formula, levels)),
     }
     if within:
         analysis["slopes"] = True
     analysis["prior"] = {"family": "jzs", "fixed": 0.5, "random": 1}
     stopping = _stopping(20, 5, 80) | ({"unit": "per-group"} if between else {})
     return {"data": data, "analysis": analysis, "stopping": stopping}
-
-
-def _levels(interview: Interview, factor: str) -> list[str]:
-    labels = sorted(interview.labels(factor, (f"{factor}1".lower(), f"{factor}2".lower())))
-    proposal = ",".join(labels) if len(labels) > 1 else None
-    hint = f"Write them as --levels {factor}=first,second."
-    return interview.settle(f"levels {factor.casefold()}", proposal, items, hint)
 
 
 def _levels_in_names(interview: Interview, cells: list[str]) -> dict[str, list[str]]:
@@ -194,7 +198,8 @@ def _levels_in_names(interview: Interview, cells: list[str]) -> dict[str, list[s
     return {name: list(dict.fromkeys(each)) for name, each in zip(factors, levels, strict=True)}
 
 
-def _in_formula(column: str) -> str:
+def in_formula(column: str) -> str:
+    """A column's name as a formula or a model has it."""
     return column if column.isidentifier() else f"`{column}`"
 
 

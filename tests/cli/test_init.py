@@ -103,6 +103,28 @@ def test_an_anova_of_reaction_times_leaves_out_errors_and_practice(tmp_path):
     assert proposed(tmp_path, "anova", "\n".join(lines))[1].scores[0].cells == (500, 600)
 
 
+@pytest.mark.parametrize("template", ["reaction-times", "anova"])
+@pytest.mark.parametrize("phase", ["test", ""])
+@pytest.mark.parametrize(
+    ("in_practice", "errors", "rule"), [(0, 1, None), (1, 2, "not meeting “accuracy above 80%”")]
+)
+def test_practice_trials_do_not_count_towards_accuracy(
+    tmp_path, template, phase, in_practice, errors, rule
+):
+    """Without practice, 8 of 9 and 8 of 10 are correct; with it, 8 of 11 and 10 of 12."""
+    lines = ["id,phase,match,correct,rt", "p,end,,,", *[f"p,Practice,con,{in_practice},2000"] * 2]
+    lines += [f"p,{phase},con,1,500", f"p,{phase},inc,1,600"] * 4
+    lines += [f"p,{phase},inc,0,900"] * errors
+    _, reading = proposed(tmp_path, template, "\n".join(lines), condition="match")
+    assert reading.rule == rule
+
+
+def test_a_group_called_training_is_not_taken_for_practice(tmp_path):
+    lines = ["id,arm,correct,rt", "p,training,1,500", "p,training,1,700", "q,control,1,600"]
+    _, reading = proposed(tmp_path, "anova", "\n".join(lines))
+    assert reading.group == "training" and reading.scores[0].cells == (600,)
+
+
 def test_signal_detection_scores_d_prime_from_words(tmp_path):
     text = "id,item,response\np,old,yes\np,old,yes\np,new,no\np,new,no\n"
     reading = proposed(tmp_path, "signal-detection", text, contrast="old,new")[1]
