@@ -7,6 +7,7 @@ from datetime import date, datetime
 
 from monitor.output.view.values import OriginalView, Recheck, Shortage, StopView, Stratum, StudyView
 from monitor.stats.labels import format_bf, label
+from monitor.text import first_few
 
 # Control characters, lone surrogates, and marks that reverse the direction of writing.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -35,9 +36,8 @@ def count(n: int, noun: str = "") -> str:
 
 
 def some(names: Sequence[str], most: int = 6) -> str:
-    """A list of ids or files that stays short."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(clip(name, 40) for name in names[:most]) + more
+    """The first few ids or files, with any long one clipped."""
+    return first_few([clip(name, 40) for name in names], most)
 
 
 def size(n: int, unit: str) -> str:
