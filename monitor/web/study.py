@@ -8,7 +8,6 @@ from typing import Any, Generic, TypeVar
 
 from flask import Blueprint, abort, request, url_for
 
-from monitor.output.view.values import ParticipantView
 from monitor.record.erasure import Erase
 from monitor.study.commands.base import Command
 from monitor.study.commands.exclude import Exclude, Include
@@ -84,15 +83,11 @@ def participants(study: str) -> str:
     card = lab().board.card(study)
     status, sought = request.args.get("status", ""), request.args.get("find", "")
     people = list(card.view.participants) if card.view else []
-    counts = Counter(map(_standing, people))
-    people = [person for person in people if status in ("", _standing(person))]
+    counts = Counter(person.standing for person in people)
+    people = [person for person in people if status in ("", person.standing)]
     people = [person for person in people if not sought or fold(sought) in fold(person.id)]
     chosen = {"people": _paged(people), "status": status, "sought": sought}
-    return study_page("participants", card, counts=counts, standing=_standing, **chosen)
-
-
-def _standing(person: ParticipantView) -> str:
-    return "booked" if person.cause == "booked" else person.status
+    return study_page("participants", card, counts=counts, **chosen)
 
 
 @pages.get("/participant")

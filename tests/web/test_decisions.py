@@ -1,6 +1,7 @@
 """Settling questions on a study's page, and what an assistant may see and do there."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -54,6 +55,22 @@ def test_a_reused_id_is_given_its_right_one(tmp_path, start):
     visitor.follow("later.csv is another participant's").sign(new_id="p2")
     until(lambda: room.counted == ["p1", "p2"])
     visitor.await_text(HOME, "Nothing to settle")
+
+
+@pytest.mark.parametrize("standing", ["included", "excluded"])
+def test_every_page_gives_the_same_standing_to_someone_whose_id_was_reused(
+    tmp_path, start, standing
+):
+    room = Room(tmp_path)
+    room.add(1)
+    visitor = start().assistant().await_text(HOME, "1 included")
+    if standing == "excluded":
+        room.decide(Exclude(ids=("p1",), reason="fussy"))
+    room.put(room.folder / "later.csv", HEADER + rows("p1", 5))
+    visitor.await_text(HOME, "later.csv is another participant's")
+    assert ("Looks wait for this" in visitor.text) == (standing == "included")
+    for path in (HOME, HOME + "participants", HOME + "participant?id=p1", "/"):
+        assert re.findall(r'class="tag (\w+)"', visitor.open(path).html) == [standing], path
 
 
 def test_a_reused_id_that_is_mended_and_renamed_leaves_nothing_behind(tmp_path, start):

@@ -1,8 +1,10 @@
 """The lab page, which says whether to test, on loopback ports that these tests open themselves."""
 
+import os
 import re
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 from copy import deepcopy
 
@@ -73,6 +75,36 @@ def test_a_removed_folder_is_not_shown_as_keep_testing(tmp_path, start):
     (tmp_path / "away").rename(room.folder)
     shows(app.url, "KEEP TESTING")
     health_becomes(app.url, 200)
+
+
+def test_a_stalled_folder_is_not_shown_as_keep_testing(tmp_path, start, monkeypatch):
+    Room(tmp_path)
+    app, freed, scandir = start(), threading.Event(), os.scandir
+    health_becomes(app.url, 200)
+
+    def stalling(path="."):
+        if str(path).endswith("toy"):
+            freed.wait(60)
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("monitor.daemon.worker.OVERDUE_AFTER", 0.2)
+        patch.setattr(os, "scandir", stalling)
+        text = app.assistant().await_text("/", "Check the network share").text
+        health = fetch(app.url + "health")
+        freed.set()
+    assert "NOT MONITORED New files may go unseen" in text and "KEEP TESTING" not in text
+    assert text.count("A folder of this study does not answer") == 1
+    assert health.status_code == 503 and health.json()["studies"] == {"toy": False}
+    shows(app.url, "KEEP TESTING")
+    health_becomes(app.url, 200)
+
+
+def test_a_script_that_may_not_run_is_not_said_to_be_running(tmp_path, start):
+    (tmp_path / "model.py").write_text("print()", encoding="utf-8")
+    Room(tmp_path, analysis={"test": "script", "script": "model.py"}).add(*CLEAR)
+    text = start().assistant().await_text("/", "--allow-scripts").text
+    assert "The look at n = 4 waits for its script." in text and "being computed" not in text
 
 
 def test_a_locked_record_is_not_shown_as_keep_testing_and_holds_up_no_other(

@@ -132,6 +132,11 @@ class ParticipantView:
     outlier: bool  # in the latest look
 
     @property
+    def standing(self) -> str:
+        """Their status, or "booked" for one who waits only because they are yet to be tested."""
+        return "booked" if self.cause == "booked" else self.status
+
+    @property
     def excluded_by_rule(self) -> bool:
         """Whether the plan's rules excluded them for their data, with no word from a person."""
         return self.status == "excluded" and self.cause in ("requirement", "too_few_trials")
@@ -176,6 +181,8 @@ class Concern:
     ways: tuple[WayView, ...]
     blocks_looks: bool
     in_common: bool  # the concern whose cause is "common_cause" speaks for it
+    # A participant's own, where `status` is the question's: one whose id was reused is included.
+    standing: str = field(metadata={"json": False})
     participant: int | None = field(metadata={"json": False})  # serial numbers in the state
     file: int | None = field(metadata={"json": False})
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -196,6 +196,7 @@ class Viewer:
 
     def concern(self, question: Question) -> Concern:
         """An open question, with the commands that would settle it."""
+        person = self.state.participants.get(question.participant or 0)
         return Concern(
             name=question.subject,
             status=question.status,
@@ -204,6 +205,7 @@ class Viewer:
             ways=tuple(map(self._way, question.ways)),
             blocks_looks=question.blocks_looks,
             in_common=question.in_common,
+            standing=self._participant(person).standing if person else question.status,
             participant=question.participant,
             file=question.file,
         )
@@ -295,7 +297,7 @@ class Viewer:
             deciding=tuple(state.plan.analyses[index].name for index in state.plan.deciding),
         )
 
-    def _participant(self, person: Participant, outliers: set[int]) -> ParticipantView:
+    def _participant(self, person: Participant, outliers: Container[int] = ()) -> ParticipantView:
         score, first = None, self.state.plan.deciding[0]
         if person.accepted and person.counts and not self.hidden:
             score = person.accepted.scores[first] if first < len(person.accepted.scores) else None
