@@ -1,6 +1,7 @@
 """Setting a study up and changing it, as a browser without scripts would."""
 
 import json
+import re
 
 import pytest
 from pydantic import create_model
@@ -119,7 +120,7 @@ def register(visitor):
         ),
         (
             WIDE,
-            {"analysis.test": "correlation", "data.value": ["before", "after"]},
+            {"analysis.test": "correlation"},
             {"analysis.contrast": ("before", "after"), "analysis.prior.family": "stretched-beta"}
             | {"analysis.prior.kappa": "1"}
             | EITHER,
@@ -158,6 +159,17 @@ def test_every_kind_of_test_can_be_set_up_and_counts_everyone(
     path = tmp_path / "toy-study.yaml"
     assert load_study(path).plan.analyses[0].test == columns["analysis.test"]
     assert "# The test." in path.read_text(encoding="utf-8")
+
+
+def test_a_factor_with_brackets_in_its_name_can_be_the_effect(tmp_path, start):
+    visitor = begin(start(), LONG.replace("type", "type (test)"))
+    columns = {"analysis.test": "anova", "data.value": "time", "data.condition": "type (test)"}
+    fill(visitor, columns).press("Continue")
+    [effect] = re.findall(r'<option value="([^"]+)">type \(test\)<', visitor.html)
+    prior = {"analysis.prior.family": "jzs", "analysis.prior.fixed": "0.5"}
+    answers = {"analysis.effect": effect, "analysis.slopes": "false", **prior}
+    fill(visitor, answers | {"analysis.prior.random": "1"}).press("Continue")
+    assert visitor.status == 200 and "Which trials and people count?" in visitor.text
 
 
 def test_no_prior_direction_or_boundary_is_chosen_silently(tmp_path, start):

@@ -189,6 +189,11 @@ class Answers:
         return len(self.texts("data.value")) > 1 or self.has("data.value.conditions")
 
     @property
+    def has_conditions(self) -> bool:
+        """Whether there are conditions within participants."""
+        return self.wide or self.has("data.condition") or self.has("data.gaze")
+
+    @property
     def cells(self) -> list[str]:
         """The conditions within participants, as far as the sample shows them."""
         if self.wide:

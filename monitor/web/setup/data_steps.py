@@ -8,7 +8,7 @@ from monitor.errors import UsageError
 from monitor.setup.sample import Sample
 from monitor.web.setup.answers import Answers
 from monitor.web.setup.fields import NUMBER, TICK, Field, Input, one_of, radio, suggesting
-from monitor.web.setup.kinds import TAILORED, offered_tests
+from monitor.web.setup.kinds import form_of, has_key, offered_tests
 from monitor.web.setup.shapes import (
     EACH_ROW,
     FILE_NAME,
@@ -160,26 +160,20 @@ def _participant_fields(answers: Answers) -> Iterator[Field]:
 
 
 def _value_fields(answers: Answers) -> Iterator[Field]:
-    test, sample, ids = answers.test, answers.sample, [answers.text("data.participant")]
-    label, advice = "Measure", "If each condition has a column of its own, choose them all."
-    proposal: str | list[str] | None = sample.value(ids) if sample else None
+    form, sample, ids = form_of(answers.test), answers.sample, [answers.text("data.participant")]
+    proposal: str | list[str] | None = None
     numbered: dict[str, str] = {}
-    if test == "binomial":
-        label, advice, proposal = "Column of choices", "", sample.choice(ids) if sample else None
-    elif test == "correlation":
-        label, advice, proposal = "The two measures", "Or one column, and the conditions.", None
-    elif sample and sample.is_wide(ids[0]) and len(found := sample.wide_values(ids)) > 1:
+    if sample and form.choice:
+        proposal = sample.choice(ids)
+    elif sample:
+        found = sample.wide_values(ids) if sample.is_wide(ids[0]) else []
         numbered = {name.strip("*_. "): name for name in found if "*" in name}
-        if numbered:
-            proposal = None
-        elif test == "paired" and len(found) == 2:
-            proposal = found
+        if not numbered:
+            proposal = found if form.conditions == "two" and len(found) == 2 else sample.value(ids)
     if not answers.has("data.value.conditions"):
-        required = not answers.has("data.gaze")
-        yield Field(
-            "data.value", label, advice, one_of(answers.columns), Many(), required, proposal
-        )
-    if not answers.texts("data.value") and test != "binomial":
+        box, required = one_of(answers.columns), not answers.has("data.gaze")
+        yield Field("data.value", form.measure, form.measure_help, box, Many(), required, proposal)
+    if not answers.texts("data.value") and not form.choice:
         yield Field(
             "data.value.conditions",
             "Or a column for each trial",
@@ -192,26 +186,26 @@ def _value_fields(answers: Answers) -> Iterator[Field]:
 
 
 def _design_fields(answers: Answers) -> Iterator[Field]:
-    test, sample, columns = answers.test, answers.sample, one_of(answers.columns)
+    form, sample, columns = form_of(answers.test), answers.sample, one_of(answers.columns)
     taken = [answers.text("data.participant"), *answers.texts("data.value")]
-    if test == "anova" and answers.wide:
+    if answers.wide and has_key(answers.test, "levels"):
         advice = "Their names only. A column such as `inc_high` joins one level of each with _."
         yield Field("data.condition", "Factors within participants", advice, shape=Many())
-    elif test != "binomial" and not answers.wide:
-        within = test in ("paired", "anova") or test not in TAILORED
+    elif not (answers.wide or form.choice):
+        likely = form.conditions != "optional"
         yield Field(
             "data.condition",
             "Conditions within participants",
             "The column that says what kind of trial it is. Several columns are crossed.",
             columns,
             Many(),
-            required=test == "paired" and not answers.has("data.gaze"),
-            proposal=sample.condition(taken, between=False) if sample and within else None,
+            required=form.conditions == "two" and not answers.has("data.gaze"),
+            proposal=sample.condition(taken, between=False) if sample and likely else None,
         )
-    if test in ("two-sample", "anova") or test not in TAILORED:
+    if form.groups != "none":
         advice = "The column that says which group a participant is in, unless the log does."
         yield Field("data.group", "Groups", advice, columns, Many())
-    if test == "anova" or test not in TAILORED:
+    if form.covariates:
         either = one_of([*answers.columns, *answers.log_columns])
         advice = "One number for each participant, such as age."
         yield Field("data.covariates", "Covariates", advice, either, Many())
@@ -244,8 +238,8 @@ def cleaning_fields(answers: Answers) -> Iterator[Field]:
     advice = "Different columns must all hold. To allow several values, repeat the column."
     yield Field("data.keep", "Keep only trials where", advice, rule, Rules())
     yield Field("data.drop", "Drop trials where", "Any one column is enough.", rule, Rules())
-    if answers.test != "binomial":
-        yield from _number_fields()
+    if not form_of(answers.test).choice:
+        yield from _number_fields(answers)
     transformed = answers.has("data.transform") or answers.has("data.summary_transform")
     if transformed and (against := answers.text("analysis.against")) not in ("", "0"):
         scales = radio({"raw": "Before the transform", "transformed": "After the transform"})
@@ -255,9 +249,6 @@ def cleaning_fields(answers: Answers) -> Iterator[Field]:
     yield Field("data.missing", "Marks for a missing value", advice, shape=Many(), rare=True)
     advice = "Such as the key `.` or the answer None."
     yield Field("data.not_missing", "Marks that are real answers", advice, shape=Many(), rare=True)
-    if answers.test != "binomial":
-        advice = "A pair counts only with a usable trial in each condition."
-        yield Field("data.pair", "Column of trial pairs", advice, rule[0], rare=True)
 
 
 def _trials_in_sample(answers: Answers) -> str:
@@ -270,7 +261,7 @@ def _trials_in_sample(answers: Answers) -> str:
 _trials = lru_cache(maxsize=4)(Sample.trials)
 
 
-def _number_fields() -> Iterator[Field]:
+def _number_fields(answers: Answers) -> Iterator[Field]:
     yield Field(
         "data.range",
         "Plausible values",
@@ -300,3 +291,6 @@ def _number_fields() -> Iterator[Field]:
     after = logs | {"arcsine": "Arcsine, for proportions", "probit": "Probit, for d′"}
     box = Input("select", options=after)
     yield Field("data.summary_transform", "Transform of each summary", "", box, rare=True)
+    advice = "A pair counts only with a usable trial in each condition."
+    box = one_of(answers.columns, "Column")
+    yield Field("data.pair", "Column of trial pairs", advice, box, rare=True)

@@ -13,14 +13,8 @@ from monitor.stats.models.catalogue import KINDS
 from monitor.text import fold
 from monitor.web.scripts import NO_SCRIPTS
 from monitor.web.setup.answers import Answers
-from monitor.web.setup.kinds import TAILORED
+from monitor.web.setup.kinds import form_of, has_key
 from monitor.web.setup.tree import Tree
-
-_ANY_PRIOR = {
-    "binomial": {"family": "beta", "a": "1", "b": "1"},
-    "correlation": {"family": "stretched-beta", "kappa": "1"},
-    "anova": {"family": "jzs"},
-}
 
 
 def text_of(original: str, values: Tree) -> str:
@@ -63,14 +57,9 @@ def for_preview(answers: Answers) -> StudyFile:
     """The draft with any prior and rule in place of its own, which do not affect the reading."""
     values = deepcopy(answers.draft.study_values)
     analysis, cells = values.get("analysis"), answers.texts("stopping.cells")
-    if isinstance(analysis, dict) and answers.test in TAILORED:
-        analysis["prior"] = _ANY_PRIOR.get(answers.test, {"family": "cauchy", "scale": "1"})
-        analysis.pop("against_scale", None)
-        if answers.test in ("one-sample", "binomial"):
-            analysis["against"] = "0" if answers.test == "one-sample" else "0.5"
-        if answers.test != "anova":
-            analysis["alternative"] = "two-sided"
-        elif "h1" not in analysis and answers.has("data.condition"):
+    if isinstance(analysis, dict):
+        analysis |= form_of(answers.test).stand_ins
+        if has_key(answers.test, "slopes") and "effect" in analysis:
             analysis.setdefault("slopes", "false")
     n = str(1000 * (len(cells) or 1))
     rule = {"boundaries": {"h0": "none", "h1": "10"}, "min_n": n, "step": n, "max_n": n}
