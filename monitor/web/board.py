@@ -40,15 +40,19 @@ class Record:
         self._history: History | None = None
         self._busy_since: float | None = None
 
-    def ask(self, question: Callable[[Desk], T]) -> "Future[T]":
-        """Have `question` answered from the record as it is now."""
+    def ask(self, question: Callable[[Desk], T]) -> T:
+        """The answer to `question`, from the record as it is now."""
+        return self.wait(self.begin(question))
+
+    def begin(self, question: Callable[[Desk], T]) -> "Future[T]":
+        """Have `question` answered in the background."""
         return self._thread.submit(self._answer, question)
 
     def catch_up(self, with_history: bool) -> None:
         """Begin to read what is new, unless the record is busy. A failure is left to the pages."""
         if self._busy_since is None:
             with suppress(RuntimeError):  # it has just been closed
-                self.ask(self._follow_history if with_history else lambda desk: None)
+                self.begin(self._follow_history if with_history else lambda desk: None)
 
     def wait(self, asked: "Future[T]") -> T:
         """The answer. A record that has been silent for long is not waited for again."""
@@ -145,7 +149,9 @@ class Board:
         """Each study as it is now, those that need attention first."""
         studies = [each for each in self._current() if only in (None, each[0].name)]
         asked = {
-            record: record.ask(partial(record.view, blind=blind)) for _, record in studies if record
+            record: record.begin(partial(record.view, blind=blind))
+            for _, record in studies
+            if record
         }
         cards = []
         for condition, record in studies:

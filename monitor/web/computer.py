@@ -9,13 +9,13 @@ from monitor.errors import SeqmonError
 from monitor.record.desk import record_dir
 from monitor.web.context import lab, workplace
 from monitor.web.markup import render
-from monitor.web.sign_in import owner_only
+from monitor.web.sign_in import ask_for_passphrase
 
 pages = Blueprint("computer", __name__)
+pages.before_request(ask_for_passphrase)
 
 
 @pages.route("/computer", methods=["GET", "POST"])
-@owner_only
 def page() -> ResponseReturnValue:
     """Offer to install the service, or to remove it."""
     said = error = None

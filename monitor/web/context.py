@@ -11,7 +11,7 @@ from monitor.daemon.supervisor import Daemon
 from monitor.errors import SeqmonError
 from monitor.plan.load import StudyFile
 from monitor.record.desk import Desk
-from monitor.web.board import Board
+from monitor.web.board import Board, Record
 from monitor.web.owner import Owner
 from monitor.web.setup.drafts import Drafts
 
@@ -64,9 +64,14 @@ def is_owner() -> bool:
     return bool(ticket and workplace().owner.signed_in(ticket, active=active))
 
 
+def record_of(study: str) -> Record:
+    """The pages' copy of a study's record."""
+    return lab().board.record(study)
+
+
 def saved_file(study: str) -> StudyFile:
     """The study file as it is on disk: the daemon's reading may be from before the last save."""
-    running = lab().board.record(study).file
+    running = record_of(study).file
     with suppress(SeqmonError):
         saved = lab().daemon.options.load(running.path)
         return saved if saved.study == study else running
@@ -74,8 +79,8 @@ def saved_file(study: str) -> StudyFile:
 
 
 @contextmanager
-def own_desk(study: str, file: StudyFile | None = None) -> Iterator[Desk]:
+def own_desk(file: StudyFile) -> Iterator[Desk]:
     """A desk for a decision or for slow work, which would hold up the study's other pages."""
-    desk = Desk(file or lab().board.record(study).file, lab().state_dir)
+    desk = Desk(file, lab().state_dir)
     with closing(desk.ledger):
         yield desk

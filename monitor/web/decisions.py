@@ -15,7 +15,7 @@ from monitor.record.erasure import Erase
 from monitor.study.commands.base import Command, Outcome
 from monitor.study.commands.plans import Amend, Register
 from monitor.web import forms
-from monitor.web.context import lab, own_desk, saved_file
+from monitor.web.context import lab, own_desk, record_of, saved_file
 from monitor.web.markup import notice, render
 from monitor.web.scripts import refuse_new_script
 from monitor.web.sign_in import ask_for_passphrase
@@ -74,9 +74,9 @@ def decide(study: str) -> ResponseReturnValue:
         raise UsageError(forms.DAMAGED)
     if forms.is_for_owner(commands[0]) and (asking := ask_for_passphrase()):
         return asking
-    record = lab().board.record(study)
+    record = record_of(study)
     file = saved_file(study) if isinstance(commands[0], Amend | Register) else record.file
-    seen, differences = record.wait(record.ask(lambda desk: _plan_edits(desk, file, commands)))
+    seen, differences = record.ask(lambda desk: _plan_edits(desk, file, commands))
     seen = given.get("seen", seen, type=int)
     commands = [_pinned(command, file.plan.sha256) for command in commands]
     wording = _WORDINGS.get(commands[0].name) or _Wording("Decide", commands[0].__doc__ or "")
@@ -134,7 +134,7 @@ def _record(
         raise UsageError("Tick the box to confirm.")
     done: list[Outcome] = []
     try:
-        with own_desk(file.study, file) as desk:
+        with own_desk(file) as desk:
             _plan_edits(desk, file, commands)
             for command in commands:
                 typed = {"new_id": request.form.get("new_id", "")} if _asks_id(command) else {}

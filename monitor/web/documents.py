@@ -19,7 +19,7 @@ from monitor.output.paper.word import word_file
 from monitor.plan.changes import changes
 from monitor.planning.simulate import Result
 from monitor.record.audit import archive
-from monitor.web.context import lab, own_desk, saved_file
+from monitor.web.context import lab, own_desk, record_of, saved_file
 from monitor.web.outlook import Assumptions, outlook
 from monitor.web.sign_in import ask_for_passphrase
 from monitor.web.study import study_page
@@ -36,9 +36,7 @@ def plan(study: str) -> str:
     card = lab().board.card(study, blind=False)
     if not card.view:
         return study_page("plan", card)
-    record = lab().board.record(study)
-    in_force = record.wait(record.ask(lambda desk: desk.state.plan))
-    file = saved_file(study)
+    in_force, file = record_of(study).ask(lambda desk: desk.state.plan), saved_file(study)
     edits = changes(in_force, file.plan) if card.view.plan.locked else []
     rule = plan_in_words(in_force, file.names)
     return study_page("plan", card, rule=rule, edits=edits, file=file)
@@ -53,9 +51,8 @@ def results(study: str) -> str:
 @pages.route("/preregistration", methods=_METHODS)
 def preregistration(study: str) -> ResponseReturnValue:
     """The text for a preregistration form. It gives the plan as first locked."""
-    record = lab().board.record(study)
-    versions = record.wait(record.ask(lambda desk: list(desk.state.plans)))
-    first = versions[0].plan
+    record = record_of(study)
+    first = record.ask(lambda desk: desk.state.plans[0].plan)
     simulated: list[Result] | str
     try:
         simulated = outlook(first, Assumptions.from_query(request.args)).results
@@ -67,7 +64,7 @@ def preregistration(study: str) -> ResponseReturnValue:
 @pages.route("/paper", methods=_METHODS)
 def paper(study: str) -> ResponseReturnValue:
     """A paper's Method and Results. No script is run for them."""
-    with own_desk(study) as desk:
+    with own_desk(record_of(study).file) as desk:
         return _text(study, "paper", manuscript(desk))
 
 
@@ -92,7 +89,7 @@ def report(study: str) -> ResponseReturnValue:
     # Matplotlib would double the memory of a daemon that draws once in months.
     from monitor.output.report import report_html
 
-    with own_desk(study) as desk:
+    with own_desk(record_of(study).file) as desk:
         html = report_html(desk)
     if "save" in request.args:
         return _download(html.encode(), f"{study}-report.html")
@@ -103,7 +100,7 @@ def report(study: str) -> ResponseReturnValue:
 def export(study: str) -> ResponseReturnValue:
     """The archive that `seqmon export` writes."""
     ids, raw, reasons = (name in request.form for name in ("ids", "raw", "reasons"))
-    with own_desk(study) as desk, TemporaryDirectory() as scratch:
+    with own_desk(record_of(study).file) as desk, TemporaryDirectory() as scratch:
         path = Path(scratch, "archive.zip")
         archive.export(desk.ledger, path, ids=ids, raw=raw, reasons=reasons)
         return _download(path.read_bytes(), f"{study}-archive.zip")

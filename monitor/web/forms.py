@@ -6,7 +6,7 @@ from dataclasses import MISSING, fields, replace
 from typing import Any
 
 from flask import request, session
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from monitor.errors import UsageError
 from monitor.record.erasure import Erase
@@ -36,7 +36,7 @@ def decode(text: str) -> Command:
     try:
         name, given = json.loads(text)
         command: Command = TypeAdapter(_KINDS[name]).validate_python(given)
-    except (ValueError, TypeError, KeyError, RecursionError, ValidationError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise UsageError(DAMAGED) from None
     return command
 

@@ -1,9 +1,5 @@
 """Pages that set the owner's passphrase and ask for it."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
 from flask import Blueprint, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
@@ -14,14 +10,13 @@ from monitor.web.owner import IDLE_MINUTES, SHORTEST
 from monitor.web.setup.recipients import SECRET_BOXES
 
 pages = Blueprint("owner", __name__)
-View = Callable[..., ResponseReturnValue]
 
 
 def ask_for_passphrase() -> ResponseReturnValue | None:
     """None for the owner; for anyone else, a form that then repeats this request.
 
     What was being sent is carried along, so that a sign-in that has run out loses no typing
-    but passwords: this form may be left on a shared screen.
+    but passwords: this form may be left on a shared screen. The route must therefore take POST.
     """
     if is_owner():
         return None
@@ -43,20 +38,11 @@ def _was_get() -> bool:
     return request.method == "GET" or "was_get" in request.form
 
 
-def owner_only(view: View) -> View:
-    """Put a page behind the passphrase. Its route must take POST, by which that is sent."""
-
-    @wraps(view)
-    def guarded(**values: Any) -> ResponseReturnValue:
-        return ask_for_passphrase() or view(**values)
-
-    return guarded
-
-
 @pages.route("/sign-in", methods=["GET", "POST"])
-@owner_only
 def sign_in() -> ResponseReturnValue:
     """Ask for the passphrase, then go back to the study that the visitor came from."""
+    if asking := ask_for_passphrase():
+        return asking
     if study := request.args.get("study"):
         return redirect(url_for("study.to_do", study=study), 303)
     return redirect(url_for("overview.page"), 303)

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from flask import Blueprint, abort, request, url_for
 
+from monitor.output.view.history import Entry
 from monitor.record.erasure import Erase
 from monitor.study.commands.base import Command
 from monitor.study.commands.exclude import Exclude, Include
@@ -16,7 +17,7 @@ from monitor.study.commands.stops import Close, Unblind
 from monitor.text import fold
 from monitor.web import forms
 from monitor.web.card import Card
-from monitor.web.context import is_owner, lab
+from monitor.web.context import is_owner, lab, record_of
 from monitor.web.excerpts import excerpts_for, excerpts_of
 from monitor.web.markup import render
 from monitor.web.questions import grouped
@@ -72,8 +73,7 @@ def to_do(study: str) -> str:
         return study_page("to_do", card)
     groups = grouped(card.view, in_full=request.args.get("all"))
     shown = [concern for group in groups if group.pressing for concern in group.shown]
-    record = lab().board.record(study)
-    rows = record.wait(record.ask(partial(excerpts_for, concerns=shown, blind=not is_owner())))
+    rows = record_of(study).ask(partial(excerpts_for, concerns=shown, blind=not is_owner()))
     return study_page("to_do", card, groups=groups, excerpts=rows)
 
 
@@ -93,23 +93,23 @@ def participants(study: str) -> str:
 @pages.get("/participant")
 def participant(study: str) -> str:
     """One participant's standing, rows and history, and what can be decided about them."""
-    card, id, blind = lab().board.card(study), request.args.get("id", ""), not is_owner()
+    card, id = lab().board.card(study), request.args.get("id", "")
     if not (view := card.view):
         return study_page("participant", card)
     person = next((each for each in view.participants if each.id == id), None) or abort(404)
     concerns = [c for c in (*view.attention, *view.routine) if c.participant and c.name == id]
-    record = lab().board.record(study)
-    rows = record.wait(record.ask(partial(excerpts_of, id=id, blind=blind)))
-    entries = record.wait(record.ask(partial(record.history, blind=blind)))
-    own = [entry for entry in entries if entry.participant == id]
+    rows = record_of(study).ask(partial(excerpts_of, id=id, blind=not is_owner()))
+    own = [entry for entry in _entries(study) if entry.participant == id]
     return study_page("participant", card, person=person, concerns=concerns, rows=rows, entries=own)
 
 
 @pages.get("/history")
 def history(study: str) -> str:
     """Who decided what and why, the latest first."""
-    card, entries = lab().board.card(study), []
-    if card.view:
-        record = lab().board.record(study)
-        entries = record.wait(record.ask(partial(record.history, blind=not is_owner())))
-    return study_page("history", card, entries=_paged(entries[::-1]))
+    card = lab().board.card(study)
+    return study_page("history", card, entries=_paged(_entries(study)[::-1] if card.view else []))
+
+
+def _entries(study: str) -> list[Entry]:
+    record = record_of(study)
+    return record.ask(partial(record.history, blind=not is_owner()))

@@ -15,7 +15,7 @@ from monitor.record.desk import Desk, record_dir
 from monitor.record.marker import Markers
 from monitor.study.commands.plans import Amend, Register, Resume
 from monitor.text import encoding_of
-from monitor.web.context import lab
+from monitor.web.context import lab, own_desk, record_of
 from monitor.web.forms import signature
 from monitor.web.scripts import refuse_new_script
 from monitor.web.setup.answers import Answers
@@ -73,8 +73,7 @@ def register(answers: Answers) -> StudyFile:
 
 def change_of(file: StudyFile) -> Change:
     """What it would take to put this study file in force."""
-    desk = Desk(file, lab().state_dir)
-    with closing(desk.ledger):
+    with own_desk(file) as desk:
         state = desk.state
     refuse_new_script(state.plan, file.plan)
     differences, command = changes(state.plan, file.plan), Resume if state.stopped else Amend
@@ -92,9 +91,8 @@ def save(answers: Answers, in_force: str) -> StudyFile:
             "changes, and start again from the study's plan."
         )
     by, reason = signature() if change.command else ("", "")
-    page = lab().board.record(file.study).file.page  # for the messages that follow
-    desk = Desk(replace(file, page=page), lab().state_dir)
-    with closing(desk.ledger):
+    page = record_of(file.study).file.page  # for the messages that follow
+    with own_desk(replace(file, page=page)) as desk:
         kind = change.command
         command = kind(reason=reason, sha256=file.plan.sha256) if kind else None
         if command:

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
@@ -118,7 +119,8 @@ def _act(name: str, answers: Answers, feedback: _Feedback) -> ResponseReturnValu
     if action == "go" and target in (*STEPS, "text"):
         return _go(draft, target)
     if action == "next" and name != "finish":
-        return _go(draft, _after(name)) if _is_done(name, answers, feedback) else None
+        following = dict(pairwise(STEPS))[name]
+        return _go(draft, following) if _is_done(name, answers, feedback) else None
     if action == "browse":
         put(draft.values, ("form", "browse"), target)
     elif action == "choose":
@@ -136,11 +138,6 @@ def _act(name: str, answers: Answers, feedback: _Feedback) -> ResponseReturnValu
     elif action == "update" and "tried" in form:
         feedback.faults = _own_faults(name, answers)
     return None
-
-
-def _after(name: str) -> str:
-    names = list(STEPS)
-    return names[names.index(name) + 1]
 
 
 def _own_faults(name: str, answers: Answers) -> dict[str, str]:

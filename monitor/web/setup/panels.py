@@ -13,7 +13,7 @@ from monitor.record.desk import Desk
 from monitor.setup.preview import Preview, preview
 from monitor.study.events.files import FileSetAside
 from monitor.study.events.participants import ParticipantEvent
-from monitor.web.context import lab
+from monitor.web.context import lab, record_of
 from monitor.web.outlook import Assumptions, outlook
 from monitor.web.setup import checks, finish, writing
 from monitor.web.setup.answers import Answers
@@ -47,10 +47,8 @@ class Ready:
 
 def assumptions(answers: Answers) -> Assumptions:
     """What the draft's simulated studies assume."""
-    typed = (answers.text(f"form.assume.{name}") for name in ("effects", "sd", "correlation"))
-    effects, sd, correlation = typed
-    means = answers.get("form.assume.means") or {}
-    return Assumptions(effects, sd, correlation, tuple(means.items()))
+    typed = {name: answers.text(f"form.assume.{name}") for name in ("effects", "sd", "correlation")}
+    return Assumptions(**typed, means=tuple((answers.get("form.assume.means") or {}).items()))
 
 
 def _overlaps(one: Path, other: Path) -> bool:
@@ -60,8 +58,7 @@ def _overlaps(one: Path, other: Path) -> bool:
 
 def _is_blind(file: StudyFile) -> bool:
     try:
-        record = lab().board.record(file.study)
-        return record.wait(record.ask(lambda desk: desk.state.blind))
+        return record_of(file.study).ask(lambda desk: desk.state.blind)
     except SeqmonError:
         return file.plan.blind
 
@@ -111,8 +108,7 @@ class Panels:
         if not self._answers.draft.path:
             return False
         try:
-            record = lab().board.record(self._answers.text("study"))
-            return record.wait(record.ask(_has_decisions))
+            return record_of(self._answers.text("study")).ask(_has_decisions)
         except SeqmonError:
             return True
 

@@ -13,6 +13,12 @@ Rows = list[list[str]]
 FILE_NAME, EACH_ROW = "{filename}", "{row}"
 
 
+def _items(value: Any) -> list[tuple[str, Any]]:
+    if not isinstance(value, dict):
+        raise TooIntricate
+    return list(value.items())
+
+
 class Shape:
     """One text in one input. The other shapes replace both methods."""
 
@@ -67,9 +73,7 @@ class Named(Shape):
     repeats = True
 
     def rows(self, value: Any) -> Rows:
-        if not isinstance(value, dict):
-            raise TooIntricate
-        return [[name, *Shape().rows(text)[0]] for name, text in value.items()]
+        return [[name, *Shape().rows(text)[0]] for name, text in _items(value)]
 
     def value(self, rows: Rows) -> Any:
         named: dict[str, str] = {}
@@ -86,9 +90,7 @@ class Grouped(Shape):
     repeats = True
 
     def rows(self, value: Any) -> Rows:
-        if not isinstance(value, dict):
-            raise TooIntricate
-        return [[name, text] for name, given in value.items() for text in texts(given)]
+        return [[name, text] for name, given in _items(value) for text in texts(given)]
 
     def value(self, rows: Rows) -> Any:
         names = dict.fromkeys(name for name, _ in rows)
@@ -108,11 +110,9 @@ class Rules(Shape):
     }
 
     def rows(self, value: Any) -> Rows:
-        if not isinstance(value, dict):
-            raise TooIntricate
         return [
             [column, comparison, text]
-            for column, rule in value.items()
+            for column, rule in _items(value)
             for comparison, given in (rule if isinstance(rule, dict) else {"values": rule}).items()
             for text in texts(given)
         ]
