@@ -74,7 +74,6 @@ def check(
 
 def _edits(file: StudyFile, state: Path | None) -> list[str]:
     """How the study file differs from a locked plan, which is the one that the daemon applies."""
-
     if not (record_dir(file, state) / RECORD).exists():
         return []
     try:
@@ -92,10 +91,8 @@ def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[s
     """The first few files of each kind: those read without remark, with one, or not at all."""
     seen, told = Counter[str](), set[str]()
     for file in files:
-        remarks = [x for x in file.people if x.reason and x.status not in ("held", "left out")]
-        remarks = [
-            person for person in remarks if person.id not in told
-        ]  # once for all their files
+        untold = (person for person in file.people if person.id not in told)  # of several files
+        remarks = [x for x in untold if x.reason and x.status not in ("held", "left out")]
         told.update(person.id for person in remarks)
         kind = "with remarks" if remarks else "without fault"
         if file.status != "read" or any(person.status == "held" for person in file.people):
@@ -104,18 +101,16 @@ def _files(files: tuple[FilePreview, ...], limit: int | None) -> Iterator[list[s
         if limit is not None and seen[kind] > limit:
             continue
         if file.status != "read":
-            yield [
-                f"{file.name}: {file.status}"
-                + ("" if file.status == "held" else f". {file.reason}")
-            ]
+            why = "" if file.status == "held" else f". {file.reason}"
+            yield [f"{file.name}: {file.status}{why}"]
             continue
         ids = [person.id for person in file.people]
         lines = [*_tallies(file.tally), *file.notes]
         if file.ignored_labels:
             lines.append(f"ignored labels: {_labels(file.ignored_labels, limit)}")
         lines += [f"{x.id} {x.status}: {x.reason}" for x in remarks[:limit]]
-        if len(remarks[:limit]) < len(remarks):
-            lines.append(f"and {len(remarks) - len(remarks[:limit])} more (--all lists them)")
+        if limit is not None and len(remarks) > limit:
+            lines.append(f"and {len(remarks) - limit} more (--all lists them)")
         head = f"{file.name}: {plural(len(ids), 'participant')} ({first_few(ids, limit)})"
         yield [head, *(f"  {line}" for line in lines)]
     if limit is not None:
@@ -148,13 +143,13 @@ def _steps(found: Preview, limit: int | None) -> Iterator[str]:
 
 def _concerns(found: Preview, study: str, limit: int | None) -> Iterator[str]:
     held = [concern for concern in found.concerns if concern.status == "held"]
-    for line in concern_lines(held, study, alike=limit and 3):
+    for line in concern_lines(held, study, alike=limit and 3, hints=False):
         if line.command:
             yield f"  {line.text}: {line.command}"
         elif line.name:
             yield f"{line.name} {line.status}: {line.text}"
         else:  # no record has these yet, so `status` could not say why
-            yield line.text.partition(" `seqmon status")[0] + " --all says why."
+            yield f"{line.text} --all says why."
 
 
 def _script(run: DryRun, index: int, allowed: bool) -> tuple[bool, str]:

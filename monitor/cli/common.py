@@ -1,6 +1,8 @@
 """Arguments and look-ups that several commands share."""
 
 import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from glob import glob
 from pathlib import Path
 from typing import Annotated
@@ -61,6 +63,9 @@ def study_paths(paths: list[Path], *, needed: bool = True) -> list[Path]:
     return list(found.values())
 
 
-def open_desk(path: Path, state: Path | None, create: bool = False) -> Desk:
+@contextmanager
+def open_desk(path: Path, state: Path | None, create: bool = False) -> Iterator[Desk]:
     """The record of the study file at `path`."""
-    return Desk(load_study(path), state, create)
+    desk = Desk(load_study(path), state, create)
+    with closing(desk.ledger):
+        yield desk

@@ -1,9 +1,8 @@
 """Decisions by people. Each is recorded with who, when and why, and works beside the daemon."""
 
-import inspect
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import MISSING, Field, fields
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Annotated, Any, get_origin
 
@@ -19,6 +18,8 @@ from monitor.study.commands.registry import COMMANDS
 from monitor.study.events.participants import ScoresAccepted
 from monitor.study.looks import counted
 
+_KEYWORD = Parameter.KEYWORD_ONLY
+
 
 def terminal_command(kind: type[Command]) -> Callable[..., None]:
     """The function that typer runs for a kind of decision. Its fields become the parameters."""
@@ -29,41 +30,32 @@ def terminal_command(kind: type[Command]) -> Callable[..., None]:
             for name, value in given.items()
             if value is not None
         }
-        desk = open_desk(study, state)
-        with closing(desk.ledger):
+        with open_desk(study, state) as desk:
             _tell(desk, desk.execute(kind(**values)))
 
-    keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [
-        inspect.Parameter("study", keyword, annotation=StudyArg),
+        Parameter("study", _KEYWORD, annotation=StudyArg),
         *map(_parameter, fields(kind)),
-        inspect.Parameter("state", keyword, annotation=StateOpt, default=None),
+        Parameter("state", _KEYWORD, annotation=StateOpt, default=None),
     ]
-    vars(decide)["__signature__"] = inspect.Signature(parameters)
+    vars(decide)["__signature__"] = Signature(parameters)
     decide.__annotations__ = {each.name: each.annotation for each in parameters}
     decide.__doc__ = kind.__doc__
     return decide
 
 
-def _parameter(field: Field[Any]) -> inspect.Parameter:
+def _parameter(field: Field[Any]) -> Parameter:
     flag, metavar, help = field.metadata["parameter"]
     typed = (
         typer.Option(flag, metavar=metavar, help=help, show_default=False)
         if flag
         else typer.Argument(metavar=metavar, help=help, show_default=False)
     )
-    holds, default = (
-        field.type,
-        inspect.Parameter.empty if field.default is MISSING else field.default,
-    )
+    holds = field.type
+    default = Parameter.empty if field.default is MISSING else field.default
     if get_origin(holds) is tuple:  # typer takes any number of words only as a list
         holds, default = list[str] | None, None
-    return inspect.Parameter(
-        field.name,
-        inspect.Parameter.KEYWORD_ONLY,
-        annotation=Annotated[holds, typed],
-        default=default,
-    )
+    return Parameter(field.name, _KEYWORD, annotation=Annotated[holds, typed], default=default)
 
 
 def _tell(desk: Desk, outcome: Outcome) -> None:

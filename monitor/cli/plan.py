@@ -254,15 +254,15 @@ def _from_table(path: Path, variance_prior: float) -> tuple[dict[str, Any], list
             "some that do, or use the published {family: csibra-fixed, mean: 0.2, sd: 0.3}."
         )
     block = {"family": best.family, **best.parameters}
-    return {"prior": block, "fits": [fit._asdict() for fit in fits]}, describe_fits(
-        experiments, fits
-    )
+    answer = {"prior": block, "fits": [fit._asdict() for fit in fits]}
+    return answer, describe_fits(experiments, fits)
 
 
 def _from_study(
     path: Path, state: Path | None, name: str | None
 ) -> tuple[dict[str, Any], list[str]]:
-    record = open_desk(path, state).state
+    with open_desk(path, state) as desk:
+        record = desk.state
     if not record.stopped:
         raise UsageError(f"{record.study} is still collecting. Wait for its stop, or `close` it.")
     names = [each.name for each in record.plan.analyses]

@@ -1,6 +1,5 @@
 """`seqmon register`, which also says what to expect of the design."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -18,7 +17,6 @@ def register(
     state: StateOpt = None,
 ) -> None:
     """Lock the plan now, before the first participant does."""
-    desk = open_desk(study, state, create=True)
-    with closing(desk.ledger):
+    with open_desk(study, state, create=True) as desk:
         lines = desk.execute(Register(reason=reason.strip() or Register.reason)).lines
     print(*lines, f"The record is in {desk.directory}", *advise(desk.state.plan), sep="\n")

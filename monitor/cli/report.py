@@ -1,6 +1,5 @@
 """`seqmon report` and `seqmon text`."""
 
-from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -20,7 +19,7 @@ from monitor.plan.load import load_study
 from monitor.planning.design import CannotSimulate
 from monitor.planning.overview import scenarios
 from monitor.planning.simulate import Result, design_of, simulate
-from monitor.record.desk import Desk, record_dir
+from monitor.record.desk import record_dir
 
 TextCommand = planning.PlanCommand
 
@@ -58,10 +57,9 @@ def report(
         raise UsageError(f"-o {output}: the name must end in .html. For a PDF, print that file.")
     if format and not figures:
         raise UsageError("--format is for the figures' own files. Add --figures DIR.")
-    desk = open_desk(study, state)
-    from monitor.output.report import save_report, write_figures  # matplotlib is slow to load
+    with open_desk(study, state) as desk:
+        from monitor.output.report import save_report, write_figures  # matplotlib is slow to load
 
-    with closing(desk.ledger):
         output = output or Path(f"{desk.file.study}-report.html")
         save_report(desk, output, ScriptRunner(desk.file) if allow_scripts else None)
         typer.echo(f"Wrote {output}")
@@ -97,8 +95,7 @@ def text(
     file = load_study(study)
     plan, parts = file.plan, []
     if part == Part.PAPER or record_dir(file, state).exists():
-        desk = Desk(file, state)
-        with closing(desk.ledger):
+        with open_desk(study, state) as desk:
             if desk.state.locked is not None:
                 plan = desk.state.plans[0].plan
             if part == Part.PAPER or (part is None and desk.state.order):

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -42,8 +41,7 @@ def _colour(view: StudyView) -> str:
 
 
 def _show(path: Path, state: Path | None, *, for_programs: bool, everyone: bool) -> None:
-    desk = open_desk(path, state)
-    with closing(desk.ledger):
+    with open_desk(path, state) as desk:
         viewer = Viewer(desk.file, desk.state, state_dir=desk.state_option)
         view = viewer.study(desk.undelivered)
     forecast, daemon = forecast_view(viewer), daemon_status(desk.directory)

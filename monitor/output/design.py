@@ -1,10 +1,11 @@
 """A design analysis as text and as JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from monitor.output.table import text_table
+from monitor.plan.schema import Plan
 from monitor.planning.advice import reach_warnings
 from monitor.planning.design import OUTCOMES, Design
 from monitor.planning.overview import DesignAnalysis, Scenario
@@ -127,10 +128,7 @@ def _notes(analysis: DesignAnalysis) -> list[str]:
         f"{100 * error:.2f} points, "
         f"and {max(result.mean_n_error for result in results):.2f} in mean n."
     )
-    if any(each.outliers for each in design.analyses):
-        lines.append("No outliers were left out of the simulated studies.")
-    if design.plan.stopping.deadline:
-        lines.append("The simulated studies were not cut short by the deadline.")
+    lines += omissions(design.plan)
     if design.capped:
         last = design.looks[-1]
         lines.append(
@@ -142,6 +140,14 @@ def _notes(analysis: DesignAnalysis) -> list[str]:
             f"(--correlation). Fixed n is for {names[0]} alone."
         )
     return lines
+
+
+def omissions(plan: Plan) -> Iterator[str]:
+    """The parts of a plan that its simulated studies do without."""
+    if any(plan.analyses[index].outliers for index in plan.deciding):
+        yield "No outliers were left out of the simulated studies."
+    if plan.stopping.deadline:
+        yield "The simulated studies were not cut short by the deadline."
 
 
 def render_finding(
@@ -158,10 +164,8 @@ def render_finding(
     elif finding.power >= power:
         what, hint = "max_n", "Raise the H1 boundary, or look less often"
     else:
-        what, hint = (
-            f"max_n up to {finding.value:g}",
-            "Raise min_n or --cap, or lower the H0 boundary",
-        )
+        what = f"max_n up to {finding.value:g}"
+        hint = "Raise min_n or --cap, or lower the H0 boundary"
     return (
         f"For {truth.describe()}, no {what} gives power {power * 100:g}% with false positives of "
         f"at most {alpha * 100:g}%. Nearest is {setting} ({rates}). {hint}."

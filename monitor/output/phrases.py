@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
@@ -195,9 +196,9 @@ def warnings(view: StudyView) -> list[str]:
 
 def census(view: StudyView) -> str:
     """How many participants have each status."""
-    booked = sum(person.cause == "booked" for person in view.participants)
-    counts = view.counts | {"waiting": view.counts["waiting"] - booked, "booked": booked}
-    return ", ".join(f"{n:,} {status}" for status, n in counts.items() if n) or "none yet"
+    counts = Counter(person.standing for person in view.participants)
+    parts = [f"{counts[name]:,} {name}" for name in (*view.counts, "booked") if counts[name]]
+    return ", ".join(parts) or "none yet"
 
 
 def split_commands(text: str) -> list[str]:

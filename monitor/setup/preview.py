@@ -173,11 +173,10 @@ def _file(file: File, content: FileReading, people: dict[int, PersonPreview]) ->
 
 
 def _total(counts: Iterable[dict[str, int]]) -> dict[str, int]:
-    total: dict[str, int] = {}
+    total = Counter[str]()
     for each in counts:
-        for name, count in each.items():
-            total[name] = total.get(name, 0) + count
-    return total
+        total.update(each)
+    return dict(total)
 
 
 def _misnamed(conditions: dict[str, int], ignored: dict[str, int]) -> Iterator[str]:

@@ -95,9 +95,9 @@ def _flow(value: Any) -> str:
 
 def _scalar(value: Any) -> str:
     """One YAML value, whatever it holds."""
-    text = _as_read(value)
+    text: str = _as_read(value)
     if _PLAIN.fullmatch(text) and not _SPAN.fullmatch(text):
-        return str(text)
+        return text
     escaped = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in escaped)
 

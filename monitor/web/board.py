@@ -148,11 +148,8 @@ class Board:
     def cards(self, *, blind: bool = True, only: str | None = None) -> list[Card]:
         """Each study as it is now, those that need attention first."""
         studies = [each for each in self._current() if only in (None, each[0].name)]
-        asked = {
-            record: record.begin(partial(record.view, blind=blind))
-            for _, record in studies
-            if record
-        }
+        records = (record for _, record in studies if record)
+        asked = {record: record.begin(partial(record.view, blind=blind)) for record in records}
         cards = []
         for condition, record in studies:
             try:

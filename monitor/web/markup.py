@@ -84,16 +84,9 @@ def load_templates() -> None:
 
 def render(template: str, /, **values: Any) -> str:
     """A page, with every value escaped. `root` is relative, for a proxy that adds a prefix."""
-    return (
-        _environment()
-        .get_template(template)
-        .render(
-            root="../" * (request.path.count("/") - 1) or "./",
-            editable=lab().workplace is not None,
-            owner=is_owner(),
-            **values,
-        )
-    )
+    root, editable = "../" * (request.path.count("/") - 1) or "./", lab().workplace is not None
+    page = _environment().get_template(template)
+    return page.render(root=root, editable=editable, owner=is_owner(), **values)
 
 
 def notice(heading: str, text: str, status: int) -> tuple[str, int]:

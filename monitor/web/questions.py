@@ -73,9 +73,8 @@ def grouped(view: StudyView, in_full: str | None = None) -> list[Group]:
     members: dict[tuple[str, bool], list[Concern]] = {}
     for pressing, concerns in ((True, [*about_study, *view.attention]), (False, view.routine)):
         for concern in concerns:
-            kind = (
-                ("in_common", False) if concern.in_common else (concern.cause or "other", pressing)
-            )
+            own = concern.cause or "other", pressing
+            kind = ("in_common", False) if concern.in_common else own
             members.setdefault(kind, []).append(concern)
     groups = [
         Group(cause, pressing, found if cause == in_full else found[:_SHOWN], len(found))

@@ -17,7 +17,6 @@ from monitor.output.figures.lettering import FAMILIES
 from monitor.output.paper.prose import typeset
 from monitor.output.phrases import mark
 
-FORMATS = ("svg", "png", "pdf")
 BLUE, VERMILION, SKY, GREY, INK = "#0072B2", "#D55E00", "#56B4E9", "#7a848e", "#17212b"
 COLOURS = (BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00", SKY)
 ACROSS, UP = 52, 38  # the characters that fit along each side of a figure

@@ -52,12 +52,8 @@ def departures(write_up: WriteUp) -> Iterator[str]:
             words, noun = _wording(entry)
             alone = 0 if noun else entry.seq
             stops = sum(stop.at <= entry.at for stop in write_up.view.stops)
-            stage = (
-                entry.look is None,
-                entry.incomplete,
-                entry.after_stop and stops,
-                entry.evidence_seen,
-            )
+            after = entry.after_stop and stops
+            stage = entry.look is None, entry.incomplete, after, entry.evidence_seen
             groups.setdefault((entry.kind, words, alone, *stage), []).append(entry)
     for entries in groups.values():
         first = entries[0]
@@ -150,7 +146,7 @@ def _plan_changes(write_up: WriteUp, entry: Entry) -> str:
         for lead, these, those in (("Until then", before, after), ("From then on", after, before))
         if (clauses := [x[0].lower() + x[1:] for x in these if x not in those])
     ]
-    if passages and not any(x not in before for x in after):
+    if passages and set(after) <= set(before):
         passages.append("That no longer applied.")
     if old[0] == new[0] and any(edit.startswith("data.") for edit in entry.edits):
         passages.append("We changed which files or ids were read, or how.")

@@ -157,10 +157,8 @@ def _analyses(results: list[Result], scheme: str, tables: list[findings.Table]) 
         if len(results) > 1:
             role = deciding if result.deciding else "was reported only"
             sentences.insert(0, f"The analysis {quote(result.analysis.name)} {role}.")
-        for table in filter(
-            None, (findings.descriptives_table(result), findings.effects_table(result))
-        ):
-            if table not in tables:  # analyses may differ only in their priors
+        for table in (findings.descriptives_table(result), findings.effects_table(result)):
+            if table and table not in tables:  # analyses may differ only in their priors
                 tables.append(table)
                 sentences.append(f"{table.title} are in Table {len(tables)}.")
         if result.robustness and result.robustness.holds:

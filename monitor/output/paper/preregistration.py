@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
+from monitor.output.design import omissions
 from monitor.output.paper.prose import (
     literal,
     markdown,
@@ -76,7 +77,4 @@ def _assumptions(plan: Plan, simulated: Sequence[Result]) -> Iterator[str]:
         yield f"Scores of the deciding analyses correlated at {simulated[0].truth.correlation:g}."
     if (last := simulated[0].looks[-1]) != plan.stopping.max_n:
         yield f"Studies were followed to n = {last} only, and count as ending there."
-    if any(plan.analyses[index].outliers for index in plan.deciding):
-        yield "No outliers were left out of the simulated studies."
-    if plan.stopping.deadline:
-        yield "The simulated studies were not cut short by the deadline."
+    yield from omissions(plan)

@@ -62,14 +62,10 @@ class Citations:
             for index, analysis in enumerate(plan.analyses)
             for work in plan.measure(index).references(analysis)
         }
-        sentences = [
-            f"{what} as described by {listed([self.authors(work) for work in works])}."
-            for what, found in (
-                ("Bayes factors are computed", tests),
-                ("Scores are computed", steps),
-            )
-            if (works := sorted(filter(None, found)))
-        ]
+        sentences = []
+        for what, found in (("Bayes factors", tests), ("Scores", steps)):
+            if authors := [self.authors(work) for work in sorted(filter(None, found))]:
+                sentences.append(f"{what} are computed as described by {listed(authors)}.")
         return " ".join(sentences)
 
     def section(self) -> list[str]:

@@ -7,9 +7,8 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from monitor.errors import SeqmonError, UsageError
+from monitor.errors import SeqmonError
 from monitor.output.figures.evidence import Panel, panels
-from monitor.output.figures.style import FORMATS
 from monitor.output.files import write_whole
 from monitor.output.markup import html_environment
 from monitor.output.naming import named
@@ -23,24 +22,21 @@ from monitor.stats.script_run import Runner
 def report_html(record: Record, runner: Runner | None = None) -> str:
     """The report, as a page that needs no other file."""
     study = write_up(record, runner)
-    flow = study.flow
-    return (
-        html_environment("monitor.output.report")
-        .get_template("report.html")
-        .render(
-            study=study,
-            view=study.view,
-            rule=plan_in_words(study.plans[-1].plan, study.file.names),
-            left_out={p.id: "surplus" for p in flow.surplus}
-            | {p.id: "outlier" for p in flow.outliers},
-            versions=versions(),
-            findings=findings,
-            changes=changes,
-            named=named,
-            panels=panels,
-            picture=_picture,
-            skew=skew,
-        )
+    left_out = {person.id: "surplus" for person in study.flow.surplus}
+    left_out |= {person.id: "outlier" for person in study.flow.outliers}
+    template = html_environment("monitor.output.report").get_template("report.html")
+    return template.render(
+        study=study,
+        view=study.view,
+        rule=plan_in_words(study.plans[-1].plan, study.file.names),
+        left_out=left_out,
+        versions=versions(),
+        findings=findings,
+        changes=changes,
+        named=named,
+        panels=panels,
+        picture=_picture,
+        skew=skew,
     )
 
 
@@ -56,8 +52,6 @@ def _picture(panel: Panel) -> tuple[str, str | None]:
 
 def write_figures(record: Record, folder: Path, format: str) -> tuple[list[Path], set[str]]:
     """Write each analysis's figures into `folder`. Returns their paths, and any notes on them."""
-    if format not in FORMATS:
-        raise UsageError(f"--format is {format!r}. Use {', '.join(FORMATS)}.")
     study = write_up(record)
     if study.view.blind:
         raise SeqmonError("The study is blind, so it has no figures until its stop or `unblind`.")
