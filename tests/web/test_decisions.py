@@ -24,6 +24,12 @@ def decisions(room):
     return [(event.kind, event.by, event.reason) for event in found]
 
 
+def standings(visitor):
+    """The tags on each page that lists p1, ending on the To do tab."""
+    paths = "/", HOME + "participants", HOME + "participant?id=p1", HOME
+    return [re.findall(r'class="tag (\w+)"', visitor.open(path).html) for path in paths]
+
+
 def test_many_are_signed_off_at_once_with_a_name_and_a_reason(tmp_path, start):
     room = Room(tmp_path, data=STUDY["data"] | {"review": True})
     room.add(1, 2, 3)
@@ -52,25 +58,20 @@ def test_a_reused_id_is_given_its_right_one(tmp_path, start):
     visitor = start().assistant().await_text(HOME, "1 included")
     room.put(room.folder / "later.csv", HEADER + rows("p1", 5))
     visitor.await_text(HOME, "later.csv is another participant's")
+    assert standings(visitor) == [["included"]] * 4 and "Looks wait for this" in visitor.text
     visitor.follow("later.csv is another participant's").sign(new_id="p2")
     until(lambda: room.counted == ["p1", "p2"])
     visitor.await_text(HOME, "Nothing to settle")
 
 
-@pytest.mark.parametrize("standing", ["included", "excluded"])
-def test_every_page_gives_the_same_standing_to_someone_whose_id_was_reused(
-    tmp_path, start, standing
-):
+def test_someone_excluded_stays_so_on_every_page_when_their_id_is_reused(tmp_path, start):
     room = Room(tmp_path)
     room.add(1)
     visitor = start().assistant().await_text(HOME, "1 included")
-    if standing == "excluded":
-        room.decide(Exclude(ids=("p1",), reason="fussy"))
+    room.decide(Exclude(ids=("p1",), reason="fussy"))
     room.put(room.folder / "later.csv", HEADER + rows("p1", 5))
     visitor.await_text(HOME, "later.csv is another participant's")
-    assert ("Looks wait for this" in visitor.text) == (standing == "included")
-    for path in (HOME, HOME + "participants", HOME + "participant?id=p1", "/"):
-        assert re.findall(r'class="tag (\w+)"', visitor.open(path).html) == [standing], path
+    assert standings(visitor) == [["excluded"]] * 4
 
 
 def test_a_reused_id_that_is_mended_and_renamed_leaves_nothing_behind(tmp_path, start):
