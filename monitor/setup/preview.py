@@ -66,13 +66,8 @@ class Preview:
     holds_anything: bool
 
 
-def preview(file: StudyFile) -> Preview:
-    """Read the study's folders. Stores nothing, and runs no script."""
-    return DryRun(file).preview()
-
-
 class DryRun:
-    """One reading of a study's folders."""
+    """One reading of a study's folders. It stores nothing, and runs no script."""
 
     def __init__(self, file: StudyFile) -> None:
         self.file, self._notes = file, list[str]()

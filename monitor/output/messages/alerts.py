@@ -21,7 +21,7 @@ from monitor.study.events.plans import (
     Unblinded,
 )
 from monitor.study.events.rulings import Notice
-from monitor.study.questions import Question, file_question, question_of, study_questions
+from monitor.study.questions import file_question, question_of, study_questions
 from monitor.study.state import StudyState
 
 
@@ -31,13 +31,6 @@ class Alert(NamedTuple):
     topic: str
     text: str
     concern: Concern | None = None  # the open question that it raises
-
-
-def _standing_line(state: StudyState, event: Standing | FileStanding) -> str:
-    """A participant's or a file's new status, with its reason."""
-    if isinstance(event, Standing):
-        return f"{state.participants[event.participant].id} ({event.status}): {event.reason or ''}"
-    return f"{state.files[event.file].name} ({event.status}): {event.reason or ''}"
 
 
 def alert_of(viewer: Viewer, event: Event) -> Alert | None:
@@ -99,13 +92,14 @@ def alert_of(viewer: Viewer, event: Event) -> Alert | None:
 def standing_alert(viewer: Viewer, event: Standing | FileStanding) -> Alert:
     """A new status, with the question that it leaves open."""
     state = viewer.state
-    question: Question | None
     if isinstance(event, Standing):
-        question = question_of(state, state.participants[event.participant])
+        person = state.participants[event.participant]
+        name, question = person.id, question_of(state, person)
     else:
-        question = file_question(state, state.files[event.file])
+        file = state.files[event.file]
+        name, question = file.name, file_question(state, file)
     concern = viewer.concern(question) if question else None
-    return Alert("held", _standing_line(state, event), concern)
+    return Alert("held", f"{name} ({event.status}): {event.reason or ''}", concern)
 
 
 def _renamed(viewer: Viewer, event: FileRenamed) -> str:

@@ -133,10 +133,10 @@ class History:
                     self.entries.append(self._entry(event, event.kind))
             elif person and before:
                 self._consequence(event, person, before)
-            if person:
-                self._counted.discard(person.serial)
             if person and person.counts:
                 self._counted.add(person.serial)
+            elif person:
+                self._counted.discard(person.serial)
             if self._counted and not self.state.blind:
                 self._evidence_seen = True
 

@@ -10,7 +10,7 @@ from monitor.plan.load import FaultyStudyFile, StudyFile
 from monitor.planning.advice import reach_warnings
 from monitor.planning.overview import DesignAnalysis
 from monitor.record.desk import Desk
-from monitor.setup.preview import Preview, preview
+from monitor.setup.preview import DryRun, Preview
 from monitor.study.events.files import FileSetAside
 from monitor.study.events.participants import ParticipantEvent
 from monitor.web.context import lab, record_of
@@ -116,7 +116,7 @@ class Panels:
     def reading(self) -> Preview | None:
         """How every file would be read."""
         try:
-            return preview(writing.for_preview(self._answers))
+            return DryRun(writing.for_preview(self._answers)).preview()
         except FaultyStudyFile as error:
             fields, unanswered = all_fields(self._answers), checks.faults(self._answers)
             named = {

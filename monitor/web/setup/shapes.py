@@ -118,19 +118,12 @@ class Rules(Shape):
         ]
 
     def value(self, rows: Rows) -> Any:
-        rules: dict[str, dict[str, Any]] = {}
-        for column, comparison, text in rows:
-            rules.setdefault(column, {}).setdefault(comparison or "values", []).append([text])
-        written = {
-            column: {comparison: Many().value(given) for comparison, given in rule.items()}
-            for column, rule in rules.items()
-        }
-        return {column: _shortened(rule) for column, rule in written.items()}
-
-
-def _shortened(rule: dict[str, Any]) -> Any:
-    only_one_value = list(rule) == ["values"] and isinstance(rule["values"], str)
-    return rule["values"] if only_one_value else rule
+        rules = {}
+        for column in dict.fromkeys(row[0] for row in rows):
+            tests = [[how or "values", text] for name, how, text in rows if name == column]
+            is_one_value = len(tests) == 1 and tests[0][0] == "values"
+            rules[column] = tests[0][1] if is_one_value else Grouped().value(tests)
+        return rules
 
 
 @dataclass(frozen=True)
