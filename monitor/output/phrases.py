@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
 from monitor.output.view.values import OriginalView, Recheck, Shortage, StopView, Stratum, StudyView
 from monitor.stats.labels import format_bf, label
+from monitor.text import first_few
 
 # Control characters, lone surrogates, and marks that reverse the direction of writing.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -35,9 +37,8 @@ def count(n: int, noun: str = "") -> str:
 
 
 def some(names: Sequence[str], most: int = 6) -> str:
-    """A list of ids or files that stays short."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(clip(name, 40) for name in names[:most]) + more
+    """The first few ids or files, with any long one clipped."""
+    return first_few([clip(name, 40) for name in names], most)
 
 
 def size(n: int, unit: str) -> str:
@@ -195,9 +196,9 @@ def warnings(view: StudyView) -> list[str]:
 
 def census(view: StudyView) -> str:
     """How many participants have each status."""
-    booked = sum(person.cause == "booked" for person in view.participants)
-    counts = view.counts | {"waiting": view.counts["waiting"] - booked, "booked": booked}
-    return ", ".join(f"{n:,} {status}" for status, n in counts.items() if n) or "none yet"
+    counts = Counter(person.standing for person in view.participants)
+    parts = [f"{counts[name]:,} {name}" for name in (*view.counts, "booked") if counts[name]]
+    return ", ".join(parts) or "none yet"
 
 
 def split_commands(text: str) -> list[str]:

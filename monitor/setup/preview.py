@@ -66,13 +66,8 @@ class Preview:
     holds_anything: bool
 
 
-def preview(file: StudyFile) -> Preview:
-    """Read the study's folders. Stores nothing, and runs no script."""
-    return DryRun(file).preview()
-
-
 class DryRun:
-    """One reading of a study's folders."""
+    """One reading of a study's folders. It stores nothing, and runs no script."""
 
     def __init__(self, file: StudyFile) -> None:
         self.file, self._notes = file, list[str]()
@@ -173,11 +168,10 @@ def _file(file: File, content: FileReading, people: dict[int, PersonPreview]) ->
 
 
 def _total(counts: Iterable[dict[str, int]]) -> dict[str, int]:
-    total: dict[str, int] = {}
+    total = Counter[str]()
     for each in counts:
-        for name, count in each.items():
-            total[name] = total.get(name, 0) + count
-    return total
+        total.update(each)
+    return dict(total)
 
 
 def _misnamed(conditions: dict[str, int], ignored: dict[str, int]) -> Iterator[str]:
