@@ -59,7 +59,17 @@ class Column:
     """Row i holds the text `values[codes[i]]`. Values are distinct and have no outer space."""
 
     def __init__(self, name: str, codes: NDArray[np.intp], values: list[str], marks: Marks) -> None:
-        self.name, self.codes, self.values, self._marks = name, codes, values, marks
+        self.name, self._coded, self._marks = name, (codes, values), marks
+
+    @property
+    def codes(self) -> NDArray[np.intp]:
+        """For each row, a position in `values`."""
+        return self._coded[0]
+
+    @property
+    def values(self) -> list[str]:
+        """The distinct cells."""
+        return self._coded[1]
 
     @classmethod
     def of(cls, name: str, cells: Sequence[str], marks: Marks | None = None) -> "Column":

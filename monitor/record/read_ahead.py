@@ -101,7 +101,8 @@ class ReadAhead(Reader):
             return read_file(plan, site, path, data, rulings)
         if next(self._turns) % _AT_A_TIME == 0:
             time.sleep(0)  # or the helpers' threads would seldom get the interpreter's lock
-        return self.ready.pop((site, path, data), None) or read_file(plan, site, path, data, rulings)
+        ready = self.ready.pop((site, path, data), None)
+        return ready or read_file(plan, site, path, data, rulings)
 
     def close(self) -> None:
         """End the helpers and forget what they have read."""

@@ -46,7 +46,7 @@ class NumberColumn(Column):
         codes, distinct = pd.factorize(self._numbers)
         return codes + 1, distinct
 
-    @cached_property
+    @property
     def codes(self) -> Positions:
         return self._factors[0]
 

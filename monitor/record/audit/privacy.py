@@ -1,13 +1,11 @@
 """What an archive shows in place of each event's detail, if ids or typed reasons are left out."""
 
-from dataclasses import dataclass
-
 from monitor.plan.schema import Plan
 from monitor.record.free_text import Replacer
 from monitor.score.participants import judged
 from monitor.score.reading import Reading, RosterRow
 from monitor.study.events import Decision, Event, decode
-from monitor.study.events.base import Json
+from monitor.study.events.base import Json, event_class
 from monitor.study.events.files import FileRead, FileRenamed
 from monitor.study.events.participants import (
     ParticipantSeen,
@@ -48,7 +46,7 @@ def showing(event: Event, detail: Json | None) -> Event:
     return decode(event.seq, event.at, event.kind, event.body, detail, event.hash)
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class _Rejudged(RosterRowRead):
     """A line of the roster whose cells, such as a date of birth, are withheld. It carries what
     the plan made of them instead."""

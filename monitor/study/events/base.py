@@ -37,7 +37,7 @@ def erasable(default: T, *, always: bool = False) -> T:
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 def event_class(cls: type[T]) -> type[T]:
     """A dataclass that is frozen for the type checker: only `stamp` may change an event."""
-    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+    return dataclass(kw_only=True)(cls)
 
 
 @event_class
@@ -52,9 +52,6 @@ class Event:
     seq: int = 0
     at: float = 0.0
     hash: str = ""
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}(seq={self.seq}, {self.body})"
 
     def fold(self, state: StudyState) -> None:
         """Change `state` by this event. Nothing is decided or checked here, so that an old record
