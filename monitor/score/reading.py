@@ -35,6 +35,13 @@ class Word:
         return fold(self.column), label_key(self.word)
 
 
+class Absent(NamedTuple):
+    """A label that the plan looks for in a column, and that no row of a file has."""
+
+    column: str
+    label: str
+
+
 def mark_of(fingerprint: bytes) -> str:
     """A short digest of a participant's rows."""
     return blake2b(fingerprint, digest_size=12).hexdigest()
@@ -159,6 +166,7 @@ class FileReading:
     unfinished: bool = False
     unowned: list[Problem] = field(default_factory=list)  # rows of data that are nobody's
     notes: list[str] = field(default_factory=list)  # rows passed over, in words
+    absent: list[Absent] = field(default_factory=list)
     tally: dict[str, int] = field(default_factory=dict)  # rows kept, and dropped by each rule
     ignored_labels: dict[str, int] = field(default_factory=dict)
     conditions: dict[str, int] = field(default_factory=dict)  # trials found, in the first analysis

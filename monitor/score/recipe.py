@@ -117,6 +117,13 @@ class Recipe:
             measured=[name for task in self.tasks for name in task.columns.values],
         )
         self.needs = self._needs(about)
+        # The columns that the measurements are, or are made from.
+        self.measured = frozenset(
+            source
+            for task in self.tasks
+            for name in task.columns.values
+            for source in task.step(Derive).behind(name)
+        )
 
     def fact(self, index: int, formula: str) -> str:
         """The key in `Reading.facts` of one analysis's formula."""

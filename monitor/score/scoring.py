@@ -13,7 +13,7 @@ from monitor.read.problems import Problem
 from monitor.read.table import Table, Unreadable
 from monitor.score.participants import combine, conclude, give_scores, note_facts
 from monitor.score.people import People
-from monitor.score.reading import FileReading, Reading
+from monitor.score.reading import FileReading, Reading, Word
 from monitor.score.recipe import NO_RULINGS, Plan, Recipe, Rulings, recipe_for
 from monitor.score.sheet import Index, Mask, by_owner, run_starts
 from monitor.score.sources import Source, spelt_as
@@ -81,7 +81,8 @@ def _score(recipe: Recipe, table: Table, path: str, rulings: Rulings) -> FileRea
         passes[index] = rows = Rows(task, people.sheet, people.owners, recipe.taken, rulings)
         for step in task.steps:
             step.on_rows(rows)
-    content.readings = readings = _readings(recipe, passes, people)
+    words, content.absent = recipe.labels.compare(passes, people)
+    content.readings = readings = _readings(recipe, passes, people, words)
     _hold_doubts(recipe, passes, people, readings)
     _place(recipe, passes, people, readings)
     note_facts(recipe, {index: rows.sheet for index, rows in passes.items()}, people, readings)
@@ -139,7 +140,9 @@ def _tally(rows: Rows, people: list[Trials]) -> dict[str, int]:
     return tally
 
 
-def _readings(recipe: Recipe, passes: Passes, people: People) -> list[Reading]:
+def _readings(
+    recipe: Recipe, passes: Passes, people: People, words: Mapping[int, tuple[Word, ...]]
+) -> list[Reading]:
     """Each participant, with what the steps did to their rows."""
     first, count = passes[recipe.first], people.count
     counted, filled, wanted = count(first.counted), count(first.filled), count(first.wanted)
@@ -147,7 +150,6 @@ def _readings(recipe: Recipe, passes: Passes, people: People) -> list[Reading]:
     dropped = {rule: count(rows) for rule, rows in first.dropped.items()}
     chosen = {name: count(rows) for name, rows in first.chosen.items()}
     sizes = count(people.sheet.everywhere())
-    words = recipe.labels.unnamed(passes, people)
     whole_rows = people.whole_rows() if recipe.data.participant.row else None
     fingerprints = _fingerprints(list(passes.values()), people.owners, len(people.ids))
     return [

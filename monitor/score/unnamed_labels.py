@@ -1,7 +1,7 @@
-"""The words that a plan does not name, in the columns that it tests by label.
+"""Where a file and its plan differ in words, in the columns that the plan tests by label.
 
-Alone, nobody can tell whether `odl` is a slip or another condition. The study compares each
-participant's words with everyone else's, so this only lists them.
+Alone, nobody can tell whether `odl` is a slip or another condition, or whether a label that no row
+has is rare or misspelt. The study compares each file with the others, so this only lists them.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,19 +10,30 @@ from functools import reduce
 import numpy as np
 
 from monitor.read.missing import Key
+from monitor.score.near_misses import ANSWERS
 from monitor.score.people import People
-from monitor.score.reading import Word
+from monitor.score.reading import Absent, Word
 from monitor.score.rules import items_of
+from monitor.score.sheet import Sheet
+from monitor.score.sources import Labelled
 from monitor.score.step import LabelTest, Rows
 from monitor.text import fold
 
-# Whoever names one answer to a question of yes or no has thought of the other.
-_ANSWERS: list[set[Key]] = [{1.0, 0.0}, {"yes", "no"}, {"y", "n"}, {"ja", "nein"}, {"oui", "non"}]
 _LONGEST, _MOST = 40, 50  # of the words kept from rows that do not matter, which may be free text
 
 
 def _name(test: LabelTest) -> str:
     return ", ".join(test.source.columns)
+
+
+def _absent(test: LabelTest, labelled: Labelled, sheet: Sheet) -> Iterator[Absent]:
+    source = test.source
+    present = set(map(source.key_of, {*labelled.written, *labelled.labels}))
+    for label in test.labels:
+        if source.key_of(label) not in present and not sheet.is_missing(label):
+            listed = (item for text in labelled.written for item in items_of(text))
+            if source.key_of(label) not in listed:
+                yield Absent(_name(test), label)
 
 
 class LabelIndex:
@@ -45,36 +56,56 @@ class LabelIndex:
             name = fold(_name(test))
             named = self._named.setdefault(name, set())
             named.update(map(test.source.key_of, test.labels))
-            named.update(*(pair for pair in _ANSWERS if not pair.isdisjoint(named)))
+            # Whoever names one answer to a question of yes or no has thought of the other.
+            named.update(*(pair for pair in ANSWERS if not named.isdisjoint(pair)))
             if name not in exempt:
                 same = f"{name}: {test.source.pattern}, {test.source.labels}"
                 other = self._tests[index].get(same, test)
                 self._tests[index][same] = test._replace(
-                    numbers=test.numbers or other.numbers, blanks=test.blanks or other.blanks
+                    labels=tuple(dict.fromkeys([*other.labels, *test.labels])),
+                    numbers=test.numbers or other.numbers,
+                    blanks=test.blanks or other.blanks,
                 )
 
-    def unnamed(self, passes: Mapping[int, Rows], people: People) -> dict[int, tuple[Word, ...]]:
-        """Each participant's unnamed words."""
+    def sought(self, column: str) -> set[str]:
+        """The labels that the plan looks for in the column of this folded name."""
+        tests = (test for own in self._tests.values() for test in own.values())
+        return {label for test in tests if fold(_name(test)) == column for label in test.labels}
+
+    def compare(
+        self, passes: Mapping[int, Rows], people: People
+    ) -> tuple[dict[int, tuple[Word, ...]], list[Absent]]:
+        """Each participant's unnamed words, and the plan's labels that no row has."""
         found: dict[int, dict[tuple[str, Key], Word]] = {}
-        for index, rows in passes.items():
-            for test in self._tests[index].values():
-                for owner, word in self._words(test, rows, people):
-                    own = found.setdefault(owner, {})
-                    if known := own.get(word.key):
-                        own[word.key] = word if word.matters and not known.matters else known
-                    elif word.matters or len(own) < _MOST:
-                        own[word.key] = word
-        return {
+        absent: set[Absent] = set()
+        for test, rows, labelled in self._in_file(passes):
+            absent.update(_absent(test, labelled, rows.sheet))
+            for owner, word in self._words(test, labelled, rows, people):
+                own = found.setdefault(owner, {})
+                if known := own.get(word.key):
+                    own[word.key] = word if word.matters and not known.matters else known
+                elif word.matters or len(own) < _MOST:
+                    own[word.key] = word
+        words = {
             owner: tuple(own[key] for key in sorted(own, key=repr)) for owner, own in found.items()
         }
+        return words, sorted(absent)
 
-    def _words(self, test: LabelTest, rows: Rows, people: People) -> Iterator[tuple[int, Word]]:
+    def _in_file(self, passes: Mapping[int, Rows]) -> Iterator[tuple[LabelTest, Rows, Labelled]]:
+        """The tests of columns that are not in the roster, and do not hold a formula's numbers."""
+        for index, rows in passes.items():
+            for test in self._tests[index].values():
+                formula = rows.sheet.derived.get(fold(_name(test)))
+                worded = not formula or formula.root.is_label
+                if worded and all(map(rows.sheet.has, test.source.columns)):
+                    yield test, rows, test.source.read(rows.sheet, "condition")
+
+    def _words(
+        self, test: LabelTest, labelled: Labelled, rows: Rows, people: People
+    ) -> Iterator[tuple[int, Word]]:
         sheet, column = rows.sheet, _name(test)
         name, source = fold(column), test.source
-        formula = sheet.derived.get(name)
-        if not all(map(sheet.has, source.columns)) or (formula and not formula.root.is_label):
-            return  # it is in the roster, or it holds a formula's numbers
-        codes, written, labels = source.read(sheet, "condition")
+        codes, written, labels = labelled
         named, numbers = self._named[name], test.numbers and name not in self._measured
         words: dict[int, str] = {}
         for code, label in enumerate(labels):

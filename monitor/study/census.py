@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterable
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from monitor.score.reading import Reading, Word
+from monitor.score.reading import Absent, Reading, Word
+from monitor.score.recipe import recipe_for
 from monitor.study.placement import exclusion
 from monitor.study.rows import present_readings
 from monitor.study.state import Participant, StudyState
@@ -51,6 +52,10 @@ class Census:
         self.state = state
         self.labels = Owners[str]()  # those that the plan does not name
         self.mattering = Owners[str]()  # the same, where a trial depends on one
+        self.words: dict[str, Word] = {}  # an example of each of those
+        self.listed = Owners[tuple[str, str]]()  # the roster's cells that formulas test by label
+        self._files: set[int] = set()  # those with somebody's rows
+        self._absent = Owners[Absent]()  # by file
         self.read: set[int] = set()  # who has trials that `keep` does not wholly leave out
         self._split = Owners[str]()  # the columns in which `keep` takes only some of their rows
         self._trials = Owners[int]()
@@ -67,12 +72,30 @@ class Census:
         alone = (p for owners in self.mattering.of.values() if len(owners) == 1 for p in owners)
         return {*alone, *(p for p in short if not self.state.participants[p].looked)}
 
+    def update_files(self, serials: Iterable[int]) -> None:
+        """Take in these files as they are now."""
+        for file in (self.state.files[serial] for serial in serials):
+            if file.members and not file.problem and not file.aside:
+                self._files.add(file.serial)
+                self._absent.set(file.serial, file.absent)
+            else:
+                self._files.discard(file.serial)
+                self._absent.set(file.serial, ())
+
+    def unseen(self) -> list[Absent]:
+        """The plan's labels that no file has."""
+        return sorted(label for label, files in self._absent.of.items() if files == self._files)
+
     def _enter(self, person: Participant) -> None:
         serial, plan = person.serial, self.state.plan
         readings = [r for r in present_readings(self.state, person) if not r.uncoded]
         words = [word for reading in readings for word in reading.words]
         self.labels.set(serial, map(label_name, words))
-        self.mattering.set(serial, (label_name(word) for word in words if word.matters))
+        mattering = {label_name(word): word for word in words if word.matters}
+        self.mattering.set(serial, mattering)
+        self.words |= mattering
+        cells = person.roster.columns.items() if person.roster else ()
+        self.listed.set(serial, (x for x in cells if recipe_for(plan, "").labels.sought(x[0])))
         self._split.set(serial, (column for reading in readings for column in reading.split))
         inside = [reading for reading in readings if not (reading.outside or reading.problem)]
         if inside:

@@ -1,4 +1,5 @@
-"""When most files are held for one cause, the study file is more likely wrong than they are."""
+"""When most files are held for one cause, or everyone is excluded, the study file is more likely
+wrong than they are."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -8,10 +9,12 @@ from monitor.study.census import FEWEST
 from monitor.study.draft import Draft
 from monitor.study.events.rulings import Notice
 from monitor.study.placement import exclusion
-from monitor.study.rows import trouble_of
-from monitor.study.state import File, StudyState
+from monitor.study.rows import present_readings, trouble_of
+from monitor.study.state import File, Participant, StudyState
 
 NOTICE = "common cause"
+_ALL_EXCLUDED = "all excluded"
+_BY_THE_PLAN = ("requirement", "too_few_trials", "other_experiment")
 
 
 class Troubles:
@@ -90,3 +93,26 @@ def is_common(state: StudyState, problem: Problem | None) -> bool:
     """Whether this is the problem that has been announced for most files at once."""
     told = state.notices.get(NOTICE)
     return told is not None and problem is not None and told.cause == problem.cause
+
+
+def announce_all_excluded(draft: Draft) -> None:
+    """Say once that the plan's rules exclude several while nobody has ever counted."""
+    state = draft.state
+    people = () if state.order else state.participants.values()
+    excluded = [p for p in people if p.cause in _BY_THE_PLAN and not _is_booked(state, p)]
+    if len(excluded) < FEWEST:
+        if _ALL_EXCLUDED in state.notices:
+            draft.add(Notice(name=_ALL_EXCLUDED))
+    elif _ALL_EXCLUDED not in state.notices:
+        reason = (
+            f"Nobody counts yet, and the plan's rules exclude {len(excluded)} participants, so see "
+            f"that the study file's labels, limits and units are the files'. {excluded[0].id}, for "
+            f"example: {excluded[0].reason}"
+        )
+        draft.add(Notice(name=_ALL_EXCLUDED, reason=reason))
+
+
+def _is_booked(state: StudyState, person: Participant) -> bool:
+    return all(
+        reading.uncoded and not reading.outside for reading in present_readings(state, person)
+    )

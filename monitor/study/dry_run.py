@@ -7,6 +7,7 @@ from monitor.score.reading import FileReading
 from monitor.study import arrivals, files, plans
 from monitor.study.draft import Draft
 from monitor.study.events.folders import Fault
+from monitor.study.misspelt import remarks_on_unseen
 from monitor.study.questions import Question, open_questions
 from monitor.study.review import Reviewer
 from monitor.study.state import StudyState
@@ -23,6 +24,7 @@ class Rehearsal:
         self.contents: dict[int, FileReading] = {}  # by file
         self.verdicts: dict[int, Verdict] = {}  # by participant
         self.faults: list[str] = []
+        self.remarks: list[str] = []
         self._draft = Draft(self.state, 0.0)
         plans.notice(self._draft, plan, "", lambda _: None)
 
@@ -46,6 +48,7 @@ class Rehearsal:
         """Settle the standing of every file and participant."""
         reviewer = Reviewer(self.state)
         self.verdicts, _ = reviewer.settle_standings(self._draft, self._settle, self._settle)
+        self.remarks = list(remarks_on_unseen(reviewer.census))
         self.faults += [e.reason for e in self._draft.events if isinstance(e, Fault) and e.reason]
 
     def questions(self) -> list[Question]:

@@ -91,13 +91,15 @@ def _reading_of(serial: int, version: Version, label: str) -> FileRead:
         unowned=" ".join(problem.text for problem in content.unowned[:3]) or None,
         ruling=next((problem.ruling for problem in doubts if problem.ruling), None),
         notes=tuple(content.notes),
+        absent=tuple(content.absent),
     )
 
 
 def _differs(file: File, event: FileRead) -> bool:
     """Whether reading the same bytes again has found anything new about the file itself."""
     found = attrgetter("reader", "label", "problem", "unfinished", "unowned", "ruling")
-    return found(file) != found(event) or file.notes != list(event.notes)
+    lists = file.notes, file.absent
+    return found(file) != found(event) or lists != (list(event.notes), list(event.absent))
 
 
 def _set_read(draft: Draft, file: File) -> None:

@@ -4,12 +4,19 @@ from monitor.read.missing import quoted
 from monitor.study.census import FEWEST, Census, label_name
 from monitor.study.draft import Draft
 from monitor.study.events.rulings import Notice
+from monitor.study.misspelt import hold_for
+from monitor.study.moment import Moment
 from monitor.study.rows import present_readings
 from monitor.study.state import Participant
 from monitor.study.verdict import Verdict, held
 
 
-def odd_labels(census: Census, person: Participant) -> Verdict | None:
+def odd_labels(moment: Moment, person: Participant) -> Verdict | None:
+    """Hold someone for a slip in their own labels, or else for one in the plan's."""
+    return _own_slip(moment.census, person) or hold_for(moment.misspelt, person)
+
+
+def _own_slip(census: Census, person: Participant) -> Verdict | None:
     """Hold whoever is alone with a label on which a trial depends.
 
     Two can make the same slip, so the hold lasts until half the participants have the label.
@@ -49,7 +56,8 @@ def announce_labels(draft: Draft, census: Census) -> None:
     state = draft.state
     for name in census.mattering.of:
         owners = census.labels.of[name]
-        if len(owners) > 1 and name not in state.notices and _is_rare(census, name):
+        several = len(owners) > 1 and name not in state.notices and _is_rare(census, name)
+        if several and not owners.isdisjoint(census.read):  # or they are another experiment's
             ids = ", ".join(state.participants[serial].id for serial in sorted(owners)[:5])
             reason = (
                 f"{len(owners)} participants (such as {ids}) have the {name}, which the plan does "

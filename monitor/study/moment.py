@@ -1,10 +1,12 @@
 """A study at one time, as the rules for standings see it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from monitor.score.near_misses import skeleton
 from monitor.study.census import Census
+from monitor.study.misspelt import Misspelt
 from monitor.study.placement import exclusion
 from monitor.study.state import Rows, StudyState
 
@@ -19,6 +21,7 @@ class Moment:
     settle: float
     busy: frozenset[int] = frozenset()
     plan_doubted: bool = False  # most files are held, a key is to blame, and it can still be edited
+    misspelt: Sequence[Misspelt] = ()
     _moved: dict[int, bool] = field(default_factory=dict)
 
     def due(self, live: dict[int, Rows]) -> float:

@@ -27,7 +27,7 @@ def assess_new(moment: Moment, person: Participant) -> Verdict:
         reading = as_read
     if reading.problem and (moment.settled(live) or not reading.unfinished):
         return held("unreadable", reading.problem)
-    slip = odd_labels(moment.census, person)
+    slip = odd_labels(moment, person)
     if slip and reading.shortfall:
         slip.reason = f"{slip.reason} Left as it is, they are excluded. {reading.shortfall}"
     if len(live) == data.parts and not slip and moment.census.is_outsider(reading):

@@ -10,12 +10,18 @@ from monitor.read.names import natural_key
 from monitor.study import files
 from monitor.study.causes import Cause
 from monitor.study.census import Census
-from monitor.study.common_cause import Troubles, announce_common_cause, is_common
+from monitor.study.common_cause import (
+    Troubles,
+    announce_all_excluded,
+    announce_common_cause,
+    is_common,
+)
 from monitor.study.draft import Draft
 from monitor.study.events.participants import ScoresAccepted, Standing
 from monitor.study.events.plans import PlanLocked
 from monitor.study.labels import announce_labels
 from monitor.study.looks import Cohort, take_looks
+from monitor.study.misspelt import announce_misspelt, misspelt_labels
 from monitor.study.moment import Moment
 from monitor.study.rows import trouble_of
 from monitor.study.standing import assess
@@ -42,7 +48,7 @@ class Reviewer:
     def __init__(self, state: StudyState) -> None:
         self.state = state
         self.cohort = Cohort(state)
-        self._census, self._troubles = Census(state), Troubles(state)
+        self.census, self._troubles = Census(state), Troubles(state)
         self._people: dict[int, float] = {}
         self._files: dict[int, float] = {}
         self._suspects: set[int] = set()  # whose standing others' fates can change
@@ -75,12 +81,16 @@ class Reviewer:
         self._troubles.update(state.files_to_review, state.to_review)
         common = self._troubles.commonest()
         announce_common_cause(draft, common)
+        self.census.update_files(state.files_to_review)
         for serial in sorted(state.files_to_review):
             _note(self._files, serial, files.review(draft, state.files[serial], now, settle))
-        state.to_review |= self._census.update(state.to_review) | self._suspects
-        announce_labels(draft, self._census)
+        state.to_review |= self.census.update(state.to_review) | self._suspects
+        misspelt = misspelt_labels(self.census)
+        state.to_review.update(*(each.owners for each in misspelt))
+        announce_misspelt(draft, misspelt)
+        announce_labels(draft, self.census)
         doubted = common is not None and common[1].key is not None and state.locked is None
-        return Moment(state, self._census, now, settle, busy, plan_doubted=doubted)
+        return Moment(state, self.census, now, settle, busy, doubted, misspelt)
 
     def settle_standings(
         self,
@@ -121,6 +131,7 @@ class Reviewer:
         by_path = any(a == b or b[0] for a, b in pairwise(orders))
         for _, person, verdict in arrivals:
             admit(draft, person, verdict)
+        announce_all_excluded(draft)
         state.to_review, state.files_to_review = put_off, set()
         return verdicts, by_path
 

@@ -60,7 +60,7 @@ def _second_thoughts(
     if verdict.reason:
         return None
     established = person.looked or person.reader < READER or not live_rows(moment.state, person)
-    doubt = odd_labels(moment.census, person)
+    doubt = odd_labels(moment, person)
     if not (doubt or established):
         doubt = too_short(moment, person, judged(moment.state.plan, reading, person.roster))
     if doubt:

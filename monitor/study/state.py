@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Literal
 
 from monitor.read.problems import Problem
-from monitor.score.reading import Reading, RosterRow
+from monitor.score.reading import Absent, Reading, RosterRow
 from monitor.study.causes import Cause
 from monitor.study.looks_state import Look as Look
 from monitor.study.looks_state import LooksState
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from monitor.study.events.participants import Erased
     from monitor.study.events.rulings import Notice
 
-READER = 2  # rises with each release that can read the same bytes differently
+READER = 3  # rises with each release that can read the same bytes differently
 Status = Literal["included", "waiting", "held", "excluded"]
 FileStatus = Literal["read", "waiting", "held", "duplicate", "missing"]
 
@@ -131,6 +131,7 @@ class File:
     ruling: str | None = None  # the kind of rows on which a ruling would settle either
     reader: int = READER
     notes: list[str] = field(default_factory=list)
+    absent: list[Absent] = field(default_factory=list)
     members: dict[str, int] = field(default_factory=dict)  # folded id in the file -> participant
     aside: str | None = None
     erased: bool = False

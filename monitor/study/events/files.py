@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from monitor.read.problems import Problem
+from monitor.score.reading import Absent
 from monitor.study.events.base import Decision, Event, erasable, event_class, recorded
 from monitor.study.state import File, FileStatus, StudyState
 
@@ -33,6 +34,7 @@ class FileRead(FileEvent):
     unowned: str | None = erasable(None)  # why some rows of data are nobody's
     ruling: str | None = erasable(None)  # the kind of rows on which a ruling would settle either
     notes: Sequence[str] = erasable(())
+    absent: Sequence[Sequence[str]] = erasable(())  # columns, with a plan's label that no row has
 
     def fold(self, state: StudyState) -> None:
         if self.file not in state.files:
@@ -47,6 +49,7 @@ class FileRead(FileEvent):
         file.since, file.label, file.notes = self.since, self.label, list(self.notes)
         file.problem, file.unfinished = self.problem, self.unfinished
         file.unowned, file.ruling, file.trouble = self.unowned, self.ruling, None
+        file.absent = [Absent(*pair) for pair in self.absent]
         if self.problem:
             file.trouble = Problem(self.cause, self.problem, key=self.key, ruling=self.ruling)
         state.by_path[file.site, file.path] = file.serial

@@ -1,0 +1,129 @@
+"""A label that is misspelt in the plan must not misread every file alike."""
+
+import pytest
+
+from monitor.plan.load import load_study
+from monitor.score.near_misses import may_mean
+from monitor.setup.preview import DryRun
+from tests.support.lab import Lab
+
+HEADER = "id,type,phase,key,time\n"
+OPEN = {"boundaries": {"h0": "none", "h1": 1e9}}
+
+
+def arrive(lab, *numbers, warm_up="practice"):
+    """Each has a difference of their number, and a slow trial of warm-up."""
+    for number in numbers:
+        id = f"p{number}"
+        trials = [f"new,{warm_up},f,99", f"new,test,f,{10 + number}", "old,test,j,10"]
+        lab.write(f"{id}.csv", "".join(f"{id},{trial}\n" for trial in trials), HEADER)
+    lab.scan()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"drop": {"phase": "practise"}},
+        {"derive": {"early": "phase == 'practise'"}, "drop": {"early": True}},
+        {"require": {"quick": "mean(time, where=phase != 'practise') < 90"}},
+        {"keep": {"phase": ["practise", "test"]}},
+    ],
+)
+def test_a_like_word_in_every_file_holds_them_and_leaves_the_plan_open(tmp_path, data):
+    lab = Lab(tmp_path, data=data, stopping=OPEN)
+    arrive(lab, 1, 2, 3, 4)
+    assert (lab.n, lab.looks, lab.desk.state.locked) == (0, [], None)
+    found = "looks for 'practise' under phase, but no row has that; the files have 'practice'"
+    assert found in lab.question("p4").text
+    arrive(lab, 5)
+    assert lab.told.count(found) == 1
+    lab.edit(data=dict.fromkeys(data) | {"drop": {"phase": "practice"}})
+    lab.scan()
+    assert lab.looks == [4, 5] and lab.person("p3")["score"] == 3 and not lab.desk.state.notices
+
+
+def test_those_who_came_one_by_one_are_held_before_the_first_look(tmp_path):
+    lab = Lab(tmp_path, data={"drop": {"phase": "practise"}}, stopping=OPEN)
+    for number in range(1, 6):
+        arrive(lab, number)
+    assert (lab.n, lab.looks) == (0, [])
+    lab.edit(data={"drop": {"phase": "practice"}})
+    lab.amend("a slip")
+    lab.scan()
+    assert lab.looks == [4, 5] and lab.counted == ["p1", "p2", "p3", "p4", "p5"]
+    assert lab.person("p1")["score"] == 1
+
+
+def test_one_decision_or_one_row_with_the_label_ends_the_doubt(tmp_path):
+    for name in ("decision", "row"):
+        (tmp_path / name).mkdir()
+        lab = Lab(tmp_path / name, data={"drop": {"phase": "practise"}}, stopping=OPEN)
+        arrive(lab, 1, 2, 3)
+        lab.restart()
+        if name == "decision":
+            lab.settle("p2", "no slip")
+        arrive(lab, 4, warm_up="practice" if name == "decision" else "practise")
+        assert lab.n == 4 and lab.looks == [4]
+
+
+def test_a_value_made_from_answers_that_nobody_gave_is_held(tmp_path):
+    data = {"derive": {"said_old": "key == 'old'"}, "value": "said_old"}
+    lab = Lab(tmp_path, data=data, stopping=OPEN)
+    arrive(lab, 1, 2, 3, 4)
+    assert not lab.looks and "the files have 'f', 'j'" in lab.question("p1").text
+
+
+def test_a_rare_reason_to_drop_holds_nobody_but_check_mentions_it(tmp_path):
+    lab = Lab(tmp_path, data={"drop": {"key": "escape", "phase": "practice"}}, stopping=OPEN)
+    arrive(lab, 1, 2, 3, 4)
+    assert lab.looks == [4] and "escape" not in lab.told
+    notes = DryRun(load_study(lab.path)).preview().notes
+    assert notes == ("No row so far has 'escape' under key. Check the spelling.",)
+
+
+def test_a_word_like_the_plan_s_on_the_roster_holds_its_owner(tmp_path):
+    rules = {"monolingual": "language != 'bilingal'"}
+    lab = Lab(tmp_path, data={"require": rules, "roster": {"file": "log.csv", "id": "id"}})
+    lab.write("log.csv", "p1,English\np2,bilingual\n", "id,language\n")
+    arrive(lab, 1, 2)
+    assert lab.counted == ["p1"] and "'bilingual'" in lab.question("p2").text
+
+
+@pytest.mark.parametrize(
+    ("label", "word", "like"),
+    [
+        ("tset", "Test", True),
+        ("passed", "pass", True),
+        ("yes", "Y", True),
+        ("yes", "TRUE", True),
+        ("yes", "n", False),
+        ("incorrect", "correct", False),
+        ("error", "noerror", False),
+        ("exclude", "include", False),
+        ("block1", "block2", False),
+        ("12", "13", False),
+    ],
+)
+def test_which_words_are_alike(label, word, like):
+    assert may_mean(label, word) == like
+
+
+def test_rules_that_exclude_everyone_are_announced_once(tmp_path):
+    lab = Lab(tmp_path, data={"keep": {"time": {"above": 150}}})
+    arrive(lab, 1, 2)
+    assert "Nobody counts yet" not in lab.told
+    arrive(lab, 3)
+    arrive(lab, 4)
+    assert lab.told.count("Nobody counts yet, and the plan's rules exclude 3 participants") == 1
+    lab.edit(data={"keep": {"time": {"above": 0.15}}})
+    lab.scan()
+    assert lab.n == 4 and not lab.desk.state.notices
+
+
+def test_the_labels_of_another_experiment_are_no_slip(tmp_path):
+    lab = Lab(tmp_path, data={"keep": {"phase": "exp1"}}, stopping=OPEN)
+    people = [(f"p{i}", "exp1" if i < 5 else "exp2", i) for i in range(7)]
+    rows = (f"{id},new,{exp},f,{i}\n{id},old,{exp},f,0\n" for id, exp, i in people)
+    lab.write("all.csv", "".join(rows), HEADER)
+    lab.scan()
+    assert lab.n == 5 and not lab.desk.state.notices
