@@ -34,13 +34,14 @@ def skeleton(id: str) -> tuple[str, ...]:
 def may_mean(label: str, word: str) -> bool:
     """Whether a plan's label may be meant for this word: the same answer, or a like spelling.
 
-    `correct` and `incorrect`, or `block1` and `block2`, differ on purpose.
+    Words that differ at the start or in a number, as `correct` and `incorrect` or `block1` and
+    `block2` do, differ on purpose.
     """
     ours, theirs = label_key(label), label_key(word)
     if any(ours in same and theirs in same for same in zip(*ANSWERS, strict=True)):
         return True
     if not (isinstance(ours, str) and isinstance(theirs, str)):
         return False
-    negated = ours.endswith(theirs) or theirs.endswith(ours)
-    numbered = re.findall(r"\d+", ours) != re.findall(r"\d+", theirs)
-    return not (negated or numbered) and SequenceMatcher(None, ours, theirs[:100]).ratio() >= 0.75
+    if ours[:1] != theirs[:1] or re.findall(r"\d+", ours) != re.findall(r"\d+", theirs):
+        return False
+    return SequenceMatcher(None, ours, theirs[:100]).ratio() >= 0.75

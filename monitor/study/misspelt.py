@@ -81,24 +81,21 @@ def _on_roster(census: Census) -> Iterator[Misspelt]:
 
 def _in_other_words(census: Census, absent: Absent, unseen: Sequence[Absent]) -> Misspelt:
     column, owners = fold(absent.column), census.mattering.of
+    recipe = recipe_for(census.state.plan, "")
+    seen = recipe.labels.sought(column) - {x.label for x in unseen if fold(x.column) == column}
+    if any(may_mean(absent.label, label) for label in seen):  # it is a spare spelling of that one
+        return Misspelt(absent, [], set())
     words = {name: census.words[name] for name in owners if name not in census.state.rulings}
     unnamed = {name: x.word for name, x in words.items() if x.word and x.key[0] == column}
     if alike := [name for name, word in unnamed.items() if may_mean(absent.label, word)]:
         having = {serial for name in alike for serial in owners[name]}
         return Misspelt(absent, sorted(unnamed[name] for name in alike), having)
     # The answers vary, but whatever is measured by comparing them with the plan's words cannot.
-    if _decides_the_value(census, column, unseen):
+    if column in recipe.measured and not seen:
         counts = Counter(serial for name in unnamed for serial in owners[name])
         varying = {serial for serial, count in counts.items() if count > 1}
         return Misspelt(absent, sorted(unnamed.values()), varying)
     return Misspelt(absent, [], set())
-
-
-def _decides_the_value(census: Census, column: str, unseen: Iterable[Absent]) -> bool:
-    """Whether the measurements are made from this column, by labels of which no file has any."""
-    recipe = recipe_for(census.state.plan, "")
-    lacking = {label for where, label in unseen if fold(where) == column}
-    return column in recipe.measured and lacking >= recipe.labels.sought(column)
 
 
 def hold_for(misspelt: Iterable[Misspelt], person: Participant) -> Verdict | None:

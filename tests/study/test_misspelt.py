@@ -81,6 +81,13 @@ def test_a_rare_reason_to_drop_holds_nobody_but_check_mentions_it(tmp_path):
     assert notes == ("No row so far has 'escape' under key. Check the spelling.",)
 
 
+def test_a_spare_spelling_of_a_label_that_files_have_is_not_doubted(tmp_path):
+    lab = Lab(tmp_path, data={"drop": {"phase": ["practice", "practise"]}}, stopping=OPEN)
+    arrive(lab, 1, 2, 3, 4)
+    arrive(lab, 5, 6, 7, warm_up="practica")
+    assert lab.n == 7 and lab.told.count("have the label 'practica'") == 1
+
+
 def test_a_word_like_the_plan_s_on_the_roster_holds_its_owner(tmp_path):
     rules = {"monolingual": "language != 'bilingal'"}
     lab = Lab(tmp_path, data={"require": rules, "roster": {"file": "log.csv", "id": "id"}})
@@ -98,7 +105,7 @@ def test_a_word_like_the_plan_s_on_the_roster_holds_its_owner(tmp_path):
         ("yes", "TRUE", True),
         ("yes", "n", False),
         ("incorrect", "correct", False),
-        ("error", "noerror", False),
+        ("error'", "noerror", False),
         ("exclude", "include", False),
         ("block1", "block2", False),
         ("12", "13", False),
