@@ -97,12 +97,12 @@ class ReadAhead(Reader):
                 self._helpers.append(helper)
 
     def read(self, plan: Plan, site: str, path: str, data: bytes, rulings: Rulings) -> FileReading:
-        if self._terms != (plan, rulings):
-            return read_file(plan, site, path, data, rulings)
-        if next(self._turns) % _AT_A_TIME == 0:
-            time.sleep(0)  # or the helpers' threads would seldom get the interpreter's lock
-        ready = self.ready.pop((site, path, data), None)
-        return ready or read_file(plan, site, path, data, rulings)
+        if self._terms == (plan, rulings):
+            if next(self._turns) % _AT_A_TIME == 0:
+                time.sleep(0)  # or the helpers' threads would seldom get the interpreter's lock
+            if ready := self.ready.pop((site, path, data), None):
+                return ready
+        return super().read(plan, site, path, data, rulings)
 
     def close(self) -> None:
         """End the helpers and forget what they have read."""

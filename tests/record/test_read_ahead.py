@@ -40,7 +40,7 @@ def read_here(monkeypatch):
         paths.append(path)
         return read_file(plan, site, path, data, rulings)
 
-    monkeypatch.setattr(read_ahead, "read_file", noting)
+    monkeypatch.setattr("monitor.study.reader.read_file", noting)
     return paths
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from monitor.errors import SeqmonError
 from monitor.score.scoring import read_file
-from monitor.study import arrivals, files, review
+from monitor.study import files, reader, review
 from monitor.study.commands.accept import Accept
 from monitor.study.commands.exclude import Exclude
 from monitor.study.commands.refuse import Refuse
@@ -125,7 +125,7 @@ def test_whoever_a_new_release_reads_differently_becomes_a_pending_correction(
         def misread(plan, site, path, data, rulings):
             return read_file(plan, site, path, data.replace(b"p2,new,12", b"p2,new,19"), rulings)
 
-        earlier.setattr(arrivals, "read_file", misread)
+        earlier.setattr(reader, "read_file", misread)
         sheet(lab, 1, 2, 3)
     lab.restart()
     lab.add(4, start=4)
