@@ -60,7 +60,7 @@ def _parameter(field: Field[Any]) -> Parameter:
 
 def _tell(desk: Desk, outcome: Outcome) -> None:
     """Say what changed."""
-    state, events = desk.state, outcome.events
+    state, events = outcome.state, outcome.events
     # An amendment can rescore everyone.
     rescored = {
         event.seq

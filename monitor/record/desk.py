@@ -228,11 +228,11 @@ class Desk:
                 lines.append(
                     "Some data have changed since the last scan, so the look is left to the next."
                 )
-            return Outcome(draft.events, lines)
+            return Outcome(draft.events, lines, draft.state)
         self._reviewer = None  # earlier details were rewritten
         self.ledger.outbox.scrub(erasure.clean)  # this transaction's letters have the old wording
         self.ledger.vacuum()
-        return Outcome(draft.events, erasure.lines)
+        return Outcome(draft.events, erasure.lines, draft.state)
 
     def rehearse(self, command: Command) -> None:
         """Raise the error with which `command` would be refused. Nothing is recorded."""

@@ -12,6 +12,7 @@ from monitor.study.sites import Folders
 from monitor.study.state import File, StudyState
 
 _SECONDS = 3.0  # for which a decision waits to hear whether files have changed
+_ROUNDING = 0.001  # seconds; a file's `since` may be its own date, carried over to another clock
 
 
 def contents(files: Iterable[File], folders: Folders) -> dict[tuple[str, str], bytes]:
@@ -34,7 +35,7 @@ def rewritten(state: StudyState, folders: Folders) -> frozenset[int]:
                 return
             with suppress(KeyError, OSError):
                 path = os.path.join(folders[file.site], file.path)
-                if os.path.getmtime(path) > file.since and _digest(path) != file.sha256:
+                if os.path.getmtime(path) > file.since + _ROUNDING and _digest(path) != file.sha256:
                     changed.add(file.serial)
 
     thread = threading.Thread(target=compare, daemon=True)

@@ -58,8 +58,8 @@ def recover(file: StudyFile, state_dir: Path | None, reason: str, by: str | None
             left_out=tuple(sorted({each for marker in found.values() for each in marker.left_out})),
             afresh=not desk.state.seq,
         )
-        events, lines = desk.execute(command, by)
-        return Outcome(events, [advice(file, line, state_dir) for line in lines])
+        outcome = desk.execute(command, by)
+        return outcome._replace(lines=[advice(file, line, state_dir) for line in outcome.lines])
 
 
 def _sentence(milestone: Milestone, state: StudyState) -> str:

@@ -24,10 +24,11 @@ class Context(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The events that a command led to, and its own account of what it did."""
+    """The events that a command led to, its own account of what it did, and the study after it."""
 
     events: list[Event]
     lines: list[str]
+    state: StudyState
 
 
 class Parameter(NamedTuple):
