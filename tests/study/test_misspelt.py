@@ -134,3 +134,18 @@ def test_the_labels_of_another_experiment_are_no_slip(tmp_path):
     lab.write("all.csv", "".join(rows), HEADER)
     lab.scan()
     assert lab.n == 5 and not lab.desk.state.notices
+
+
+def test_a_study_that_an_earlier_release_began_on_such_a_slip_waits(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("monitor.study.files.READER", 2)
+        earlier.setattr("monitor.study.review.READER", 2)
+        earlier.setattr("monitor.score.unnamed_labels._absent", lambda *_: ())
+        lab = Lab(tmp_path, data={"drop": {"phase": "practise"}}, stopping=OPEN)
+        arrive(lab, 1, 2, 3, 4)
+    lab.restart()
+    arrive(lab, 5)
+    assert (lab.n, lab.looks) == (4, [4]) and lab.question("p1").blocks_looks
+    lab.settle("p1", "no slip")
+    lab.scan()
+    assert lab.looks == [4, 5]
