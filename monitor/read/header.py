@@ -1,7 +1,7 @@
 """Finding the header row: it is the one that names the plan's columns."""
 
 from collections.abc import Collection, Iterable, Sequence
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice
 from math import isnan
@@ -97,7 +97,7 @@ def locate(cells: tuple[str, ...], needs: Needs) -> dict[str, int]:
     keys = keys_of(cells)
     absent = [name for name in dict.fromkeys(needs.columns) if not _key(name, keys)]
     if absent:
-        raise Unreadable(_absence(absent, cells, needs), cause="no-column", column=absent[0])
+        raise NoColumn(absent, cells, needs)
     places = {}
     for name in (*needs.columns, *(name for name in needs.optional if fold(name) in keys)):
         meant = _key(name, keys)
@@ -122,19 +122,44 @@ def _key(name: str, keys: tuple[str, ...]) -> str | None:
     return fold(name) if fold(name) in keys else _outer(fold(name), keys)
 
 
-def _absence(absent: list[str], cells: tuple[str, ...], needs: Needs) -> str:
-    names = {fold(cell): cell.strip() for cell in cells if cell.strip()}
-    spare = [key for key in names if key not in keys_of(needs.columns)]
-    said = []
-    for name in absent:
-        near = get_close_matches(fold(name), spare, 1, 0.7)
-        said.append(f"{name!r}" + (f" (did you mean {names[near[0]]!r}?)" if near else ""))
-    # A row that names no needed column may be somebody's data, which a reason must not quote.
-    seen = ", ".join(repr(name[:30]) for name in islice(names.values(), 8))
-    has = f" It has {seen}{', …' if len(names) > 8 else '.'}"
-    if len(spare) == len(names):
-        has = " If the file has no header, name its columns in data.columns."
-    return (
-        f"there is no column {first_few(said, 5)}.{has} Correct the name in the file or the "
-        "study file, or list the file under data.ignore if it is an aborted run or not data."
-    )
+class NoColumn(Unreadable):
+    """The likeliest header lacks the columns `absent`."""
+
+    def __init__(self, absent: list[str], cells: tuple[str, ...], needs: Needs) -> None:
+        self.absent, self._needed = absent, set(keys_of(needs.columns))
+        self.names = list({fold(cell): cell.strip() for cell in cells if cell.strip()}.values())
+        # A row that names no needed column may be somebody's data, which a reason must not quote.
+        self.is_header = not self._needed.isdisjoint(map(fold, self.names))
+        super().__init__(self.sentence(), cause="no-column", column=absent[0])
+
+    def sentence(self, derived: Sequence[str] = (), causes: Sequence[str] = ()) -> str:
+        """What is wrong, with any further names that may be meant and sentences on the cause."""
+        # Of two names that are as near, the one that the plan has no use for yet is likelier.
+        options = [*sorted(self.names, key=lambda name: fold(name) in self._needed), *derived]
+        said = [
+            f"{name!r} (did you mean {meant!r}?)"
+            if (meant := closest(name, options))
+            else repr(name)
+            for name in self.absent
+        ]
+        has = "If the file has no header, name its columns in data.columns."
+        if self.is_header:
+            has = f"It has {some_of(self.names, 8)}"
+        fix = (
+            "Correct the name in the file or the study file, or list the file under data.ignore if "
+            "it is an aborted run or not data."
+        )
+        return " ".join([f"there is no column {first_few(said, 5)}.", has, *causes, fix])
+
+
+def closest(name: str, options: Iterable[str]) -> str | None:
+    """The first of the likest options, as it is spelt, if `name` may be a slip for it."""
+    matchers = {x: SequenceMatcher(None, fold(x), fold(name)) for x in options}
+    likeness = {x: each.ratio() for x, each in matchers.items() if each.real_quick_ratio() >= 0.7}
+    return max((x for x in likeness if likeness[x] >= 0.7), key=likeness.__getitem__, default=None)
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """The first names of a header, as the end of a sentence."""
+    shown = ", ".join(repr(name[:30]) for name in names[:most])
+    return f"{shown}, …" if len(names) > most else f"{shown}."

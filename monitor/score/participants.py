@@ -11,6 +11,7 @@ from monitor.numerals import Marks, label_key
 from monitor.read.columns import Column, Table
 from monitor.read.missing import quoted
 from monitor.read.problems import Problem
+from monitor.score.absent_columns import nowhere
 from monitor.score.calculate import FormulaSheet
 from monitor.score.facts import Participants, kept_cells
 from monitor.score.formula import parse_formula
@@ -159,7 +160,7 @@ def judged(plan: Plan, reading: Reading, line: RosterRow | None) -> Reading:
     if not reading.pending or reading.problem or (roster and (line is None or line.problem)):
         return reading
     recipe = recipe_for(plan, "")
-    listed, hints = (line.columns, line.hints | reading.hints) if line else ({}, {})
+    listed, hints = (line.columns, line.hints) if line else ({}, {})
     place = f"Their line in {roster.file} and their data" if roster else _FILES
     found = replace(reading, pending=0, cells={}, hints={}, facts=dict(reading.facts))
     found.levels = {
@@ -174,7 +175,7 @@ def judged(plan: Plan, reading: Reading, line: RosterRow | None) -> Reading:
             continue
         own = {name: cells.get(recipe.kept_as(index, name)) for name in parse_formula(text).columns}
         if absent := next((name for name, kept in own.items() if kept is None), None):
-            found.hold(_nowhere(absent, hints.get(fold(absent)), recipe.key_of(absent)))
+            found.hold(nowhere(recipe, absent, reading.hints, hints))
             return found
         sheet = _sheet(
             recipe, {fold(x): kept or [] for x, kept in own.items()}, reading.pending, place
@@ -189,12 +190,6 @@ def judged(plan: Plan, reading: Reading, line: RosterRow | None) -> Reading:
     if line and not line.ready and found.problem:  # their line is still being filled in
         found.unfinished = True
     return found
-
-
-def _nowhere(column: str, near: str | None, key: str | None) -> Problem:
-    hint = f"Did you mean {quoted(near)}?" if near else "Add it, or correct the study file."
-    text = f"The column {quoted(column)} is neither in their file nor in the roster. {hint}"
-    return Problem("no-column", text, column=column, key=key)
 
 
 def _sheet(recipe: Recipe, cells: Mapping[str, list[str]], rows: int, place: str) -> FormulaSheet:

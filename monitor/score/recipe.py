@@ -20,6 +20,7 @@ from monitor.score.steps import STEPS
 from monitor.score.steps.condition import Condition
 from monitor.score.steps.covariates import Covariates
 from monitor.score.steps.derive import Derive
+from monitor.score.steps.keep import KeepAndDrop
 from monitor.score.steps.outliers import LookOutliers
 from monitor.score.unnamed_labels import LabelIndex
 from monitor.stats.models.kind import Kind
@@ -187,6 +188,7 @@ class Recipe:
     def key_of(self, column: str) -> str | None:
         """The key of the study file that asks for one of this site's columns."""
         data, asked = self.data, dict[str, Sequence[str]]()
+        asked["data.drop"] = [name for task in self.tasks for name in task.step(KeepAndDrop).drop]
         for task in self.tasks:
             for name, step in zip(STEPS, task.all_steps, strict=True):
                 if step in task.steps and step.model_fields_set:

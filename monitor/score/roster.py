@@ -5,9 +5,11 @@ from collections import Counter
 from dataclasses import replace
 
 from monitor.numerals import label_key
+from monitor.read.header import some_of
 from monitor.read.missing import missing_keys, quoted
 from monitor.read.problems import Problem
 from monitor.read.table import Needs, Unreadable, read_table
+from monitor.score.absent_columns import ROSTER_COLUMNS
 from monitor.score.calculate import FormulaSheet
 from monitor.score.facts import kept_cells
 from monitor.score.order import order_key
@@ -113,6 +115,10 @@ class _Lines:
         plain = FormulaSheet(sheet, people.owners, {}, {})
         self.further = {fold(x): kept_cells(plain, x) for x in recipe.joined if sheet.has(x)}
         self.hints = sheet.hints(recipe.joined)
+        in_files = set(map(fold, recipe.needs.columns))
+        if any(fold(name) not in in_files and not sheet.has(name) for name in recipe.joined):
+            names = list(filter(None, sheet.table.header))
+            self.hints[ROSTER_COLUMNS] = f"The roster has {some_of(names, 20)}"
 
     def line(self, row: int) -> RosterRow:
         """One row."""

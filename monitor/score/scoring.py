@@ -8,9 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from monitor.read.header import NoColumn
 from monitor.read.missing import quoted
 from monitor.read.problems import Problem
 from monitor.read.table import Table, Unreadable
+from monitor.score.absent_columns import not_in_file
 from monitor.score.participants import combine, conclude, give_scores, note_facts
 from monitor.score.people import People
 from monitor.score.reading import FileReading, Reading, Word
@@ -34,6 +36,8 @@ def read_file(
     try:
         table = recipe.read(path, data, rulings)
         content = _score(recipe, table, path, rulings)
+    except NoColumn as failure:
+        return FileReading(trouble=not_in_file(recipe, failure))
     except Unreadable as failure:
         problem = failure.problem
         if problem.column and not problem.key:

@@ -144,11 +144,6 @@ def test_formulas_built_on_one_another_are_each_worked_out_once():
         parse_formula("0 < (" * 40 + "x" + ") < 1" * 40)
 
 
-def test_a_wrong_column_names_the_nearest_and_the_key():
-    content = read("id,c,x,correct p,a,1,1", require={"good": "mean(corect) > 0.5"})
-    assert "'correct'" in content.problem and content.trouble.key == "data.require"
-
-
 @pytest.mark.parametrize(
     ("formula", "words"),
     [

@@ -82,10 +82,19 @@ def test_rules_see_the_roster_and_the_file_together():
     assert found["u"].pending  # not listed yet
 
 
-def test_a_column_that_is_in_neither_names_the_nearest():
-    plan = make_plan(SINGLE, roster=ROSTER, require={"term": "weks >= 37"})
-    found = joined(plan, "id,x p,1", "id,weeks p,40")["p"]
-    assert "Did you mean 'weeks'" in found.problem and found.trouble.key == "data.require"
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("weks >= 37", "Did you mean 'weeks'?"),
+        ("mean(fsat) > 0", "Did you mean 'fast'?"),
+        ("gestation >= 37", "The roster has 'id', 'weeks', 'sex'. Add it"),
+        ("sex == F", "put it in quotes: 'F'."),
+    ],
+)
+def test_a_column_that_is_in_neither_is_explained(rule, words):
+    plan = make_plan(SINGLE, roster=ROSTER, derive={"fast": "x < 2"}, require={"rule": rule})
+    found = joined(plan, "id,x p,1", "id,weeks,sex p,40,F")["p"]
+    assert words in found.problem and found.trouble.key == "data.require"
 
 
 def test_an_anova_takes_factors_and_covariates_from_either():
