@@ -12,6 +12,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator
 
 from monitor.keys import Text, nearest
+from monitor.score.foreign_signs import foreign_sign
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**", ast.Mod: "%",
@@ -47,6 +48,10 @@ _ALLOWED = (
     'comparisons such as key == "left", and, or, not, functions and parentheses.'
 )
 _LONGEST, DEEPEST = 2000, 100
+
+
+class _NotAllowed(Exception):
+    """Python can parse it, but it is no formula."""
 
 
 class Node(NamedTuple):
@@ -153,13 +158,22 @@ def parse_formula(text: str) -> Formula:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source.replace("#", "?"), mode="eval")  # no silent comments
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise ValueError(f"The formula cannot be read. {_ALLOWED}") from None
-    root = _convert(tree.body, leaves, 0)
+        raise ValueError(_slip(text) or f"The formula cannot be read. {_ALLOWED}") from None
+    try:
+        root = _convert(tree.body, leaves, 0)
+    except _NotAllowed:
+        general = f"The formula holds something that is not allowed. {_ALLOWED}"
+        raise ValueError(_slip(text) or general) from None
     columns = tuple(dict.fromkeys(node.text for node in root.walk() if node.kind == "column"))
     if not columns and not any(node.kind == "count" for node in root.walk()):
         raise ValueError(f"The formula names no column. {_ALLOWED}")
     _check_leaves(root, may_be_text=True)
     return Formula(root, columns)
+
+
+def _slip(text: str) -> str | None:
+    """The first sign from another language or a word processor, with what to write for it."""
+    return foreign_sign(_TOKEN.sub(lambda x: "name" if x[1] or x[2] else x[0], text))
 
 
 def _function(name: str) -> str:
@@ -202,7 +216,7 @@ def _convert(node: ast.expr, leaves: dict[str, Node], depth: int) -> Node:
             if len(parts) > 1 and any(len(list(side.walk())) > DEEPEST for side in sides):
                 raise ValueError("The formula has too much inside a chain of comparisons.")
             return parts[0] if len(parts) == 1 else Node("and", parts)
-    raise ValueError(f"The formula holds something that is not allowed. {_ALLOWED}")
+    raise _NotAllowed
 
 
 def _call(name: str, arguments: list[Node], named: list[tuple[str | None, Node]]) -> Node:

@@ -134,6 +134,31 @@ def test_a_faulty_formula_is_refused_with_its_fix(data, words):
         make_plan(**data)
 
 
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("a \u2013 b", "(en dash). In its place, write -."),
+        ("a \u00d7 2", "write *."),
+        ("a \u2265 2", "write >=."),
+        ("a == \u201cold\u201d", "write straight quotes"),
+        ("a +\u200b b", "(zero width space). Remove it."),
+        ("mean(a) > 80%", "has 80%. Write it as a share: 0.8."),
+        ("a > 2.5 % and b % 2 == 0", "share: 0.025."),
+        ("a > 1 & b < 2", "`&`. In its place, write `and`."),
+        ("a > 1 && b < 2", "`&&`. In its place, write `and`."),
+        ("a > 1 | b < 2", "write `or`."),
+        ("a != 1 || b < 2", "write `or`."),
+        ("!(a > 1)", "write `not`."),
+        ("a ^ 2", "write **."),
+        ("`a & b` != '80%!' +", "cannot be read. Use column names"),
+    ],
+)
+def test_a_sign_from_elsewhere_is_named_with_what_to_write(formula, words):
+    with pytest.raises(ValueError) as refusal:
+        parse_formula(formula)
+    assert words in str(refusal.value)
+
+
 def test_formulas_built_on_one_another_are_each_worked_out_once():
     derive = {f"a{i}": f"a{i + 1} + a{i + 1}" for i in range(23)} | {"a23": "x + 0"}
     assert outcomes(read("id,x p,1 q,no", SINGLE, value="a0", derive=derive)) == {
