@@ -45,6 +45,24 @@ def in_words(formula: str) -> str:
     return _phrase(parse_formula(formula).root, 0)
 
 
+def wheres_in_words(root: Node) -> str:
+    """The `where=` of every function in a part of a formula, as alternatives; empty if none."""
+    wheres = dict.fromkeys(_phrase(node.where, 0) for node in root.walk() if node.where)
+    return "; or ".join(wheres)
+
+
+def why_no_value(formula: str) -> str:
+    """What can leave a participant's formula without a value, and what to do."""
+    parsed = parse_formula(formula)
+    lacking = f"an entry in {listed(parsed.columns or ['a row'], 'or')} is missing"
+    if wheres := wheres_in_words(parsed.root):
+        return (
+            f"either no row of theirs meets its `where=` ({wheres}), or {lacking}. Correct the "
+            "`where=`, fill the entry in, or exclude the participant."
+        )
+    return f"{lacking}. Fill it in, or exclude the participant."
+
+
 def _phrase(node: Node, around: int) -> str:
     """In parentheses if what is `around` it binds more tightly."""
     if node.kind in ("column", "text", "number"):

@@ -159,6 +159,31 @@ def test_a_sign_from_elsewhere_is_named_with_what_to_write(formula, words):
     assert words in str(refusal.value)
 
 
+def test_a_summary_without_a_value_names_its_where():
+    text, summary = "id,x,phase p,1,test", "mean(x, where=phase == 'tset')"
+    ruled = read(text, SINGLE, require={"rule": f"{summary} > 0"})
+    fenced = read(text, SINGLE | {"outliers": {"sd": 2, "of": summary}})
+    for content in (ruled, fenced):
+        assert (
+            "no row of theirs meets its `where=` (“phase” is “tset”)" in content.readings[0].problem
+        )
+    (plain,) = read("id,x,age p,1,", SINGLE, require={"rule": "age > 1"}).readings
+    assert "judged: an entry in age is missing." in plain.problem
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ("", "Say which rows are trials"),
+        (", where=task == 'og'", "no row of theirs meets the `where=` of lag() (“task” is “og”)"),
+        (", where=task == 'fix'", "only empty cells in the earlier rows that meet its `where=`"),
+    ],
+)
+def test_a_lag_that_finds_nothing_says_why(where, words):
+    text = "id,task,x" + " p,fix, p,go,1" * 8
+    assert words in read(text, SINGLE, derive={"last": f"lag(x{where})"}).readings[0].problem
+
+
 def test_formulas_built_on_one_another_are_each_worked_out_once():
     derive = {f"a{i}": f"a{i + 1} + a{i + 1}" for i in range(23)} | {"a23": "x + 0"}
     assert outcomes(read("id,x p,1 q,no", SINGLE, value="a0", derive=derive)) == {

@@ -6,7 +6,7 @@ from typing import ClassVar
 from monitor.keys import Problem, key
 from monitor.score.fences import Fences
 from monitor.score.formula import ParticipantFormula
-from monitor.score.formula_text import in_words
+from monitor.score.formula_text import in_words, why_no_value
 from monitor.score.step import Columns, Facts, Step, Task, Unscorable
 from monitor.score.steps.summary import LARGEST
 
@@ -47,11 +47,12 @@ class LookOutliers(Step):
     def on_facts(self, facts: Facts, task: Task) -> None:
         for formula in self.reads(task).formulas:
             if (value := facts[formula]) is None or abs(value) > LARGEST:
-                raise Unscorable(
-                    "outliers.of has no usable value for this participant. Fill in what it needs, "
-                    "or exclude them.",
-                    "analysis.outliers.of",
+                why = (
+                    why_no_value(formula)
+                    if value is None
+                    else "it is too large. Correct the cells."
                 )
+                raise Unscorable(f"outliers.of has no usable value: {why}", "analysis.outliers.of")
 
     def sentence(self, task: Task) -> str:
         assert self.outliers

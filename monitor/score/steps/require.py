@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from monitor.keys import Text, key, listed
+from monitor.keys import Text, key
 from monitor.score.formula import ParticipantFormula, parse_formula
-from monitor.score.formula_text import in_words, named
+from monitor.score.formula_text import in_words, named, why_no_value
 from monitor.score.sources import Distinct
 from monitor.score.step import Columns, Excluded, Facts, Step, Task, Unscorable
 
@@ -39,12 +39,8 @@ class Require(Step):
             )
         for name, formula in rules:
             if facts[formula] is None:
-                columns = listed(parse_formula(formula).columns, "or")
-                raise Unscorable(
-                    f"the rule {name!r} cannot be judged, for want of an entry in {columns}. Fill "
-                    "it in, or exclude the participant.",
-                    "data.require",
-                )
+                text = f"the rule {name!r} cannot be judged: {why_no_value(formula)}"
+                raise Unscorable(text, "data.require")
 
     def sentence(self, task: Task) -> str:
         rules = [f"{in_words(text)} ({named(name)})" for name, text in sorted(self.require.items())]
