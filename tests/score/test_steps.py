@@ -75,6 +75,13 @@ def test_a_pair_needs_a_usable_trial_in_each_condition():
     assert outcomes(wide) == {"p": 2}
 
 
+def test_pairs_by_the_condition_hold_and_repeated_or_incomplete_pairs_do_not():
+    text = "id,n,c,x p,1,a,5 p,1,a,7 p,1,b,3 q,1,a,1 q,2,b,1"
+    assert outcomes(read(text, pair="n")) == {"p": 3, "q": None}
+    for pair in ("C", ["n", "c"]):
+        assert [x.trouble.key for x in read(text, pair=pair).readings] == ["data.pair"] * 2
+
+
 def test_a_trimmed_trial_takes_its_partner_along_before_trials_are_counted():
     text = "id,n,c,x p,1,a,1 p,2,a,2 p,3,a,9 p,1,b,1 p,2,b,1 p,3,b,1"
     assert read(text, pair="n", trim={"sd": 1}).readings[0].usable == 4
@@ -98,6 +105,19 @@ def test_a_mistyped_cell_holds_and_names_the_nearest():
     assert "Did you mean 'con_2'" in found.problem and found.trouble.key == "analysis.score"
     with pytest.raises(ValueError, match="Did you mean 'novel'"):
         make_plan(SINGLE | {"score": "novl / old"}, value=["novel", "old"], condition=None)
+
+
+@pytest.mark.parametrize("test", [INTERACTION, PAIRED | {"contrast": ["inc_1", "con_1"]}])
+def test_cells_named_in_another_order_than_their_columns_hold(test):
+    (found,) = read(CROSSED, test, condition=["l", "m"]).readings
+    assert "called '1_inc'. Write `condition: [m, l]`" in found.problem
+    assert found.trouble.key == "data.condition"
+
+
+def test_a_cell_whose_mirror_is_another_cell_is_merely_lacking():
+    test = PAIRED | {"contrast": ["a_b", "a_a"]}
+    assert outcomes(read("id,m,l,x p,b,a,1 p,a,a,1", test, condition=["m", "l"])) == {"p": None}
+    assert outcomes(read("id,m,l,x p,b,a,1 p,b,b,1", test, condition=["m", "l"])) == {"p": None}
 
 
 def test_a_score_that_divides_by_zero_holds():

@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, permutations, product
 from typing import Any
 
 import numpy as np
 
 from monitor.keys import Problem, key, nearest
 from monitor.numerals import label_key
+from monitor.read.header import closest
 from monitor.read.missing import quoted
 from monitor.score.formula_text import any_of, named
 from monitor.score.sheet import Index, Mask
-from monitor.score.sources import LabelSource
+from monitor.score.sources import LabelSource, Source
 from monitor.score.step import Columns, LabelTest, Rows, Step, Task
 from monitor.score.steps.gaze import GazeTrials
 from monitor.score.steps.value import TrialValues
 from monitor.text import fold
 
 _LEVEL = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|[^\W_]+")  # inc_high, IncHigh, a1b2
+_MOST_ORDERS = 120  # all those of five columns
 
 
 class Condition(Step):
@@ -48,7 +50,7 @@ class Condition(Step):
         factors = self.condition.factors if self.condition and self.applies(task) else ()
         for label in task.needs.cells:
             if known and label_key(label) not in map(label_key, known):
-                meant = nearest(label, known)
+                meant = closest(label, known)
                 hint = f" Did you mean {meant!r}?" if meant else ""
                 yield where, f"{label!r} is not among the conditions: {', '.join(known)}.{hint}"
             elif not known and label.count("_") < len(factors) - 1:
@@ -91,6 +93,8 @@ class Condition(Step):
         for text, slot, count, has_label in zip(written, slots, counts, labelled, strict=True):
             if count and slot < 0 and has_label:
                 rows.ignored[text] = rows.ignored.get(text, 0) + count
+        if source.factors and max(slots) < 0:
+            _doubt_order(rows, source)
         if task.needs.cells != task.analysis.needs.cells:
             _doubt_names(rows, labels, codes, slots)
 
@@ -129,6 +133,28 @@ def _count_apart(rows: Rows, labelled: Mask) -> None:
         for rule, dropped in rows.dropped.items():
             rows.dropped[rule] = dropped = dropped & labelled
             rows.tally[f"dropped by {rule}"] = int(np.count_nonzero(dropped))
+
+
+def _doubt_order(rows: Rows, source: Source) -> None:
+    """No row is in any of the cells, but all are there if the columns are joined another way."""
+    cells = rows.task.needs.cells
+    for order in islice(permutations(source.factors), 1, _MOST_ORDERS if cells else 0):
+        codes, _, labels = source.model_copy(update={"factors": order}).read(
+            rows.sheet, "condition"
+        )
+        keys = list(map(source.key_of, labels))
+        if all(source.key_of(cell) in keys for cell in cells):
+            row = int(np.argmax(codes == keys.index(source.key_of(cells[0]))))
+            actual = "_".join(rows.sheet.column(name).text(row) for name in source.factors)
+            text = (
+                f"no row is in {quoted(cells[0])}: cells are named in the order of data.condition, "
+                f"so it is called {quoted(actual)}. Write `condition: [{', '.join(order)}]`, "
+                "or rename the cells."
+            )
+            rows.doubts.append(
+                rows.sheet.doubt(rows.kept, "cell-order", None, text, "data.condition")
+            )
+            return
 
 
 def _doubt_names(rows: Rows, labels: list[str], codes: Index, slots: list[int]) -> None:

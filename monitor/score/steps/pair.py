@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from monitor.keys import Problem, Texts, key
 from monitor.numerals import label_key
 from monitor.score.formula_text import named
-from monitor.score.step import Columns, Rows, Step, Task, Trials
+from monitor.score.step import Columns, Rows, Step, Task, Trials, Unscorable
+from monitor.score.steps.condition import Condition
+from monitor.text import fold
 
 
 class Pair(Step):
@@ -36,7 +38,18 @@ class Pair(Step):
             for slot in range(trials.task.width)
         ]
         whole = set(pairs[0]).intersection(*pairs[1:])
+        if not whole and self._gives_the_condition(trials.task):
+            raise Unscorable(
+                "data.pair names the column of conditions, so no pair can have a trial in each. "
+                "Name the column that the trials of one pair have in common.",
+                "data.pair",
+            )
         trials.keep(([pair in whole for pair in cell] for cell in pairs), "pair")
+
+    def _gives_the_condition(self, task: Task) -> bool:
+        step = task.step(Condition)
+        columns = step.condition.columns if step.condition and step.applies(task) else ()
+        return bool(columns) and set(map(fold, columns)) <= set(map(fold, self.pair))
 
     def sentence(self, task: Task) -> str:
         return (
