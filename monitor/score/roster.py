@@ -18,6 +18,7 @@ from monitor.score.reading import RosterRow
 from monitor.score.recipe import NO_RULINGS, Plan, Recipe, Rulings, recipe_for
 from monitor.score.schema import Roster
 from monitor.score.sheet import Sheet
+from monitor.score.sources import crossed_key
 from monitor.text import fold
 
 _NO = missing_keys(("0", "no", "n", "nein", "non"))
@@ -90,13 +91,11 @@ class _Lines:
         self, recipe: Recipe, roster: Roster, path: str, data: bytes, rulings: Rulings
     ) -> None:
         self.recipe, self.roster = recipe, roster
-        roles = {
-            role: getattr(roster, role) for role in ("id", "exclude", "group", "cell", "order")
-        }
+        roles = {role: getattr(roster, role) for role in ("id", "exclude", "group", "order")}
         roles["ready"] = roster.ready and roster.ready.column
         self.columns: dict[str, str] = {role: name for role, name in roles.items() if name}
         needs = Needs(
-            tuple({fold(name): name for name in self.columns.values()}.values()),
+            tuple({fold(name): name for name in (*self.columns.values(), *roster.cell)}.values()),
             optional=tuple(recipe.joined),
             all_columns=True,
             encoding=recipe.data.encoding,
@@ -128,21 +127,23 @@ class _Lines:
             return _held(cells["id"], replace(fault, text=f"{sheet.path}: {fault.text}"))
         reason = cells.get("exclude", "")
         given = {role: x for role, x in cells.items() if label_key(x) not in self.absent}
+        cell, lacking = self._cell(row)
         line = RosterRow(
             cells["id"],
             None if label_key(reason) in self.not_excluded else reason,
             given.get("group"),
-            given.get("cell"),
+            cell,
             ready=self._is_ready(cells.get("ready", "")),
             mark=self.marks[row],
             columns={name: own[row] for name, own in self.further.items()},
             hints=self.hints,
         )
         problem = None
+        empty = {role: name for role, name in self.columns.items() if role not in given}
         for role in ("order", "cell", "group"):
-            if role in cells and role not in given:
+            if name := lacking if role == "cell" else empty.get(role):
                 text, key = "it is empty. Fill it in.", f"data.roster.{role}"
-                problem = sheet.problem("roster-empty", row, self.columns[role], text, key)
+                problem = sheet.problem("roster-empty", row, name, text, key)
         if "order" in given:
             try:
                 line = line._replace(order=[order_key(given["order"], self.recipe.data.date_order)])
@@ -152,6 +153,18 @@ class _Lines:
         if problem is None or line.exclude or not line.ready:
             return line
         return line._replace(problem=problem.text, cause=problem.cause, key=problem.key)
+
+    def _cell(self, row: int) -> tuple[str | None, str | None]:
+        """The counterbalancing cell, or else the column in which it lacks an entry."""
+        labels = {name: self.sheet.column(name).text(row) for name in self.roster.cell}
+        cell = "_".join(labels.values())
+        if len(labels) > 1:  # a part such as "None" is real if the plan lists the whole
+            for listed in self.recipe.cells:
+                if crossed_key(listed) == crossed_key(cell):
+                    return listed, None
+        if empty := [name for name, label in labels.items() if label_key(label) in self.absent]:
+            return None, empty[0]
+        return cell or None, None
 
     def _is_ready(self, cell: str) -> bool:
         ready = self.roster.ready

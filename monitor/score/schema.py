@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, create_model, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    PlainSerializer,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from monitor.keys import (
     Bare,
@@ -15,6 +22,7 @@ from monitor.keys import (
     Many,
     Positive,
     Problem,
+    Restore,
     Section,
     Text,
     Texts,
@@ -56,6 +64,21 @@ Inside = Annotated[Text, AfterValidator(_inside)]
 Globs = Annotated[tuple[Annotated[Inside, BeforeValidator(_glob)], ...], Many]
 
 
+def _as_tuple(names: Any) -> Any:
+    return (
+        (names,) if isinstance(names, str) else tuple(names) if isinstance(names, list) else names
+    )
+
+
+# One column is plain text in the canonical form, where a list would change a locked plan's hash.
+ColumnOrSeveral = Annotated[
+    tuple[Text, ...],
+    BeforeValidator(_as_tuple),
+    PlainSerializer(lambda names: names[0] if len(names) == 1 else list(names)),
+    Restore(_as_tuple),
+]
+
+
 class Ready(Section):
     """The roster's column in which a participant is signed off. A plain word is the column."""
 
@@ -77,7 +100,9 @@ class Roster(Section):
     include: Texts = key("Words in the `exclude` column that mean no exclusion.", ())
     ready: Ready | None = key("A participant counts only once this cell says so.", None)
     group: Text | None = key("The column of groups.", None)
-    cell: Text | None = key("The column of counterbalancing cells.", None)
+    cell: ColumnOrSeveral = key(
+        "The column of counterbalancing cells, or several, whose labels are joined by `_`.", ()
+    )
     order: Text | None = key("The column that gives the order of testing.", None)
     sheet: Text | None = key("The worksheet, in a workbook.", None)
 
@@ -142,7 +167,7 @@ class _Layout(Section):
     parts: Count = key("Files that make up one participant.", 1)
     order: Text | None = key("The column that gives the order of testing.", None)
     date_order: Annotated[Literal["dmy", "mdy", "ymd"], Word] | None = key(
-        "How to read a date such as 01/02/2024 in `order`.", None
+        "How to read a date such as 01/02/2024 in `order` and `days()`.", None
     )
     columns: Texts = key("The names of the columns, for files with no header.", ())
     format: Annotated[Literal["auto", "plain", "qualtrics", "habit2", "pygaze"], Word] = key(
@@ -180,6 +205,8 @@ class _Layout(Section):
             yield ("roster", "group"), text
         if self.roster and self.roster.include and not self.roster.exclude:
             yield ("roster", "include"), "needs `exclude`, the column that holds these words."
+        if self.roster and (twice := repeated(self.roster.cell)):
+            yield ("roster", "cell"), f"{twice!r} is listed twice."
         for mark in self.not_missing:
             if label_key(mark) in map(label_key, self.missing):
                 yield ("not_missing",), f"{mark!r} is also in `missing`. Remove one."

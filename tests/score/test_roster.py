@@ -64,6 +64,26 @@ def test_ready_is_any_word_but_no_unless_the_words_are_named():
     assert [line.ready for line in named.values()] == [True, False, False, False]
 
 
+def test_a_cell_is_joined_from_several_columns_and_spelt_as_the_plan_has_it():
+    plan = make_plan(roster=ROSTER | {"cell": ["sex", "list"]})
+    stopping = plan.stopping.model_copy(update={"cells": ("F_1", "M_None")})
+    plan = plan.model_copy(update={"stopping": stopping})
+    found = lines("id,sex,list p,f,1.0 q,M,None r,M,7 s,F,", plan)
+    assert [line.cell for line in found.values()] == ["F_1", "M_None", "M_7", None]
+    assert "row 5, column 'list': it is empty" in found["s"].problem
+
+
+@pytest.mark.parametrize(
+    ("cell", "stored"), [("list", '"list"'), (["list"], '"list"'), (["b", "a"], '["b","a"]')]
+)
+def test_one_column_of_cells_is_stored_as_text_and_several_as_a_list(cell, stored):
+    plan = make_plan(roster=ROSTER | {"cell": cell})
+    assert f'"roster":{{"cell":{stored},"file"' in plan.canonical()
+    restored = Plan.from_canonical(plan.canonical())
+    assert (restored.sha256, restored.data.roster) == (plan.sha256, plan.data.roster)
+    assert '"cell"' not in make_plan(roster=ROSTER).canonical()
+
+
 def test_whatever_is_typed_in_a_line_changes_its_mark_and_no_other():
     before, after = (lines(f"id,why,note p,,{x} q,,", exclude="why") for x in ("", "calm"))
     assert before["p"].mark != after["p"].mark and before["q"] == after["q"]
