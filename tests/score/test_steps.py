@@ -80,6 +80,7 @@ def test_pairs_by_the_condition_hold_and_repeated_or_incomplete_pairs_do_not():
     assert outcomes(read(text, pair="n")) == {"p": 3, "q": None}
     for pair in ("C", ["n", "c"]):
         assert [x.trouble.key for x in read(text, pair=pair).readings] == ["data.pair"] * 2
+    assert outcomes(read(text, pair="c", keep={"n": 2})) == {"p": None, "q": "held"}
 
 
 def test_a_trimmed_trial_takes_its_partner_along_before_trials_are_counted():

@@ -38,7 +38,7 @@ class Pair(Step):
             for slot in range(trials.task.width)
         ]
         whole = set(pairs[0]).intersection(*pairs[1:])
-        if not whole and self._gives_the_condition(trials.task):
+        if not whole and any(pairs) and self._gives_the_condition(trials.task):
             raise Unscorable(
                 "data.pair names the column of conditions, so no pair can have a trial in each. "
                 "Name the column that the trials of one pair have in common.",
