@@ -134,6 +134,56 @@ def test_a_faulty_formula_is_refused_with_its_fix(data, words):
         make_plan(**data)
 
 
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("a \u2013 b", "(en dash). In its place, write -."),
+        ("a \u00d7 2", "write *."),
+        ("a \u2265 2", "write >=."),
+        ("a == \u201cold\u201d", "write straight quotes"),
+        ("a +\u200b b", "(zero width space). Remove it."),
+        ("mean(a) > 80%", "has 80%. Write it as a share: 0.8."),
+        ("a > 2.5 % and b % 2 == 0", "share: 0.025."),
+        ("a > 1 & b < 2", "`&`. In its place, write `and`."),
+        ("a > 1 && b < 2", "`&&`. In its place, write `and`."),
+        ("a > 1 | b < 2", "write `or`."),
+        ("a != 1 || b < 2", "write `or`."),
+        ("!(a > 1)", "write `not`."),
+        ("a ^ 2", "write **."),
+        ("`a & b` != '80%!' +", "cannot be read. Use column names"),
+    ],
+)
+def test_a_sign_from_elsewhere_is_named_with_what_to_write(formula, words):
+    with pytest.raises(ValueError) as refusal:
+        parse_formula(formula)
+    assert words in str(refusal.value)
+
+
+def test_a_summary_without_a_value_names_its_where():
+    text, summary = "id,x,phase p,1,test", "mean(x, where=phase == 'tset')"
+    ruled = read(text, SINGLE, require={"rule": f"{summary} > 0"})
+    fenced = read(text, SINGLE | {"outliers": {"sd": 2, "of": summary}})
+    for content in (ruled, fenced):
+        assert (
+            "no row of theirs meets its `where=` (“phase” is “tset”)" in content.readings[0].problem
+        )
+    (plain,) = read("id,x,age p,1,", SINGLE, require={"rule": "age > 1"}).readings
+    assert "judged: an entry in age is missing." in plain.problem
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ("", "Say which rows are trials"),
+        (", where=task == 'og'", "no row of theirs meets the `where=` of lag() (“task” is “og”)"),
+        (", where=task == 'fix'", "only empty cells in the earlier rows that meet its `where=`"),
+    ],
+)
+def test_a_lag_that_finds_nothing_says_why(where, words):
+    text = "id,task,x" + " p,fix, p,go,1" * 8
+    assert words in read(text, SINGLE, derive={"last": f"lag(x{where})"}).readings[0].problem
+
+
 def test_formulas_built_on_one_another_are_each_worked_out_once():
     derive = {f"a{i}": f"a{i + 1} + a{i + 1}" for i in range(23)} | {"a23": "x + 0"}
     assert outcomes(read("id,x p,1 q,no", SINGLE, value="a0", derive=derive)) == {
@@ -142,11 +192,6 @@ def test_formulas_built_on_one_another_are_each_worked_out_once():
     }
     with pytest.raises(ValueError, match="chain of comparisons"):
         parse_formula("0 < (" * 40 + "x" + ") < 1" * 40)
-
-
-def test_a_wrong_column_names_the_nearest_and_the_key():
-    content = read("id,c,x,correct p,a,1,1", require={"good": "mean(corect) > 0.5"})
-    assert "'correct'" in content.problem and content.trouble.key == "data.require"
 
 
 @pytest.mark.parametrize(

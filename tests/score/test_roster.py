@@ -64,6 +64,26 @@ def test_ready_is_any_word_but_no_unless_the_words_are_named():
     assert [line.ready for line in named.values()] == [True, False, False, False]
 
 
+def test_a_cell_is_joined_from_several_columns_and_spelt_as_the_plan_has_it():
+    plan = make_plan(roster=ROSTER | {"cell": ["sex", "list"]})
+    stopping = plan.stopping.model_copy(update={"cells": ("F_1", "M_None")})
+    plan = plan.model_copy(update={"stopping": stopping})
+    found = lines("id,sex,list p,f,1.0 q,M,None r,M,7 s,F,", plan)
+    assert [line.cell for line in found.values()] == ["F_1", "M_None", "M_7", None]
+    assert "row 5, column 'list': it is empty" in found["s"].problem
+
+
+@pytest.mark.parametrize(
+    ("cell", "stored"), [("list", '"list"'), (["list"], '"list"'), (["b", "a"], '["b","a"]')]
+)
+def test_one_column_of_cells_is_stored_as_text_and_several_as_a_list(cell, stored):
+    plan = make_plan(roster=ROSTER | {"cell": cell})
+    assert f'"roster":{{"cell":{stored},"file"' in plan.canonical()
+    restored = Plan.from_canonical(plan.canonical())
+    assert (restored.sha256, restored.data.roster) == (plan.sha256, plan.data.roster)
+    assert '"cell"' not in make_plan(roster=ROSTER).canonical()
+
+
 def test_whatever_is_typed_in_a_line_changes_its_mark_and_no_other():
     before, after = (lines(f"id,why,note p,,{x} q,,", exclude="why") for x in ("", "calm"))
     assert before["p"].mark != after["p"].mark and before["q"] == after["q"]
@@ -82,10 +102,19 @@ def test_rules_see_the_roster_and_the_file_together():
     assert found["u"].pending  # not listed yet
 
 
-def test_a_column_that_is_in_neither_names_the_nearest():
-    plan = make_plan(SINGLE, roster=ROSTER, require={"term": "weks >= 37"})
-    found = joined(plan, "id,x p,1", "id,weeks p,40")["p"]
-    assert "Did you mean 'weeks'" in found.problem and found.trouble.key == "data.require"
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("weks >= 37", "Did you mean 'weeks'?"),
+        ("mean(fsat) > 0", "Did you mean 'fast'?"),
+        ("gestation >= 37", "The roster has 'id', 'weeks', 'sex'. Add it"),
+        ("sex == F", "put it in quotes: 'F'."),
+    ],
+)
+def test_a_column_that_is_in_neither_is_explained(rule, words):
+    plan = make_plan(SINGLE, roster=ROSTER, derive={"fast": "x < 2"}, require={"rule": rule})
+    found = joined(plan, "id,x p,1", "id,weeks,sex p,40,F")["p"]
+    assert words in found.problem and found.trouble.key == "data.require"
 
 
 def test_an_anova_takes_factors_and_covariates_from_either():
