@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 from types import NoneType, UnionType
 from typing import Annotated, Any, Self, Union, get_args, get_origin
 
@@ -43,8 +43,10 @@ def refuse(problems: Iterable[Problem]) -> None:
 
 
 def nearest(word: str, options: Iterable[str]) -> str | None:
-    """The option of which `word` is probably a misspelling."""
-    return next(iter(get_close_matches(fold(word), list(options), n=1, cutoff=0.7)), None)
+    """The option of which `word` is probably a misspelling: the first of the likest."""
+    matchers = {x: SequenceMatcher(None, fold(x), fold(word)) for x in options}
+    likeness = {x: each.ratio() for x, each in matchers.items() if each.real_quick_ratio() >= 0.7}
+    return max((x for x in likeness if likeness[x] >= 0.7), key=likeness.__getitem__, default=None)
 
 
 def listed(words: Iterable[str], joint: str = "and") -> str:

@@ -1,12 +1,12 @@
 """Finding the header row: it is the one that names the plan's columns."""
 
 from collections.abc import Collection, Iterable, Sequence
-from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice
 from math import isnan
 from typing import NamedTuple
 
+from monitor.keys import nearest
 from monitor.numerals import number
 from monitor.read.columns import Needs, Unreadable
 from monitor.text import first_few, fold
@@ -138,7 +138,7 @@ class NoColumn(Unreadable):
         options = [*sorted(self.names, key=lambda name: fold(name) in self._needed), *derived]
         said = [
             f"{name!r} (did you mean {meant!r}?)"
-            if (meant := closest(name, options))
+            if (meant := nearest(name, options))
             else repr(name)
             for name in self.absent
         ]
@@ -150,13 +150,6 @@ class NoColumn(Unreadable):
             "it is an aborted run or not data."
         )
         return " ".join([f"there is no column {first_few(said, 5)}.", has, *causes, fix])
-
-
-def closest(name: str, options: Iterable[str]) -> str | None:
-    """The first of the likest options, as it is spelt, if `name` may be a slip for it."""
-    matchers = {x: SequenceMatcher(None, fold(x), fold(name)) for x in options}
-    likeness = {x: each.ratio() for x, each in matchers.items() if each.real_quick_ratio() >= 0.7}
-    return max((x for x in likeness if likeness[x] >= 0.7), key=likeness.__getitem__, default=None)
 
 
 def some_of(names: Sequence[str], most: int) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from monitor.keys import listed
-from monitor.read.header import NoColumn, closest
+from monitor.keys import listed, nearest
+from monitor.read.header import NoColumn
 from monitor.read.missing import quoted
 from monitor.read.problems import Problem
 from monitor.score.formula import Formula, parse_formula
@@ -25,7 +25,7 @@ def not_in_file(recipe: Recipe, failure: NoColumn) -> Problem:
     if elsewhere := _derived_elsewhere(recipe, absent):
         return elsewhere
     causes = list(_unquoted(recipe, absent))
-    misspelt = closest(column, [*failure.names, *derived])
+    misspelt = nearest(column, [*failure.names, *derived])
     if recipe.data.roster and failure.is_header and not misspelt and key != "data.participant":
         causes.append(_in_the_roster(key))
     return Problem("no-column", failure.sentence(derived, causes), column=column, key=key)
@@ -36,7 +36,7 @@ def nowhere(recipe: Recipe, column: str, *hints: dict[str, str]) -> Problem:
     if elsewhere := _derived_elsewhere(recipe, [column]):
         return elsewhere
     near = [each[fold(column)] for each in hints if fold(column) in each]
-    meant = closest(column, [*near, *_derived(recipe, [column])])
+    meant = nearest(column, [*near, *_derived(recipe, [column])])
     sentences = [
         f"The column {quoted(column)} is neither in their file nor in the roster.",
         *(each[ROSTER_COLUMNS] for each in hints if ROSTER_COLUMNS in each),

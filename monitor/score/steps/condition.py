@@ -9,7 +9,6 @@ import numpy as np
 
 from monitor.keys import Problem, key, nearest
 from monitor.numerals import label_key
-from monitor.read.header import closest
 from monitor.read.missing import quoted
 from monitor.score.formula_text import any_of, named
 from monitor.score.sheet import Index, Mask
@@ -50,7 +49,7 @@ class Condition(Step):
         factors = self.condition.factors if self.condition and self.applies(task) else ()
         for label in task.needs.cells:
             if known and label_key(label) not in map(label_key, known):
-                meant = closest(label, known)
+                meant = nearest(label, known)
                 hint = f" Did you mean {meant!r}?" if meant else ""
                 yield where, f"{label!r} is not among the conditions: {', '.join(known)}.{hint}"
             elif not known and label.count("_") < len(factors) - 1:
