@@ -20,6 +20,7 @@ _DEEDS = {
     "corrected": ("we corrected the data of {}", "participant"),
     "change_refused": ("we kept the earlier data of {} whose files had changed", "participant"),
     "regrouped": ("we corrected the group or cell of {}", "participant"),
+    "regrouped_while_out": ("we corrected the group or cell of {} while excluded", "participant"),
     "rule_excluded": ("the plan's rules excluded {} who had counted", "participant"),
     "rows_renamed": ("we separated another person's data from those of {}", "participant"),
     "erased": ("we erased the data of {}", "participant"),
@@ -112,6 +113,10 @@ def _without_repeats(history: Sequence[Entry]) -> list[Entry]:
 def _wording(entry: Entry) -> tuple[str, str]:
     if entry.kind == "ruled":
         return _RULINGS[entry.changes[0].after]
+    if entry.kind == "standing_changed":
+        (change,), edited = entry.changes, " and ".join(entry.edits)
+        moved = f"from being {change.before} to being {change.after}"
+        return f"{edited} took {{}} {moved}", "participant"
     return _DEEDS.get(entry.kind, _OTHER)
 
 
@@ -123,7 +128,7 @@ def _dates(entries: Sequence[Entry]) -> str:
 def _deed(entries: Sequence[Entry]) -> str:
     words, noun = _wording(entries[0])
     subjects = len({entry.participant or entry.file or entry.seq for entry in entries})
-    text = words.format(count(subjects, noun))
+    text = words.replace("{}", count(subjects, noun), 1)  # a rule's name may hold braces
     if subjects < len(entries):
         text += f", {count(len(entries), 'time')} in all"
     reasons = tally(entry.reason for entry in entries if entry.reason)

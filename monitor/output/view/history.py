@@ -18,6 +18,7 @@ from monitor.study.events.participants import (
     Accepted,
     ParticipantEvent,
     RosterRowRead,
+    RowsRead,
     RowsRenamed,
     ScoresAccepted,
     Standing,
@@ -51,7 +52,15 @@ _NAMES = {
     "roster_included": "On the roster, undid the exclusion of",
     "regrouped": "Changed the group or cell of",
     "rule_excluded": "By the plan's rules, stopped counting",
+    "standing_changed": "After an exclusion, changed the standing of",
+    "regrouped_while_out": "During an exclusion, changed the group or cell of",
 }
+AFTER_EXCLUSION = ("standing_changed", "regrouped_while_out")
+_BY_DECISION = "excluded by a decision"
+_ROSTER, _DATA = "an edit of the participant log", "a change to the data files"
+# Records of 0.1.0 give no cause.
+_BY_THE_RULES = ("requirement", "too_few_trials", "other_experiment", None)
+_BRIEF_WAITS = ("unfinished", "next_scan", "file_away", "roster_word")
 _EXCLUSIONS: dict[str | None, str] = {
     "too_few_trials": TOO_FEW,
     "by_plan": "listed in the plan as not to count",
@@ -86,7 +95,8 @@ class Entry:
     participant: str | None = None
     file: str | None = None
     changes: tuple[Change, ...] = ()
-    edits: tuple[str, ...] = ()  # of the plan, as in "stopping.max_n: 40 to 48"; or what was lost
+    # Of the plan, as in "stopping.max_n: 40 to 48"; what was lost; or what moved a standing.
+    edits: tuple[str, ...] = ()
 
     @property
     def what(self) -> str:
@@ -115,6 +125,8 @@ class History:
         self._evidence_seen = self._incomplete = False
         self._accepted: dict[int, int] = {}  # participant -> the entry that their scores follow
         self._rescoring: float | None = None  # the time of a change of plan, while it rescores
+        self._out: dict[int, str] = {}  # the standing of those excluded, until they count again
+        self._edited: dict[int, set[str]] = {}  # what of theirs has changed meanwhile
         self.add(events)
 
     def add(self, events: Iterable[Event]) -> None:
@@ -133,6 +145,7 @@ class History:
                     self.entries.append(self._entry(event, event.kind))
             elif person and before:
                 self._consequence(event, person, before)
+                self._after_exclusion(event, person, before)
             if person and person.counts:
                 self._counted.add(person.serial)
             elif person:
@@ -158,6 +171,8 @@ class History:
 
     def _decision(self, event: Decision) -> None:
         state = self.state
+        if isinstance(event, PlanAdopted):  # what follows is the new plan's doing
+            self._edited.clear()
         if isinstance(event, PlanDrafted) or (isinstance(event, StudyPlaced) and not event.by):
             return
         person = state.participants.get(getattr(event, "participant", None) or 0)
@@ -210,6 +225,39 @@ class History:
                     entry = self._entry(event, "rule_excluded", person)
                     self.entries.append(replace(entry, reason=exclusion_reason(person)))
 
+    def _after_exclusion(self, event: Event, person: Participant, before: "_Before") -> None:
+        """What an edit of the roster or of their files makes of someone who was excluded."""
+        serial = person.serial
+        match event:
+            case RowsRead(anew=False) if serial in self._out:
+                self._edited.setdefault(serial, set()).add(_DATA)
+            case RosterRowRead() if serial in self._out and before.line_differs(person):
+                self._edited.setdefault(serial, set()).add(_ROSTER)
+            case Standing() | ScoresAccepted() if serial in self._out:
+                self._new_standing(event, person, before)
+            case Standing(status="excluded") if before.counts or _is_ruled_out(event, person):
+                self._out[serial] = _standing(person)
+
+    def _new_standing(self, event: Event, person: Participant, before: "_Before") -> None:
+        serial, was, now = person.serial, self._out[person.serial], _standing(person)
+        if now == _BY_DECISION or person.cause in _BRIEF_WAITS:
+            return  # a decision has an entry of its own
+        edits = tuple(sorted(self._edited.get(serial, ())))
+        by_rule = person.status == "excluded" if was == _BY_DECISION else was != now
+        if edits and by_rule:
+            entry = self._entry(event, "standing_changed", person)
+            self.entries.append(
+                replace(entry, changes=(Change("standing", was, now),), edits=edits)
+            )
+        if not person.counts:
+            self._out[serial] = now if by_rule else was
+            return
+        del self._out[serial]
+        self._edited.pop(serial, None)
+        if isinstance(event, Standing) and (moved := before.placing_changes(person)):
+            entry = self._entry(event, "regrouped_while_out", person)
+            self.entries.append(replace(entry, changes=moved))
+
     def _new_scores(self, event: Event, person: Participant, before: "_Before") -> None:
         """A correction. Rows added before anyone's first look, and rescoring, are none."""
         found = (*self._score_changes(before.reading, person), *before.placing_changes(person))
@@ -247,16 +295,40 @@ class _Before(NamedTuple):
     group: str | None
     cell: str | None
     roster_exclusion: str | None
+    roster_mark: str
 
     @classmethod
     def of(cls, person: Participant) -> "_Before":
-        exclusion = person.roster.exclude if person.roster else None
+        line = (person.roster.exclude, person.roster.mark) if person.roster else (None, "")
         ranked = person.rank is not None
-        return cls(ranked, person.counts, person.accepted, person.group, person.cell, exclusion)
+        return cls(ranked, person.counts, person.accepted, person.group, person.cell, *line)
+
+    def line_differs(self, person: Participant) -> bool:
+        """Whether their line on the roster was edited, and not just read under another plan."""
+        return not (person.roster and self.roster_mark and person.roster.mark == self.roster_mark)
 
     def placing_changes(self, person: Participant) -> tuple[Change, ...]:
         both = Change("group", self.group, person.group), Change("cell", self.cell, person.cell)
         return tuple(change for change in both if change.before != change.after)
+
+
+def _is_ruled_out(event: Standing, person: Participant) -> bool:
+    """A blank template raises no alert: it stands for someone who is yet to be tested."""
+    tested = event.alert or event.cause == "other_experiment"
+    return tested and _standing(person) != _BY_DECISION
+
+
+def _standing(person: Participant) -> str:
+    if person.counts:
+        return "counted"
+    if person.status != "excluded":
+        return "held" if person.status == "held" else "kept waiting"
+    typed = person.exclusion or (person.roster and person.roster.exclude)
+    if typed or person.cause not in _BY_THE_RULES:
+        return _BY_DECISION
+    if person.cause == "other_experiment":
+        return "left out as not of this study"
+    return f"excluded for {exclusion_reason(person)}"
 
 
 def exclusion_reason(person: Participant, quote: Callable[[str], str] = str) -> str:

@@ -22,7 +22,7 @@ from monitor.study.events.files import FileEvent
 from monitor.study.state import StudyState
 from monitor.text import common_start
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, EVENTS = "seqmon-archive.json", "events.jsonl"
 _README = """\
 The record of a sequential Bayes factor study, written by seqmon.

@@ -81,6 +81,7 @@ class _Anonymous:
         width = len(str(len(state.participants)))
         self._aliases = {serial: f"anon-{serial:0{width}}" for serial in state.participants}
         self._users: dict[str, str] = {}
+        self._marks = {"": ""}  # a line's digest would confirm a guess at its cells
         self._state = StudyState()
         self._scored_under: dict[int, Plan] = {}  # by participant
         names: dict[str, str] = {}
@@ -109,9 +110,9 @@ class _Anonymous:
             case ScoresAccepted():
                 self._scored_under[event.participant] = self._state.plan
                 return self._reading(event.participant)
-            case Standing(
-                cause=None | "by_person" | "by_roster" | "requirement", reason=str(reason)
-            ):
+            case Standing(cause="requirement", reason=str(reason)):
+                return {"reason": self._replace(reason), "rule": event.rule}
+            case Standing(cause=None | "by_person" | "by_roster", reason=str(reason)):
                 return {"reason": self._replace(reason)}
             case Standing(cause=str(cause)):  # seqmon's own sentence can quote a file's cells
                 return {"reason": cause.replace("_", " ")}
@@ -119,6 +120,7 @@ class _Anonymous:
                 row = RosterRow.from_json(stored)
                 why = row.exclude and self._replace(row.exclude)
                 shown = RosterRow(self._aliases[event.participant], why, row.group, row.cell)
+                shown = shown._replace(mark=self._marks.setdefault(row.mark, str(len(self._marks))))
                 accepted = self._state.participants[event.participant].accepted
                 depends = accepted and accepted.pending
                 return {"row": shown.to_json()} | (

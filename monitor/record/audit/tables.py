@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import PurePath
 
-from monitor.output.view.history import history
+from monitor.output.view.history import AFTER_EXCLUSION, history
 from monitor.study.events import Event
 from monitor.study.events.looks import LookTaken
 from monitor.study.events.plans import PlanAdopted
@@ -25,7 +25,7 @@ def tables(state: StudyState, events: list[Event], format: int) -> dict[str, byt
         "decisions.csv": _csv(_decisions(state)),
     }
     if format >= 2:
-        made["history.csv"] = _csv(_history(events))
+        made["history.csv"] = _csv(_history(events, format))
         made["values.csv"] = _csv(_values(state))
         made["outliers.csv"] = _csv(_outliers(state))
     for number, version in enumerate(state.plans, 1):
@@ -119,12 +119,14 @@ def _outliers(state: StudyState) -> Iterator[Row]:
             yield from ((number, analysis.name, state.participants[p].id) for p in serials)
 
 
-def _history(events: list[Event]) -> Iterator[Row]:
+def _history(events: list[Event], format: int) -> Iterator[Row]:
     yield (
         *("event", "time", "kind", "participant", "file", "by", "reason", "counted"),
         *("after_look", "after_stop", "evidence_seen", "plan", "changed", "before", "after"),
     )
     for entry in history(events):
+        if format < 3 and entry.kind in AFTER_EXCLUSION:
+            continue
         what = entry.seq, _time(entry.at), entry.kind, entry.participant, entry.file
         when = (
             entry.counted,

@@ -1,0 +1,122 @@
+"""Who was left out, of which analysis and why, and what became of them."""
+
+import csv
+import io
+import zipfile
+from unittest.mock import patch
+
+import pytest
+
+from monitor.output.view.write_up import write_up
+from monitor.record.audit.archive import export, verify_archive
+from tests.support.lab import Lab
+from tests.support.reports import check_write_up, report, text
+
+FULL_TERM = {
+    "roster": {"file": "log.tsv", "id": "id", "exclude": "why"},
+    "require": {"full term": "weeks >= 37"},
+}
+PRETERM = "excluded for not meeting “full term”"
+WEAK = 1, -1, 2, -0.5, 0.7
+
+
+def log(lab, **weeks):
+    lines = (f"p{i}\t\t{weeks.get(f'p{i}', 40)}\n" for i in range(1, 6))
+    lab.write("log.tsv", "".join(lines), "id\twhy\tweeks\n")
+    lab.scan(1)
+
+
+def standings(lab):
+    found = (e for e in write_up(lab.desk).history if e.kind == "standing_changed")
+    return [(e.participant, e.changes[0].before, e.changes[0].after) for e in found]
+
+
+def exported(lab, name, *, ids=False):
+    export(lab.desk.ledger, path := lab.root / "a.zip", ids=ids, raw=False)
+    verify_archive(path)
+    with zipfile.ZipFile(path) as archive:
+        return list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
+
+
+def with_p2_preterm(root):
+    lab = Lab(root, data=FULL_TERM)
+    log(lab, p2=33)
+    lab.add(*WEAK)
+    return lab
+
+
+def test_a_roster_edit_that_lets_someone_count_is_in_every_history(tmp_path):
+    lab = with_p2_preterm(tmp_path)
+    log(lab)
+    assert (
+        "after the look at n = 4, with four participants counted and when the evidence could be "
+        f"seen, an edit of the participant log took one participant from being {PRETERM} to being "
+        "counted."
+    ) in text(lab)
+    assert f"standing from {PRETERM} to counted" in report(lab)
+    told = [(x["changed"], x["before"], x["after"]) for x in exported(lab, "history.csv")[1:]]
+    assert told == [("standing", PRETERM, "counted"), ("an edit of the participant log", "", "")]
+    check_write_up(lab)
+
+
+def test_an_archive_of_format_2_verifies_without_those_entries(tmp_path):
+    lab = with_p2_preterm(tmp_path)
+    log(lab)
+    with patch("monitor.record.audit.archive.FORMAT", 2):
+        export(lab.desk.ledger, tmp_path / "old.zip", ids=False, raw=False)
+    verify_archive(tmp_path / "old.zip")
+    with zipfile.ZipFile(tmp_path / "old.zip") as archive:
+        assert b"standing" not in archive.read("history.csv")
+
+
+def test_each_turn_after_an_exclusion_is_told(tmp_path):
+    lab = with_p2_preterm(tmp_path)
+    for weeks in ({"p2": 34}, {"p2": ""}, {"p1": 30}, {}):
+        log(lab, **weeks)
+    assert standings(lab) == [
+        ("p2", PRETERM, "held"),
+        ("p2", "held", "counted"),
+        ("p1", PRETERM, "counted"),
+    ]
+
+
+def test_a_corrected_file_that_lets_someone_count_is_told_and_a_filled_template_is_not(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("p6.csv", "p6,new,11\np6,old,NA\n")
+    lab.write("p7.csv", "p7,new,\np7,old,\n")
+    lab.add(*WEAK)
+    lab.add(0.3, -0.2, start=6)
+    assert lab.n == 7
+    assert standings(lab) == [("p6", "excluded for too few usable trials", "counted")]
+    assert "a change to the data files took one participant" in text(lab)
+
+
+@pytest.mark.parametrize(
+    ("weeks", "told"), [(39, []), (30, [("p1", "excluded by a decision", PRETERM)])]
+)
+def test_undoing_an_exclusion_says_if_an_edit_meanwhile_keeps_them_out(tmp_path, weeks, told):
+    lab = with_p2_preterm(tmp_path)
+    lab.exclude("p1", "fussy")
+    log(lab, p1=weeks, p2=33)
+    lab.include("p1", "not fussy")
+    assert standings(lab) == told
+
+
+def test_a_cell_that_changed_during_an_exclusion_is_told(tmp_path):
+    lab = Lab(tmp_path, data={"roster": {"file": "log.tsv", "id": "id", "cell": "list"}})
+    lab.write("log.tsv", "p1\tA\n", "id\tlist\n")
+    lab.add(1)
+    lab.exclude("p1", "fussy")
+    lab.write("log.tsv", "p1\tB\n", "id\tlist\n")
+    lab.scan()
+    lab.include("p1", "not fussy")
+    assert write_up(lab.desk).history[-1].changes[0][:3] == ("cell", "A", "B")
+
+
+def test_an_amended_rule_is_not_taken_for_an_edit(tmp_path):
+    lab = with_p2_preterm(tmp_path)
+    log(lab, p2=34)
+    lab.edit(data={"require": {"full term": "weeks >= 32"}})
+    lab.amend("too strict")
+    lab.scan()
+    assert lab.n == 5 and standings(lab) == []
