@@ -127,13 +127,13 @@ def _tallies(tally: dict[str, int]) -> Iterator[str]:
 
 def _steps(found: Preview, limit: int | None) -> Iterator[str]:
     """What each step does to all the files together."""
-    rows = [(name, f"{count:,}", "") for name, count in found.tally.items()]
-    rows += [
-        (f"trials found in {name}", f"{count:,}", "") for name, count in found.conditions.items()
-    ]
-    rows += [(f"excluded for {rule}", "", f"{count:,}") for rule, count in found.exclusions.items()]
-    if rows:
-        yield from text_table(("All files together", "rows", "participants"), rows, right=(1, 2))
+    counts = found.tally | {f"trials found in {name}": n for name, n in found.conditions.items()}
+    counts |= {f"participants excluded for {rule}": n for rule, n in found.exclusions.items()}
+    for (analysis, rule), n in found.own_exclusions.items():
+        counts[f"{analysis}: further participants excluded for {rule}"] = n
+    if counts:
+        rows = [(name, f"{n:,}") for name, n in counts.items()]
+        yield from text_table(("All files together", "count"), rows, right=[1])
     if found.ignored_labels and len(found.files) > 1:
         yield f"Labels ignored: {_labels(found.ignored_labels, limit)}"
     if others := [person.id for person in found.people if person.status == "left out"]:

@@ -124,7 +124,7 @@ def _facts(
     elif view.looks and not view.in_force:
         look = view.looks[-1]
         facts += _evidence("Last look", words.size(look.n, unit), look, scheme)
-    if view.looks and view.looks[-1].outliers:
+    elif view.looks and view.looks[-1].outliers:
         facts.append(("Outliers", f"left out of that look: {words.some(view.looks[-1].outliers)}"))
     if any(each.ln_bf10 is not None for each in current.analyses):
         overrun = ", with the overrun" if view.counts["overrun"] else ""
@@ -147,7 +147,8 @@ def _facts(
 def _evidence(heading: str, size: str, found: Evidence, scheme: str) -> list[tuple[str, str]]:
     def result(each: AnalysisEvidence) -> str:
         t = "" if each.t is None else f"t = {each.t:.2f}, "
-        return t + words.evidence(each.ln_bf10, scheme)
+        outliers = f"; left out as outlying: {words.some(each.outliers)}" if each.outliers else ""
+        return t + words.evidence(each.ln_bf10, scheme) + outliers
 
     if len(found.analyses) == 1:
         return [(heading, f"{size}: {result(found.analyses[0])}")]

@@ -37,7 +37,9 @@ def give_scores(recipe: Recipe, reading: Reading, trials: Sequence[Trials], plac
         except Unscorable as failure:
             reading.hold(_problem(failure, place))
         except Excluded as reason:
-            if index in recipe.deciding and not reading.shortfall:
+            if index not in recipe.deciding:
+                reading.leave_out(index, reason.rule)
+            elif not reading.shortfall:
                 reading.shortfall, reading.rule = str(reason), reason.rule
     first = trials[recipe.deciding[0]]
     reading.scores, reading.usable = tuple(scores), sum(map(len, first.values))
@@ -114,9 +116,14 @@ def conclude(recipe: Recipe, reading: Reading, place: str) -> None:
             scores[index] = None
             if index in recipe.deciding:
                 reading.shortfall, reading.rule = str(reason), reason.rule
+            else:
+                reading.leave_out(index, reason.rule)
         except Unscorable as failure:
+            if index in recipe.deciding:
+                undecided = failure
+            elif scores[index]:
+                reading.leave_out(index, "lacking an entry that the analysis needs")
             scores[index] = None
-            undecided = failure if index in recipe.deciding else undecided
     reading.scores = tuple(scores)
     reading.facts = {fact: facts[fact] for fact in sorted(recipe.kept_facts)}
     if reading.shortfall and reading.trouble and reading.trouble.cause.startswith(_NO_SCORE):

@@ -88,6 +88,7 @@ class Reading:
     finished: bool = False  # `data.finished` is true of them
     shortfall: str | None = None  # why the plan's rules leave a deciding analysis without a score
     rule: str | None = None  # the same in a few words, to count exclusions by
+    left_out: dict[str, str] = field(default_factory=dict)  # the same for the others, by index
     problem: str | None = None  # why the rows cannot be read with certainty
     trouble: Problem | None = field(default=None, compare=False)  # the same, with its cause
     unfinished: bool = False  # the problem may only be that rows are still being written
@@ -119,6 +120,14 @@ class Reading:
         """Note why they cannot be scored with certainty, unless a reason is known already."""
         if not self.problem:
             self.problem, self.trouble = problem.text, problem
+
+    def leave_out(self, index: int, rule: str) -> None:
+        """Note why a reported-only analysis has no score. Copies may share the old dict."""
+        self.left_out = self.left_out | {str(index): rule}
+
+    def left_out_for(self, index: int) -> str | None:
+        """Why a reported-only analysis has no score, if the release that read them noted it."""
+        return self.left_out.get(str(index))
 
     def extends(self, earlier: "Reading") -> bool:
         """Whether these rows are the earlier ones with more added."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from monitor.daemon.folders.folder import Folder
 from monitor.keys import nearest
 from monitor.output.view import Viewer
+from monitor.output.view.exclusions import own_exclusion
 from monitor.output.view.values import Concern
 from monitor.plan.load import StudyFile
 from monitor.plan.schema import Plan
@@ -60,6 +61,7 @@ class Preview:
     ignored_labels: dict[str, int]
     conditions: dict[str, int]  # trials found in each, before any is trimmed
     exclusions: dict[str, int]  # participants, by the plan's rule
+    own_exclusions: dict[tuple[str, str], int]  # of those who count, by analysis and rule
     notes: tuple[str, ...]
     faults: tuple[str, ...]  # of the study as a whole
     concerns: tuple[Concern, ...]  # what someone would have to settle, and how
@@ -108,6 +110,12 @@ class DryRun:
             people[person.serial] = found = _person(plan, person, reading)
             if found.status == "excluded":
                 exclusions[reading.rule or "a reason on the roster, or their id"] += 1
+        own = Counter(
+            (analysis.name, why)
+            for index, analysis in enumerate(plan.analyses)
+            for person in tested
+            if (why := own_exclusion(plan, index, person))
+        )
         tally = _total(content.tally for content in contents)
         if plan.data.parts > 1:  # trials are trimmed and paired only once their files are joined
             joined = _total(reading.dropped for reading in readings)
@@ -131,6 +139,7 @@ class DryRun:
             ignored_labels=ignored,
             conditions=conditions,
             exclusions=dict(exclusions),
+            own_exclusions=dict(own),
             notes=tuple(notes),
             faults=tuple(faults),
             concerns=tuple(map(Viewer(self.file, state).concern, questions)),

@@ -1,6 +1,7 @@
 """`seqmon check`."""
 
 import re
+from copy import deepcopy
 
 import yaml
 from typer.testing import CliRunner
@@ -124,3 +125,16 @@ def test_a_script_is_tried_only_when_allowed_and_its_answer_is_not_shown(tmp_pat
     script.write_text(answer, encoding="utf-8")
     status, text = check(tmp_path, files, analysis, ["--allow-scripts"])
     assert status == 0 and "proper answer" in text and "7.65" not in text
+
+
+def test_each_analysis_has_its_exclusions_in_the_one_column_of_counts(tmp_path):
+    strict = {"name": "strict", "data": {"require": {"very quick": "mean(time) < 11"}}}
+    analyses = [deepcopy(STUDY["analysis"]) | {"name": "usual"}, STUDY["analysis"] | strict]
+    files = {"a.csv": HEADER + "".join(rows(f"p{n}", n) for n in (1, 3, 4, 500))}
+    text = check(tmp_path, files, analyses, require={"quick": "mean(time) < 99"})[1]
+    table = text[text.index("All files together") :].partition("\n\n")[0].splitlines()
+    assert [" ".join(line.split()) for line in table[-2:]] == [
+        "participants excluded for not meeting “quick” 1",
+        "strict: further participants excluded for not meeting “very quick” 2",
+    ]
+    assert len(set(map(len, table))) == 1

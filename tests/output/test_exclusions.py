@@ -3,14 +3,18 @@
 import csv
 import io
 import zipfile
+from copy import deepcopy
 from unittest.mock import patch
 
 import pytest
 
+from monitor.output.terminal import render
 from monitor.output.view.write_up import write_up
 from monitor.record.audit.archive import export, verify_archive
-from tests.support.lab import Lab
-from tests.support.reports import check_write_up, report, text
+from monitor.score.reading import Reading
+from tests.support.lab import STUDY, Lab, rows
+from tests.support.records import verified
+from tests.support.reports import check_write_up, report, text, view
 
 FULL_TERM = {
     "roster": {"file": "log.tsv", "id": "id", "exclude": "why"},
@@ -120,3 +124,94 @@ def test_an_amended_rule_is_not_taken_for_an_edit(tmp_path):
     lab.amend("too strict")
     lab.scan()
     assert lab.n == 5 and standings(lab) == []
+
+
+def two_analyses(**second):
+    return [
+        deepcopy(STUDY["analysis"]) | {"name": "usual"},
+        STUDY["analysis"] | {"name": "strict"} | second,
+    ]
+
+
+def with_a_strict_analysis(root, **changes):
+    own = {"require": {"quick": "mean(time) < 10.9"}, "min_trials": 2}
+    lab = Lab(root, analysis=two_analyses(data=own), **changes)
+    for number, (difference, pairs) in enumerate([(1, 2), (-1, 2), (2, 2), (-0.5, 1), (3, 1)], 1):
+        lab.write(f"p{number}.csv", rows(f"p{number}", difference, pairs))
+    lab.scan()
+    return lab
+
+
+STRICT = (
+    "The analysis “strict” excluded three of the five participants who counted (not meeting "
+    "“quick”, n = 2; too few usable trials, n = 1)."
+)
+
+
+def test_a_reported_only_analysis_has_its_exclusions_by_reason(tmp_path):
+    lab = with_a_strict_analysis(tmp_path, blind=True)
+    assert STRICT in text(lab) and "− 2 excluded: not meeting “quick”" in report(lab)
+    lab.unblind("interim")
+    assert "two participants analysed, after three exclusions from this analysis, gave" in text(lab)
+    why = {
+        (x["participant"], x["analysis"]): x["excluded_for"] for x in exported(lab, "scores.csv")
+    }
+    assert {who: reason for who, reason in why.items() if reason} == {
+        ("anon-3", "strict"): "not meeting “quick”",
+        ("anon-4", "strict"): "too few usable trials",
+        ("anon-5", "strict"): "not meeting “quick”",
+    }
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_an_analysis_may_exclude_by_the_roster(tmp_path, ids):
+    analyses = two_analyses(data={"require": FULL_TERM["require"]})
+    lab = Lab(tmp_path, data={"roster": FULL_TERM["roster"]}, analysis=analyses)
+    log(lab, p2=33, p3="")
+    lab.add(*WEAK)
+    assert [x["excluded_for"] for x in exported(lab, "scores.csv", ids=ids)][1::2] == [
+        *("", "not meeting “full term”", "lacking an entry that the analysis needs", "", "")
+    ]
+
+
+def test_scores_accepted_without_such_reasons_stand_and_get_them_when_read_anew(tmp_path):
+    with patch.object(Reading, "leave_out"), patch("monitor.study.files.READER", 2):
+        lab = with_a_strict_analysis(tmp_path)
+    assert "who counted (having no score, n = 3)" in text(lab)
+    lab.restart()
+    lab.scan()
+    assert STRICT in text(lab) and not lab.status()["attention"]
+    assert verified(lab).scores == 5
+
+
+def test_status_and_report_name_the_same_outliers_in_each_analysis(tmp_path):
+    analyses = two_analyses(outliers={"mad": 3, "of": "count()"})
+    analyses[0]["outliers"] = {"mad": 3}
+    stopping = {"min_n": 6, "step": 4}
+    lab = Lab(tmp_path, analysis=analyses, stopping=stopping, blind=True)
+    for number, difference in enumerate([1, -1, 0.5, -0.5, 0.2, 40, -9], 1):
+        lab.write(
+            f"p{number}.csv", rows(f"p{number}", difference, [20, 2, 3, 2, 3, 4, 4][number - 1])
+        )
+    lab.scan()
+    assert "utl" not in "".join(render(view(lab), everyone=True))
+    assert "utlying" not in report(lab)
+    assert not any(each["outliers"] for each in lab.status()["current"]["analyses"])
+    lab.unblind("interim")
+    said = render(view(lab), everyone=True, width=200)
+    named = [line.rpartition("outlying: ")[2] for line in said if "outlying" in line]
+    assert named == ["p6", "p1", "p6, p7", "p1"]
+    assert [line.split()[0] for line in said if line.endswith("outlier")] == ["p6", "p7"]
+    page = report(lab)
+    assert "Left out as outlying: p6, p7." in page and "Left out as outlying: p1." in page
+    assert "Outlying in strict: p1" in page
+
+
+def test_rows_without_a_value_are_among_the_trials_left_out(tmp_path):
+    lab = Lab(tmp_path, data={"drop": {"time": {"above": 50}}})
+    lab.write("p1.csv", "p1,new,\np1,old,99\np1,,\np1,old,NA\n" + rows("p1", 1, 2))
+    lab.scan()
+    assert (
+        "four usable trials; we left out one row where “time” was above 50 and two rows where "
+        "there was no value to analyse."
+    ) in text(lab)

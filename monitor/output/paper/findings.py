@@ -106,8 +106,10 @@ def inference(result: Result, scheme: str, previous: Result | None = None) -> st
     if found.ln_bf10 is None:
         return (found.error or "") if found.n else "No participant counted yet."
     notes = ["after later corrections or exclusions"] if result.corrected else []
-    if result.outliers:
-        notes.append(f"once {count(result.outliers, 'outlier')} {were(result.outliers)} left out")
+    if n := result.excluded:
+        notes.append(f"after {count(n, 'exclusion')} from this analysis")
+    if n := len(result.outliers):
+        notes.append(f"once {count(n, 'outlier')} {were(n)} left out")
     aside = f", {' and '.join(notes)}," if notes else ""
     evidence = words.evidence(found.ln_bf10, scheme)
     figures = ", ".join(filter(None, (analysis.statistics(people), evidence)))

@@ -22,7 +22,7 @@ from monitor.output.paper.prose import (
 )
 from monitor.output.paper.references import LABELS, SEQUENTIAL, Citations
 from monitor.output.phrases import count
-from monitor.output.view.flow import tally
+from monitor.output.view.flow import Loss, tally
 from monitor.output.view.history import exclusion_reason
 from monitor.output.view.results import Result
 from monitor.output.view.write_up import Record, WriteUp, write_up
@@ -120,14 +120,23 @@ def _participants(study: WriteUp) -> Iterator[str]:
         parts = [f"{count(n, 'row')} where {past(why)}" for n, why in study.trials.dropped]
         left_out = named(listed(parts), study.file.names)
         yield f"Their data gave {count(study.trials.used, 'usable trial')}; we left out {left_out}."
+    for own in study.own_flows:
+        if n := sum(loss.n for loss in own.excluded):
+            reasons = _in_brackets(own.excluded)
+            start = f"the {count(own.sample, 'participant')} who counted"
+            yield f"The analysis {quote(own.name)} excluded {count(n)} of {start}{reasons}."
     if n := len(flow.no_data):
         reasons = _reasons([p for p in flow.no_data if p.status == "excluded"], "among them ")
         yield f"Besides all these, {count(n)} {were(n)} listed but gave no data{reasons}."
 
 
 def _reasons(people: Sequence[Participant], lead: str = "") -> str:
-    """In brackets. Only what people typed is quoted, and a rule's name says what was not met."""
-    parts = [f"{why}, n = {n}" for n, why in tally(exclusion_reason(p, quote) for p in people)]
+    """Only what people typed is quoted, and a rule's name says what was not met."""
+    return _in_brackets(tally(exclusion_reason(person, quote) for person in people), lead)
+
+
+def _in_brackets(losses: Sequence[Loss], lead: str = "") -> str:
+    parts = [f"{why}, n = {n}" for n, why in losses]
     return f" ({lead}{'; '.join(parts)})" if parts else ""
 
 

@@ -7,9 +7,10 @@ from statistics import median
 from typing import NamedTuple
 
 from monitor.output.phrases import plural
+from monitor.output.view.exclusions import latest_reading, own_exclusion
 from monitor.output.view.history import exclusion_reason
 from monitor.output.view.viewer import Viewer
-from monitor.study.looks import counted, outliers_among
+from monitor.study.looks import outliers_among
 from monitor.study.state import Participant, StudyState
 from monitor.text import fold
 
@@ -93,9 +94,7 @@ def flow(viewer: Viewer) -> Flow:
     people = state.participants.values()
     elsewhere = sum(person.phantom and person.cause == "other_experiment" for person in people)
     found = Flow([], [], [], [], [], [], [], elsewhere)
-    sample = [person for person in counted(state) if not person.overrun]
-    outliers = [] if viewer.hidden else outliers_among(state.plan, state.plan.deciding[0], sample)
-    outlying, surplus = {person.serial for person in outliers}, _surplus(state)
+    outlying, surplus = viewer.outlying(), _surplus(state)
     others = (person for person in people if person.rank is None and not person.phantom)
     for person in [*state.order, *others]:
         if not person.counts:
@@ -107,6 +106,33 @@ def flow(viewer: Viewer) -> Flow:
         else:
             (found.outliers if person.serial in outlying else found.analysed).append(person)
     return found
+
+
+class OwnFlow(NamedTuple):
+    """What a further analysis makes of the `sample` from which the first one starts too."""
+
+    name: str
+    sample: int
+    excluded: list[Loss]
+    outliers: int  # none is known while blind
+
+    def steps(self) -> list[Step]:
+        """From the sample to those who were analysed."""
+        losses = [Loss(n, f"excluded: {reason}") for n, reason in self.excluded]
+        losses += [Loss(self.outliers, "left out as outlying")] if self.outliers else []
+        left = self.sample - sum(loss.n for loss in losses)
+        return [Step(self.sample, "in the sample", losses), Step(left, "in this analysis", [])]
+
+
+def own_flows(viewer: Viewer) -> list[OwnFlow]:
+    """Each analysis that leaves someone out, but for the one that `flow` follows."""
+    plan, sample, found = viewer.state.plan, viewer.sample(), []
+    for index, analysis in enumerate(plan.analyses):
+        if index != plan.deciding[0]:
+            excluded = tally(filter(None, (own_exclusion(plan, index, p) for p in sample)))
+            outliers = [] if viewer.hidden else outliers_among(plan, index, sample)
+            found.append(OwnFlow(analysis.name, len(sample), excluded, len(outliers)))
+    return [each for each in found if each.excluded or each.outliers]
 
 
 def _surplus(state: StudyState) -> set[int]:
@@ -136,15 +162,19 @@ class Trials(NamedTuple):
 
 def trials_of(state: StudyState, people: Sequence[Participant]) -> Trials:
     """The steps' counts, summed over these participants."""
-    index = state.plan.deciding[0]
-    reasons = state.plan.measure(index).reasons(state.plan.analyses[index])
-    readings = [person.accepted for person in people if person.accepted]
+    plan, index = state.plan, state.plan.deciding[0]
+    data = plan.measure(index)
+    reasons = data.reasons(plan.analyses[index])
+    readings = [reading for person in people if (reading := latest_reading(plan, person))]
     dropped: Counter[str] = Counter()
     for reading in readings:
         dropped.update(reading.dropped)
     losses = [
         Loss(n, reasons.get(rule, f"the rule “{rule}” applied")) for rule, n in dropped.items()
     ]
+    if data.value and not data.value.wide:  # only then is a row one trial
+        rest = (each.rows - each.usable - sum(each.dropped.values()) for each in readings)
+        losses.append(Loss(sum(max(n, 0) for n in rest), "there is no value to analyse"))
     return Trials(sum(reading.usable for reading in readings), [x for x in losses if x.n])
 
 

@@ -75,7 +75,8 @@ class Result:
     deciding: bool
     ln_bounds: LnBounds  # infinite where there is none, or if it is not deciding
     people: People
-    outliers: int
+    excluded: int  # how many of the sample have no data in this analysis
+    outliers: list[str]  # their ids
     analysed: Estimate
     columns: list[Column]
     drawing: Drawing | None
@@ -95,7 +96,7 @@ def current_results(viewer: Viewer, stop: StopSample | None) -> list[Result]:
     if viewer.hidden:
         return []
     state, plan = viewer.state, viewer.state.plan
-    people = [person for person in counted(state) if not person.overrun]
+    people = viewer.sample()
     late = [person for person in counted(state) if person.overrun]
     results = []
     for index in _in_order(plan):
@@ -153,7 +154,7 @@ def _result(
 ) -> Result:
     analysis, measure = plan.analyses[index], measure_of(plan, index, viewer.file.names)
     bounds = ln_bounds(plan.stopping) if index in plan.deciding else NO_BOUNDS
-    people = sample_of(plan, index, members)
+    people, outliers = sample_of(plan, index, members), outliers_among(plan, index, members)
     corrected = stop is not None and _differs(plan, index, members, stop.people)
     found = _estimate(analysis, people, bounds)
     if analysis.slow and stop and (recorded := stop.rechecked if corrected else stop.ln_bf10):
@@ -168,7 +169,8 @@ def _result(
         deciding=index in plan.deciding,
         ln_bounds=bounds,
         people=people,
-        outliers=len(observations(plan, index, members)) - len(people),
+        excluded=sum(bool(person.accepted) for person in members) - len(people) - len(outliers),
+        outliers=[person.id for person in outliers],
         analysed=found,
         columns=_columns(plan, index, members, people),
         drawing=analysis.drawing(people, tested) if people else None,

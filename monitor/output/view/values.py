@@ -16,6 +16,7 @@ class AnalysisEvidence:
     name: str
     ln_bf10: float | None
     t: float | None
+    outliers: tuple[str, ...]  # whom it left out
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +130,7 @@ class ParticipantView:
     group: str | None
     cell: str | None
     cause: str | None  # of the standing; see monitor.study.causes
-    outlier: bool  # in the latest look
+    outlier: bool  # in the first deciding analysis of the sample as it is now
 
     @property
     def standing(self) -> str:

@@ -34,7 +34,7 @@ from monitor.plan.stopping import at_maximum, ln_bounds, next_look, outcome
 from monitor.study.commands.plans import Resume
 from monitor.study.common_cause import NOTICE
 from monitor.study.events.looks import StopUndercut, StopUpheld
-from monitor.study.looks import Cohort, counted, evidence_of, wait_of
+from monitor.study.looks import Cohort, counted, evidence_of, outliers_among, wait_of
 from monitor.study.questions import Question, Way, file_question, open_questions, question_of
 from monitor.study.state import Look, Participant, Stop, StudyState
 
@@ -77,7 +77,7 @@ class Viewer:
         cohort.update()
         coming = None if state.stopped else next_look(state.plan.stopping, state.examined)
         unranked = (p for p in state.participants.values() if p.rank is None and not p.phantom)
-        outliers = self.outliers(state.looks[-1]) if state.looks else set()
+        outliers = self.outlying()
         people = tuple(self._participant(p, outliers) for p in [*state.order, *unranked])
         counts, questions = Counter(person.status for person in people), open_questions(state)
         wait, recheck = self.wait(), self.recheck(state.undercut) if state.undercut else None
@@ -120,13 +120,23 @@ class Viewer:
             at=time.time() if now is None else now,
         )
 
+    def sample(self) -> list[Participant]:
+        """Who counts now, less the overrun."""
+        return [person for person in counted(self.state) if not person.overrun]
+
+    def outlying(self) -> set[int]:
+        """Whom the first deciding analysis leaves out of the `sample`, unless that is hidden."""
+        plan = self.state.plan
+        return set() if self.hidden else set(_outliers(plan, plan.deciding[0], self.sample()))
+
     def current(self) -> Evidence:
         """The evidence from everyone who counts now, overrun included, unless it takes long."""
         plan, people = self.state.plan, counted(self.state)
         if self.hidden or any(analysis.slow for analysis in plan.analyses):
             return self.evidence(plan, len(people))
         found = evidence_of(plan, people)
-        return self.evidence(plan, len(people), found.ln_bf10, found.t, found.error)
+        outliers = [_outliers(plan, index, people) for index in range(len(plan.analyses))]
+        return self.evidence(plan, len(people), found.ln_bf10, found.t, found.error, outliers)
 
     def evidence(
         self,
@@ -135,12 +145,18 @@ class Viewer:
         ln_bf10: Sequence[float | None] = (),
         t: Sequence[float | None] = (),
         error: str | None = None,
+        outliers: Sequence[Sequence[int]] = (),
     ) -> Evidence:
         """What the reader may see of a result, given for each of the plan's analyses."""
         if self.hidden:
-            ln_bf10, t, error = (), (), error and _NO_RESULT
+            ln_bf10, t, error, outliers = (), (), error and _NO_RESULT, ()
         analyses = tuple(
-            AnalysisEvidence(analysis.name, ln_bf10[i] if ln_bf10 else None, t[i] if t else None)
+            AnalysisEvidence(
+                analysis.name,
+                ln_bf10[i] if ln_bf10 else None,
+                t[i] if t else None,
+                tuple(self.state.participants[p].id for p in outliers[i]) if outliers else (),
+            )
             for i, analysis in enumerate(plan.analyses)
         )
         first = analyses[plan.deciding[0]]
@@ -149,17 +165,10 @@ class Viewer:
     def look(self, look: Look) -> LookView:
         """A look as it was taken."""
         plan = self.state.plans[look.plan].plan
-        seen = self.evidence(plan, look.n, look.ln_bf10, look.t, look.error)
-        outliers = tuple(self.state.participants[p].id for p in sorted(self.outliers(look)))
+        seen = self.evidence(plan, look.n, look.ln_bf10, look.t, look.error, look.outliers)
+        outliers = tuple(dict.fromkeys(x for i in plan.deciding for x in seen.analyses[i].outliers))
         placing = look.at, look.plan + 1, look.extension, outliers
         return LookView(seen.n, seen.t, seen.ln_bf10, seen.error, seen.analyses, *placing)
-
-    def outliers(self, look: Look) -> set[int]:
-        """Whom a look's deciding analyses left out. That tells of scores, so may be hidden."""
-        if self.hidden or not look.outliers:
-            return set()
-        deciding = self.state.plans[look.plan].plan.deciding
-        return {serial for index in deciding for serial in look.outliers[index]}
 
     def stop(self, stop: Stop) -> StopView:
         """A declared stop."""
@@ -322,6 +331,12 @@ class Viewer:
                 own = entry.status != "read" and not entry.aside
                 listed.append(FileView(entry.name, status, reason, own))
         return tuple(listed)
+
+
+def _outliers(plan: Plan, index: int, people: Sequence[Participant]) -> list[int]:
+    if not plan.analyses[index].outliers:
+        return []
+    return sorted(person.serial for person in outliers_among(plan, index, people))
 
 
 def _deciding_analysis(plan: Plan, ln_bf10: Sequence[float | None], ending: str | None) -> int:

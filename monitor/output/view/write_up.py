@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from monitor.output.view.flow import Flow, Step, Trials, checks, file_steps, flow, trials_of
+from monitor.output.view.flow import (
+    Flow,
+    OwnFlow,
+    Step,
+    Trials,
+    checks,
+    file_steps,
+    flow,
+    own_flows,
+    trials_of,
+)
 from monitor.output.view.history import Entry, History
 from monitor.output.view.results import Result, current_results, stop_results
 from monitor.output.view.values import OriginalView, StopView, StudyView
@@ -40,6 +50,7 @@ class WriteUp:
     plans: list[PlanVersion]
     history: list[Entry]
     flow: Flow
+    own_flows: list[OwnFlow]
     file_steps: list[Step]
     trials: Trials
     checks: list[str]
@@ -61,6 +72,7 @@ def write_up(record: Record, runner: Runner | None = None) -> WriteUp:
         plans=state.plans,
         history=viewer.history(history.entries),
         flow=people,
+        own_flows=own_flows(viewer),
         file_steps=file_steps(state),
         trials=trials_of(state, people.analysed),
         checks=checks(state, people.analysed),

@@ -33,7 +33,8 @@ plans/         each version of the plan, as written (.yaml) and as hashed with S
 looks.csv      each look as it was taken; ln_bf10 is the natural log of the Bayes factor for H1
 members.csv    who joined or left the sample at each look
 scores.csv     each participant now; first and second are the first two conditions' summaries.
-               Where a test has no one score, such as an ANOVA, score is the mean of them all
+               Where a test has no one score, such as an ANOVA, score is the mean of them all.
+               excluded_for says why one analysis leaves out someone who counts
 values.csv     their summary in each condition, their level of each factor, and their covariates
 outliers.csv   who was left out of each look as an outlier
 decisions.csv  what people decided and when

@@ -18,7 +18,7 @@ from monitor.study.state import StudyState
 
 WITHHELD = "[withheld]"
 # Of an accepted reading. Its `order` can be a date of testing, and the rest are raw data.
-_HARMLESS = {"rows", "scores", "group", "cell", "levels", "facts", "mark", "size"}
+_HARMLESS = {"rows", "scores", "group", "cell", "levels", "facts", "left_out", "mark", "size"}
 
 
 def stand_ins(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import PurePath
 
+from monitor.output.view.exclusions import own_exclusion
 from monitor.output.view.history import AFTER_EXCLUSION, history
 from monitor.study.events import Event
 from monitor.study.events.looks import LookTaken
@@ -21,7 +22,7 @@ def tables(state: StudyState, events: list[Event], format: int) -> dict[str, byt
     made = {
         "looks.csv": _csv(_looks(state)),
         "members.csv": _csv(_members(state, events)),
-        "scores.csv": _csv(_scores(state)),
+        "scores.csv": _csv(row if format >= 3 else row[:-1] for row in _scores(state)),
         "decisions.csv": _csv(_decisions(state)),
     }
     if format >= 2:
@@ -79,7 +80,7 @@ def _members(state: StudyState, events: list[Event]) -> Iterator[Row]:
 def _scores(state: StudyState) -> Iterator[Row]:
     yield (
         *("participant", "order", "status", "counts", "reason", "group", "cell"),
-        *("analysis", "score", "first", "second"),
+        *("analysis", "score", "first", "second", "excluded_for"),
     )
     unranked = [person for person in state.participants.values() if person.rank is None]
     for person in state.order + unranked:
@@ -90,7 +91,8 @@ def _scores(state: StudyState) -> Iterator[Row]:
         for index, analysis in enumerate(state.plan.analyses):
             score = scores[index] if index < len(scores) else None
             first, second, *_ = *(score.cells if score else ()), None, None
-            yield *who, analysis.name, score.value if score else None, first, second
+            why = own_exclusion(state.plan, index, person)
+            yield *who, analysis.name, score.value if score else None, first, second, why
 
 
 def _values(state: StudyState) -> Iterator[Row]:
