@@ -303,3 +303,36 @@ def test_outliers_and_broken_rules_are_counted_and_outliers_hidden_while_blind(t
     assert "(not meeting “looked long enough”, n = 1)" in text(lab)
     assert "five participants analysed, once one outlier was left out" in text(lab)
     check_write_up(lab)
+
+
+SAME = "The analysis was the same as “usual”, except as follows. "
+
+
+@pytest.mark.parametrize(
+    ("own", "said"),
+    [
+        ({}, "The analysis was the same as “usual”."),
+        (
+            {"data": {"trim": "none", "transform": "ln"}, "outliers": None},
+            f"{SAME}Each participant's trials were summarised by the mean of the natural logarithm "
+            "of “time”. Trials were not trimmed. No outliers were left out.",
+        ),
+        (
+            {"data": {"drop": {}, "min_trials": 3}},
+            f"{SAME}At least 3 usable trials were required in each condition. This did not apply: "
+            "rows were dropped if “time” was above 50.",
+        ),
+        (
+            {"alternative": "greater", "outliers": None, "data": {"trim": "none"}},
+            "effect size. The data were prepared as above, except as follows. Trials were not "
+            "trimmed.",
+        ),
+    ],
+)
+def test_a_further_analysis_says_only_how_it_differs(tmp_path, own, said):
+    usual = STUDY["analysis"] | {"name": "usual", "outliers": {"sd": 3}}
+    other = {k: v for k, v in (deepcopy(usual) | {"name": "other"} | own).items() if v}
+    data = {"trim": {"sd": 2}, "drop": {"time": {"above": 50}}, "min_trials": 2}
+    lines = text(Lab(tmp_path, data=data, analysis=[usual, other])).splitlines()
+    (paragraph,) = (line for line in lines if line.startswith("“other” (reported only): "))
+    assert paragraph.endswith(said) and "Rows were" not in paragraph

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from monitor.keys import listed
-from monitor.output.paper.prose import plan_in_past, quote, sentences
+from monitor.output.paper.differences import sentences
+from monitor.output.paper.prose import plan_in_past, quote
 from monitor.output.phrases import count, day, size
 from monitor.output.view.flow import tally
 from monitor.output.view.history import Change, Entry

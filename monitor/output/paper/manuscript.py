@@ -18,7 +18,6 @@ from monitor.output.paper.prose import (
     plan_in_past,
     quote,
     were,
-    without_repeats,
 )
 from monitor.output.paper.references import LABELS, SEQUENTIAL, Citations
 from monitor.output.phrases import count
@@ -82,7 +81,7 @@ def _design(study: WriteUp, cite: Citations) -> Iterator[str]:
         f"We used a sequential Bayes factor design {cite(SEQUENTIAL)}, monitored with seqmon "
         f"{version('seqmon')}. The plan {fixed} (SHA-256 `{first.sha256}`).{later}"
     )
-    yield from map(markdown, without_repeats(plan_in_past(first.plan, study.file.names)))
+    yield from map(markdown, plan_in_past(first.plan, study.file.names))
     sources = cite.methods([each.plan for each in study.plans])
     labels = cite.authors(LABELS[study.view.labels])
     yield f"{past(sources)} Verbal labels for the evidence were adapted from {labels}.".strip()

@@ -9,7 +9,6 @@ from monitor.output.paper.prose import (
     markdown,
     markdown_table,
     plan_in_words,
-    without_repeats,
 )
 from monitor.output.paper.references import DESIGN_ANALYSIS, SEQUENTIAL, Citations
 from monitor.plan.load import StudyFile
@@ -33,7 +32,7 @@ def preregistration(
         f"# Preregistration: {literal(file.title or file.study)}",
         "## Sampling and Analysis Plan",
         f"We will use a sequential Bayes factor design {cite(SEQUENTIAL)}. {cite.methods([plan])}",
-        *map(markdown, without_repeats(plan_in_words(plan, file.names))),
+        *map(markdown, plan_in_words(plan, file.names)),
         "A look will wait while the data of anyone in it are in question. Participants whose data "
         "count only after the stop (the overrun) will be reported apart and will not change the "
         "decision. Later exclusions, corrections and amendments will be logged with their reasons, "

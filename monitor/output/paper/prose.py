@@ -5,12 +5,13 @@ Nothing here changes what is inside such quotes, except to give it the study's o
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from monitor.output.naming import QUOTED, named
+from monitor.output.paper.differences import described
 from monitor.output.phrases import printable
-from monitor.plan.describe import describe, describe_stopping
+from monitor.plan.describe import describe_stopping
 from monitor.plan.schema import Plan
 from monitor.plan.settings import Names
 from monitor.text import fold
@@ -101,25 +102,9 @@ def plan_in_past(plan: Plan, names: Names) -> list[str]:
     return [_intended(text) if text == rule else past(text) for text in plan_in_words(plan, names)]
 
 
-def sentences(paragraph: str) -> list[str]:
-    """The sentences of a description, without their full stops."""
-    return re.split(r"\. (?=[A-Z“])", paragraph.removesuffix("."))
-
-
-def without_repeats(paragraphs: Sequence[str]) -> Iterator[str]:
-    """The paragraphs of a description, with a test that several analyses share given once."""
-    opening = None
-    for paragraph in paragraphs:
-        heading, colon, text = paragraph.partition("): ")
-        first, *rest = sentences(text)
-        repeats = bool(colon and rest) and first == opening
-        yield f"{heading}): The same test. {'. '.join(rest)}." if repeats else paragraph
-        opening = first
-
-
 def plan_in_words(plan: Plan, names: Names) -> list[str]:
     """The paragraphs that describe a plan, in the present tense and with the study's own names."""
-    paragraphs = named(describe(plan), names).splitlines()
+    paragraphs = [named(text, names) for text in described(plan)]
     value = plan.measure(0).value
     if names.measure:
         unit = f" ({names.unit})" if names.unit else ""
