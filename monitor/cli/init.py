@@ -60,7 +60,10 @@ def init(
         str | None, typer.Option(help="The column that is measured, or a wide sheet's: pre,post.")
     ] = None,
     condition: Annotated[
-        str | None, typer.Option(help="The column of conditions or groups. anova: those within.")
+        str | None,
+        typer.Option(
+            help="The column of conditions or groups; several give cells. anova: those within."
+        ),
     ] = None,
     contrast: Annotated[
         str | None, typer.Option(metavar="A,B", help="First minus second; or success, failure.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, Protocol, TypeVar
 
 from monitor.errors import UsageError
@@ -14,7 +15,7 @@ Keys = dict[str, Any]  # part of a study file
 _QUESTIONS = {
     "participant": "Column of participant ids (or `filename`, or `row`)",
     "value": "Column that is measured (in a wide sheet, one for each condition, with commas)",
-    "condition": "Column of conditions or groups",
+    "condition": "Column of conditions or groups (several, with commas, give cells)",
     "group": "Columns of the factors between participants (or `none`)",
     "contrast": "Two labels to compare, the one expected to be higher first",
     "correct": "Column that is 1 for a correct response and 0 for an error (or `none`)",
@@ -83,6 +84,16 @@ class Interview:
         self.taken.append(name)
         return special.get(name, name)
 
+    def names_several(self, option: str) -> bool:
+        """Whether an option lists columns, and is not one column with a comma in its name."""
+        text = self.options.get(option) or ""
+        return len(items(text)) > 1 and not (self.sample and text in self.sample.names)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the sample has one row for each participant."""
+        return bool(self.sample and self.sample.is_wide(self.taken[0]))
+
     def values(self, *, wide: bool, times: bool = False, usual: str = "score") -> list[str]:
         """The measured column or, if the design can take a `wide` sheet, its columns."""
         sample, hint = self.sample, ""
@@ -90,7 +101,7 @@ class Interview:
         contrasted = items(self.options.get("contrast") or "")
         if sample and wide and contrasted and set(contrasted) <= set(sample.names):
             proposal = ",".join(contrasted)
-        elif sample and wide and (sample.is_wide(self.taken[0]) or proposal is None):
+        elif sample and wide and (self.is_wide or proposal is None):
             found = sample.wide_values(self.taken)
             crossed = len(found) > 2 and all(
                 name.count("_") == found[0].count("_") > 0 for name in found
@@ -133,14 +144,28 @@ class Interview:
         self.taken.append(self.settle("value", proposal, self.column))
         return self.taken[-1]
 
-    def condition(self, *, between: bool = False) -> str:
-        """The column of conditions, or of groups."""
+    def condition(self, *, between: bool = False) -> tuple[str | list[str], list[str]]:
+        """The column of conditions or of groups, or several that make cells; and the labels."""
         sample = self.sample
+        if self.is_wide and not between:
+            raise UsageError(
+                "The sample has one row for each participant, so no column can give conditions "
+                "within them. Name a column for each condition, as in --value pre,post, or compare "
+                "groups with --template two-groups."
+            )
         proposal = sample.condition(self.taken, between=between) if sample else "condition"
         few = ", ".join(map(repr, sample.factors(self.taken))) if sample else ""
         hint = f"Its columns of a few words each are {few}." if few else ""
-        self.taken.append(self.settle("condition", proposal, self.column, hint))
-        return self.taken[-1]
+        names = self.settle("condition", proposal, self._conditions, hint)
+        self.taken += names
+        if len(names) == 1:
+            return names[0], self.labels(names[0])
+        usual = product(*((f"{name}1".lower(), f"{name}2".lower()) for name in names))
+        return names, sample.cells(names) if sample else list(map("_".join, usual))
+
+    def _conditions(self, text: str) -> list[str]:
+        whole = self.sample and text in self.sample.names
+        return [self.column(name) for name in ([text] if whole else items(text) or [text])]
 
     def labels(self, column: str, usual: tuple[str, ...] = ("A", "B")) -> list[str]:
         """The labels that the sample has in a column."""

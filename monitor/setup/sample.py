@@ -130,6 +130,19 @@ class Sample:
             self._labels[name] = [label for label, _ in counts.most_common()]
         return self._labels[name]
 
+    def cells(self, names: list[str]) -> list[str]:
+        """The combinations of these columns' labels that occur, joined as in `con_low`."""
+        columns = [self._named[fold(name)] for name in names]
+        found = np.unique(np.column_stack([column.codes for column in columns]), axis=0).tolist()
+        rows = ([c.values[code] for c, code in zip(columns, row, strict=True)] for row in found)
+        whole = ("_".join(row) for row in rows if _BLANK.isdisjoint(map(label_key, row)))
+        return sorted({fold(cell): cell for cell in whole}.values())
+
+    def filled_together(self, names: list[str]) -> bool:
+        """Whether most rows with a number in one of these columns have one in several."""
+        filled = np.sum([~np.isnan(self._named[fold(name)].numbers()) for name in names], axis=0)
+        return bool(2 * np.count_nonzero(filled > 1) > np.count_nonzero(filled))
+
     def words(self, name: str) -> list[str]:
         """What stands in a column and is neither a number nor a mark of a missing value."""
         found = self._named[fold(name)].words().values()

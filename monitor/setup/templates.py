@@ -11,6 +11,7 @@ from monitor.setup.interview import Interview, Keys, items
 from monitor.setup.sample import is_time
 
 _TWO_SIDED = {"alternative": "two-sided", "prior": {"family": "cauchy", "scale": "medium"}}
+_TRIM = {"sd": 2.5, "within": "condition"}
 _MOST_FACTORS = 3  # more are likelier to be bookkeeping than a design
 _YES = ("yes", "y", "old", "present", "signal", "target", "same", "ja")
 
@@ -33,9 +34,11 @@ def _paired(interview: Interview, names: list[str], first: str | None = None) ->
         value, labels = _wide(names)
         data: Keys = {"value": value}
     else:
-        data = {"value": names[0], "condition": interview.condition()}
-        labels = interview.labels(data["condition"])
+        condition, labels = interview.condition()
+        data = {"value": names[0], "condition": condition}
     contrast = interview.contrast(labels, complete=True, first=first)
+    if len(labels) > 2 and all("_" in label for label in labels):
+        interview.notes.append(_more_cells(labels, wide=len(names) > 1))
     if len(names) > 2:  # the columns outside the contrast are not read
         chosen = list(map(label_key, contrast))
         data["value"] = _wide(
@@ -47,6 +50,17 @@ def _paired(interview: Interview, names: list[str], first: str | None = None) ->
         "analysis": analysis,
         "stopping": _stopping(20, 1, 60),
     }
+
+
+def _more_cells(cells: list[str], *, wide: bool) -> str:
+    """How to test what a contrast of two cells cannot."""
+    score = "({} - {}) - ({} - {})" if len(cells) == 4 else "{} - ({} + {}) / 2"
+    return (
+        f"The contrast compares two of {len(cells)} cells. For more, use --template anova, or "
+        f"{'list them all under `value` and ' if wide else ''}replace `contrast` by a formula such "
+        f'as `score: "{score.format(*map(in_formula, cells))}"`, with `test: one-sample` and '
+        "`against: 0`."
+    )
 
 
 def t_test(interview: Interview) -> Keys:
@@ -69,10 +83,19 @@ def looking_time(interview: Interview) -> Keys:
 
 def reaction_times(interview: Interview) -> Keys:
     """Trimmed times of correct responses in two conditions, of participants who are accurate."""
-    (time,) = interview.values(wide=False, times=True, usual="rt")
-    correct = interview.correct()
-    plan = _paired(interview, [time])
-    plan["data"] |= _cleaning(interview, time, correct)
+    wide = interview.is_wide or interview.names_several("value")
+    names = interview.values(wide=wide, times=True, usual="rt")
+    correct = interview.correct() if len(names) == 1 else None
+    plan = _paired(interview, names)
+    if len(names) == 1:
+        plan["data"] |= _cleaning(interview, names[0], correct)
+        return plan
+    if any("*" in name for name in names):  # a column for each trial
+        plan["data"]["trim"] = _TRIM
+    interview.notes.append(
+        "Errors and anticipations are left out only where each trial has a row, so this sheet "
+        "must be free of them. For a rule on accuracy, see `require` in the file."
+    )
     return plan
 
 
@@ -84,7 +107,7 @@ def _cleaning(interview: Interview, time: str, correct: str | None) -> Keys:
     if correct:
         data["keep"][correct] = 1
         data["require"] = {"accuracy above 80%": f"{_accuracy(interview, correct)} > 0.8"}
-    return data | {"trim": {"sd": 2.5, "within": "condition"}}
+    return data | {"trim": _TRIM}
 
 
 def _accuracy(interview: Interview, correct: str) -> str:
@@ -100,9 +123,10 @@ def _accuracy(interview: Interview, correct: str) -> str:
 
 def signal_detection(interview: Interview) -> Keys:
     """Sensitivity, d′: yes responses to signal trials against those to noise trials."""
-    response = interview.choice("said_yes")
-    plan = _paired(interview, [response], first="the trials with the signal")
-    if interview.sample and not interview.sample.is_binary(response):
+    wide = interview.is_wide or interview.names_several("value")
+    names = _yeses_by_trial(interview) if wide else [interview.choice("said_yes")]
+    plan, response = _paired(interview, names, first="the trials with the signal"), names[0]
+    if interview.sample and not wide and not interview.sample.is_binary(response):
         labels = interview.labels(response)
         meanings = (label_key(plan["analysis"]["contrast"][0]), *_YES)
         proposal = next((x for yes in meanings for x in labels if label_key(x) == yes), None)
@@ -113,13 +137,32 @@ def signal_detection(interview: Interview) -> Keys:
     return plan
 
 
+def _yeses_by_trial(interview: Interview) -> list[str]:
+    """The columns of a wide sheet with a 0 or a 1 for each trial."""
+    names, sample = interview.values(wide=True), interview.sample
+    if sample and not all(sample.is_binary(x) for name in names for x in sample.matching(name)):
+        raise UsageError(
+            "d′ needs each trial's response: a row for each trial or, in a wide sheet, a column of "
+            "0 and 1 for each, as in --value 'old_*,new_*'. To compare rates or scores that are "
+            "worked out already, use --template t-test."
+        )
+    return names
+
+
 def two_groups(interview: Interview) -> Keys:
     """Two groups, named in a column or with a column each."""
-    names = interview.values(wide="," in (interview.options.get("value") or ""))
+    names = interview.values(wide=interview.names_several("value"))
     data: Keys = {"value": names}
     if len(names) == 1:
-        data = {"value": names[0], "condition": interview.condition(between=True)}
-        names = interview.labels(data["condition"])
+        value, (condition, names) = names[0], interview.condition(between=True)
+        data = {"value": value, "condition": condition}
+    elif (sample := interview.sample) and sample.filled_together(
+        [sample.matching(name)[0] for name in names]
+    ):
+        raise UsageError(
+            "Participants have values in several of these columns, so they are not groups. Use "
+            "--template t-test, or name one column and give the groups' with --condition."
+        )
     analysis = {"test": "two-sample", "contrast": interview.contrast(names, complete=False)}
     return {
         "data": data | {"summary": "mean"},
@@ -130,6 +173,11 @@ def two_groups(interview: Interview) -> Keys:
 
 def choices(interview: Interview) -> Keys:
     """One choice between two for each participant, against chance."""
+    if interview.names_several("value"):
+        raise UsageError(
+            "This template takes one column, with each participant's one choice. To compare "
+            "columns, use --template t-test."
+        )
     column, analysis = interview.choice("choice"), Keys(test="binomial")
     binary = interview.sample and interview.sample.is_binary(column)
     if not binary or interview.options.get("contrast"):
@@ -147,7 +195,7 @@ def anova(interview: Interview) -> Keys:
     varying = [x for x in found if not sample or sample.varies_within(x, interview.taken[0])]
     timed, correct = False, None
     if len(names) > 1:
-        value, cells = _wide(names)
+        value, cells = _without_shared_words(*_wide(names))
         levels = _levels_in_names(interview, cells)
         data: Keys = {"value": value}
     else:
@@ -180,6 +228,19 @@ def anova(interview: Interview) -> Keys:
     analysis["prior"] = {"family": "jzs", "fixed": 0.5, "random": 1}
     stopping = _stopping(20, 5, 80) | ({"unit": "per-group"} if between else {})
     return {"data": data, "analysis": analysis, "stopping": stopping}
+
+
+def _without_shared_words(
+    value: list[str] | Keys, cells: list[str]
+) -> tuple[list[str] | Keys, list[str]]:
+    """A word that all the columns have in one place, as in `rt_old` and `rt_new`, is no factor."""
+    parts = [cell.split("_") for cell in cells]
+    varying = [words for words in zip(*parts, strict=False) if len(set(words)) > 1]
+    if len(set(map(len, parts))) > 1 or len(varying) in (0, len(parts[0])):
+        return value, cells
+    short = list(map("_".join, zip(*varying, strict=True)))
+    columns = value if isinstance(value, list) else value["conditions"].values()
+    return {"conditions": dict(zip(short, columns, strict=True))}, short
 
 
 def _levels_in_names(interview: Interview, cells: list[str]) -> dict[str, list[str]]:

@@ -190,3 +190,51 @@ def test_in_a_terminal_init_asks_until_the_answer_fits(tmp_path):
     os.close(terminal)
     assert b"Did you mean" in done.stdout
     assert load_study(tmp_path / "study.yaml").plan.analyses[0].contrast == ("y", "x")
+
+
+WIDE = "id,age,con_low,inc_low,con_high,inc_high\na,19,500,560,520,610\nb,23,510,570,530,600\n"
+
+
+@pytest.mark.parametrize("options", [{"value": "inc_low,con_low"}, {"contrast": "inc_low,con_low"}])
+def test_reaction_times_may_come_in_a_wide_sheet(tmp_path, options):
+    assert proposed(tmp_path, "reaction-times", WIDE, **options)[1].scores[0].value == 60
+
+
+def test_d_prime_may_come_from_a_column_for_each_trial(tmp_path):
+    text = "id,old_1,old_2,new_1,new_2\na,1,1,0,0\nb,0,0,1,1\n"
+    reading = proposed(tmp_path, "signal-detection", text, contrast="old,new")[1]
+    assert reading.scores[0].value == pytest.approx(2 * NormalDist().inv_cdf(2.5 / 3))
+
+
+@pytest.mark.parametrize(
+    ("template", "value", "fitting"),
+    [
+        ("signal-detection", None, "t-test"),
+        ("signal-detection", "con_low,inc_low", "t-test"),
+        ("two-groups", "con_low,inc_low", "t-test"),
+        ("choices", "con_low,inc_low", "t-test"),
+        ("reaction-times", "con_low", "two-groups"),
+    ],
+)
+def test_a_template_that_cannot_take_a_wide_sheet_names_another(tmp_path, template, value, fitting):
+    with pytest.raises(UsageError, match=f"--template {fitting}"):
+        proposed(tmp_path, template, WIDE, value=value)
+
+
+def test_several_columns_of_conditions_give_cells_and_a_pointer_to_score(tmp_path, capsys):
+    text = "id,match,load,rt\np,,,\np,con,lo,500\np,inc,lo,560\np,con,hi,520\np,inc,hi,610\n"
+    options = {"condition": "match,load", "contrast": "inc_hi,con_hi"}
+    assert proposed(tmp_path, "reaction-times", text, **options)[1].scores[0].value == 90
+    assert 'score: "(con_hi - con_lo) - (inc_hi - inc_lo)"' in capsys.readouterr().out
+    init(tmp_path / "bare.yaml", condition="match,load", yes=True)
+
+
+def test_several_columns_of_groups_give_cells(tmp_path):
+    text = "id,age,sex,score\na,old,f,1\nb,young,f,2\nc,old,m,3\n"
+    options = {"condition": "age,sex", "contrast": "old_f,young_f"}
+    assert proposed(tmp_path, "two-groups", text, **options)[1].group == "old_f"
+
+
+def test_a_word_that_a_wide_sheets_columns_share_is_no_factor(tmp_path):
+    study, reading = proposed(tmp_path, "anova", WIDE, value="con_low,inc_low")
+    assert "levels: {A: [con, inc]}" in study and reading.scores[0].cells == (500, 560)
