@@ -14,10 +14,10 @@ from monitor.daemon.scripts.trial import try_script
 from monitor.errors import SeqmonError
 from monitor.output.commands import advice, arguments
 from monitor.output.concerns import concern_lines
+from monitor.output.paper.differences import described
 from monitor.output.phrases import plural, printable
 from monitor.output.table import text_table
 from monitor.plan.changes import changes
-from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile, load_study
 from monitor.planning.advice import advise
 from monitor.read.missing import quoted
@@ -46,7 +46,7 @@ def check(
 
     plan = file.plan
     print(printable(f"{file.study}: the study file is valid."))
-    say(describe(plan).splitlines())
+    say(described(plan))
     say(_edits(file, state))
     remarks = (text for i, a in enumerate(plan.analyses) for text in plan.measure(i).advice(a))
     say([*advise(plan), *(f"Note: {text}" for text in dict.fromkeys(remarks))])
@@ -127,13 +127,13 @@ def _tallies(tally: dict[str, int]) -> Iterator[str]:
 
 def _steps(found: Preview, limit: int | None) -> Iterator[str]:
     """What each step does to all the files together."""
-    rows = [(name, f"{count:,}", "") for name, count in found.tally.items()]
-    rows += [
-        (f"trials found in {name}", f"{count:,}", "") for name, count in found.conditions.items()
-    ]
-    rows += [(f"excluded for {rule}", "", f"{count:,}") for rule, count in found.exclusions.items()]
-    if rows:
-        yield from text_table(("All files together", "rows", "participants"), rows, right=(1, 2))
+    counts = found.tally | {f"trials found in {name}": n for name, n in found.conditions.items()}
+    counts |= {f"participants excluded for {rule}": n for rule, n in found.exclusions.items()}
+    for (analysis, rule), n in found.own_exclusions.items():
+        counts[f"{analysis}: further participants excluded for {rule}"] = n
+    if counts:
+        rows = [(name, f"{n:,}") for name, n in counts.items()]
+        yield from text_table(("All files together", "count"), rows, right=[1])
     if found.ignored_labels and len(found.files) > 1:
         yield f"Labels ignored: {_labels(found.ignored_labels, limit)}"
     if others := [person.id for person in found.people if person.status == "left out"]:
