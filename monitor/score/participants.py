@@ -233,6 +233,7 @@ def combine(plan: Plan, readings: Sequence[Reading]) -> Reading:
         trouble=troubled[0].trouble if troubled else None,
         unfinished=bool(troubled) and all(part.unfinished for part in troubled),
         words=tuple(words.values()),
+        unused=sum(part.unused for part in parts),
         dropped=dict(sum((Counter(part.dropped) for part in parts), Counter[str]())),
         outside=outside,
         split=sorted({x for part in parts for x in (*part.split, *part.outside)} - set(outside)),

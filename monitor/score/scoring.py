@@ -151,6 +151,7 @@ def _readings(
     first, count = passes[recipe.first], people.count
     counted, filled, wanted = count(first.counted), count(first.filled), count(first.wanted)
     coded = count(first.wanted & first.filled)
+    unused = count(first.kept & ~first.used & (first.wanted | first.counted))
     dropped = {rule: count(rows) for rule, rows in first.dropped.items()}
     chosen = {name: count(rows) for name, rows in first.chosen.items()}
     sizes = count(people.sheet.everywhere())
@@ -164,6 +165,7 @@ def _readings(
             whole_row=whole_rows[person] if whole_rows else None,
             uncoded=not coded[person] and bool(wanted[person] or not filled[person]),
             words=words.get(person, ()),
+            unused=unused[person],
             dropped={rule: n[person] for rule, n in dropped.items() if n[person]},
             outside=[name for name, met in chosen.items() if not met[person]],
             split=[name for name, met in chosen.items() if 0 < met[person] < sizes[person]],

@@ -209,7 +209,7 @@ def test_status_and_report_name_the_same_outliers_in_each_analysis(tmp_path):
 
 def test_rows_without_a_value_are_among_the_trials_left_out(tmp_path):
     lab = Lab(tmp_path, data={"drop": {"time": {"above": 50}}})
-    lab.write("p1.csv", "p1,new,\np1,old,99\np1,,\np1,old,NA\n" + rows("p1", 1, 2))
+    lab.write("p1.csv", "p1,old,99\np1,,\np1,old,NA\n" + rows("p1", 1, 2) + "p1,new,\n")
     lab.scan()
     assert (
         "four usable trials; we left out one row where “time” was above 50 and two rows where "

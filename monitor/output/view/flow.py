@@ -173,8 +173,7 @@ def trials_of(state: StudyState, people: Sequence[Participant]) -> Trials:
         Loss(n, reasons.get(rule, f"the rule “{rule}” applied")) for rule, n in dropped.items()
     ]
     if data.value and not data.value.wide:  # only then is a row one trial
-        rest = (each.rows - each.usable - sum(each.dropped.values()) for each in readings)
-        losses.append(Loss(sum(max(n, 0) for n in rest), "there is no value to analyse"))
+        losses.append(Loss(sum(x.unused for x in readings), "there is no value to analyse"))
     return Trials(sum(reading.usable for reading in readings), [x for x in losses if x.n])
 
 
