@@ -14,10 +14,10 @@ from monitor.daemon.scripts.trial import try_script
 from monitor.errors import SeqmonError
 from monitor.output.commands import advice, arguments
 from monitor.output.concerns import concern_lines
-from monitor.output.paper.differences import described
 from monitor.output.phrases import plural, printable
 from monitor.output.table import text_table
 from monitor.plan.changes import changes
+from monitor.plan.describe import describe
 from monitor.plan.load import StudyFile, load_study
 from monitor.planning.advice import advise
 from monitor.read.missing import quoted
@@ -46,7 +46,7 @@ def check(
 
     plan = file.plan
     print(printable(f"{file.study}: the study file is valid."))
-    say(described(plan))
+    say(describe(plan).splitlines())
     say(_edits(file, state))
     remarks = (text for i, a in enumerate(plan.analyses) for text in plan.measure(i).advice(a))
     say([*advise(plan), *(f"Note: {text}" for text in dict.fromkeys(remarks))])

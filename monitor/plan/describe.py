@@ -1,6 +1,7 @@
 """A plan in plain sentences, for `check`, reports and preregistrations."""
 
 from monitor.keys import quoted
+from monitor.plan.differences import describe_analysis
 from monitor.plan.schema import Plan, Stopping
 
 
@@ -9,12 +10,10 @@ def describe(plan: Plan) -> str:
     sharing = [analysis for analysis in plan.analyses if not analysis.data]
     # A choice is described in other words, which would not fit the other analyses.
     first = min(sharing, key=lambda analysis: analysis.needs.choice is not None, default=None)
-    lines = [plan.data.describe(first)] if plan.data.value or plan.data.gaze else []
+    shared = bool(plan.data.value or plan.data.gaze)
+    lines = [plan.data.describe(first)] if shared else []
     for index, analysis in enumerate(plan.analyses):
-        data = plan.measure(index)
-        text = f"{data.describe_score(analysis)} {analysis.describe()}".strip()
-        if analysis.data:
-            text += f" For this analysis: {data.describe(analysis)}"
+        text = describe_analysis(plan, index, shared=shared)
         if len(plan.analyses) > 1:
             role = "deciding" if index in plan.deciding else "reported only"
             text = f"“{analysis.name}” ({role}): {text}"

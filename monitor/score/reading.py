@@ -199,7 +199,7 @@ class RosterRow(NamedTuple):
     ready: bool = True
     mark: str = ""  # a digest of all the line's cells, which changes with whatever is typed there
     columns: dict[str, str] = {}  # the cells that formulas and groups need, by folded name
-    hints: dict[str, str] = {}  # such a column that the roster lacks: the nearest that it has
+    hints: dict[str, str] = {}  # for such a column that it lacks, its nearest; for "", all it has
 
     def to_json(self) -> list[Any]:
         """The fields in order."""

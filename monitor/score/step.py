@@ -87,6 +87,7 @@ class Step(Section):
 
     section: ClassVar[str] = "data"  # where its keys are: under `data`, or in an `analysis`
     follows: ClassVar[str] = ""  # its keys lapse in an analysis that replaces this key
+    without: ClassVar[str] = ""  # what is said of an analysis that goes without it, if anything
 
     # How it fits the plan
 

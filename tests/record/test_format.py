@@ -14,6 +14,7 @@ from tests.support.records import load_fixture, verified
 
 HEAD = "8b8f73d15e5c3ab2eeb70bd6c48ca1bf002198ff8058d606e82f3873ff2e926e"
 HEAD_2 = "3f48868716ff189646917abb463f8d5921f78e0358b99fd639d81586b06abad7"
+HEAD_3 = "f38e8d8d1eb4146bd1866bdaef8584321ec1ae2c0e0b6a809ab2a7d33d7b215e"
 
 
 def test_a_format_1_record_is_read_verified_and_continued(tmp_path):
@@ -50,3 +51,16 @@ def test_a_format_2_record_and_its_archive_are_read_and_verified(tmp_path):
     assert (audit.looks, audit.scores) == (LookCounts(3, [], [7]), 16)
     archive = verify_archive(Path(__file__).with_name("archive_format_2.zip"), HEAD_2)
     assert archive.looks == audit.looks
+
+
+def test_a_format_3_record_is_read_and_verified(tmp_path):
+    """It has cells from the roster, a label that no file has, and an analysis's own rule."""
+    load_fixture(Path(__file__).with_name("record_format_3.sql"), tmp_path)
+    with closing(Ledger(tmp_path / "state" / "toy")) as ledger:
+        audit = verify_record(ledger, HEAD_3)
+    state = audit.state
+    assert (audit.looks.recomputed, audit.scores, audit.read_differently) == (1, 4, [])
+    assert state.looks[0].ln_bf10 == pytest.approx([-0.479591525085, 0.406272264372])
+    assert state.rulings == {"absence of 'practise' in type": True}
+    second = state.order[1]
+    assert (second.cell, second.accepted.left_out_for(1)) == ("F_a", "not meeting “slow”")

@@ -66,7 +66,7 @@ def test_the_first_write_migrates_all_or_nothing(root, monkeypatch):
             desk.sync_plan()
         assert format_of(root) == 1
         desk.sync_plan()
-        assert format_of(root) == 2 and desk.events()[: len(history)] == history
+        assert format_of(root) == 3 and desk.events()[: len(history)] == history
 
 
 def test_whoever_is_now_read_differently_keeps_their_score_and_the_next_look_waits(root):

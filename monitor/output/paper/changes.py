@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from monitor.keys import listed
-from monitor.output.paper.differences import sentences
 from monitor.output.paper.prose import plan_in_past, quote
 from monitor.output.phrases import count, day, size
 from monitor.output.view.flow import tally
 from monitor.output.view.history import Change, Entry
 from monitor.output.view.write_up import WriteUp
+from monitor.plan.differences import sentences
 from monitor.stats.labels import format_number
 
 # For each kind of entry: what was done, and the noun for what is counted.

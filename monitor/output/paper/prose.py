@@ -9,9 +9,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from monitor.output.naming import QUOTED, named
-from monitor.output.paper.differences import described
 from monitor.output.phrases import printable
-from monitor.plan.describe import describe_stopping
+from monitor.plan.describe import describe, describe_stopping
 from monitor.plan.schema import Plan
 from monitor.plan.settings import Names
 from monitor.text import fold
@@ -104,7 +103,7 @@ def plan_in_past(plan: Plan, names: Names) -> list[str]:
 
 def plan_in_words(plan: Plan, names: Names) -> list[str]:
     """The paragraphs that describe a plan, in the present tense and with the study's own names."""
-    paragraphs = [named(text, names) for text in described(plan)]
+    paragraphs = [named(text, names) for text in describe(plan).splitlines()]
     value = plan.measure(0).value
     if names.measure:
         unit = f" ({names.unit})" if names.unit else ""

@@ -45,6 +45,7 @@ MIGRATIONS: list[list[str]] = [
         """CREATE TABLE reached (letter INTEGER NOT NULL, address TEXT NOT NULL,
            PRIMARY KEY (letter, address)) WITHOUT ROWID""",
     ],
+    [],  # readings and plans have keys that 0.2.0 would stumble over
 ]
 
 

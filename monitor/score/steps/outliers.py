@@ -33,6 +33,7 @@ class LookOutliers(Step):
     """Makes sure that each participant can be judged. The judging is done at each look."""
 
     section: ClassVar[str] = "analysis"
+    without: ClassVar[str] = "No outliers are left out"
 
     outliers: Outliers | None = key("Leaves outlying participants out of each look.", None)
 

@@ -1,6 +1,7 @@
 """`pair`: trials that count only together with their partners in the other conditions."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from monitor.keys import Problem, Texts, key
 from monitor.numerals import label_key
@@ -12,6 +13,8 @@ from monitor.text import fold
 
 class Pair(Step):
     """Drops each pair that lacks a usable trial in some condition."""
+
+    without: ClassVar[str] = "Trials are not paired"
 
     pair: Texts = key("The column of pairs; a pair needs a usable trial in each condition.", ())
 

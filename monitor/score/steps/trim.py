@@ -1,7 +1,7 @@
 """`trim`: trials that lie far from a participant's others."""
 
 from itertools import chain
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import model_validator
 
@@ -33,6 +33,8 @@ class Trim(Fences):
 
 class TrimTrials(Step):
     """One pass, over the transformed values in the analysis's conditions."""
+
+    without: ClassVar[str] = "Trials are not trimmed"
 
     trim: Trim | None = key("Drops outlying trials, as in `{sd: 2.5, within: condition}`.", None)
 

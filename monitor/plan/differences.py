@@ -1,19 +1,10 @@
-"""A plan in words, in which a further analysis says only how it differs."""
+"""An analysis in words. A further one says only how it differs from what was said before."""
 
 import re
 from collections.abc import Iterator
 
-from monitor.plan.describe import describe
 from monitor.plan.schema import Plan
 from monitor.score.step import Task
-from monitor.score.steps import STEPS
-
-# What is said of an analysis that goes without a step. Any other lapsed sentence is quoted.
-_WITHOUT = {
-    "trim": "Trials are not trimmed",
-    "pair": "Trials are not paired",
-    "outliers": "No outliers are left out",
-}
 
 
 def sentences(paragraph: str) -> list[str]:
@@ -21,38 +12,22 @@ def sentences(paragraph: str) -> list[str]:
     return re.split(r"\. (?=[A-Z“])", paragraph.removesuffix("."))
 
 
-def described(plan: Plan) -> list[str]:
-    """The paragraphs of `describe`, less what an earlier one says."""
-    paragraphs = describe(plan).splitlines()
-    shared = bool(plan.data.value or plan.data.gaze)  # the first paragraph has the cleaning
-    for index, analysis in enumerate(plan.analyses):
-        if text := _differences(plan, index, shared=shared):
-            role = "deciding" if index in plan.deciding else "reported only"
-            heading = f"“{analysis.name}” ({role}): " if len(plan.analyses) > 1 else ""
-            paragraphs[shared + index] = heading + text
-    return paragraphs
-
-
-def _differences(plan: Plan, index: int, *, shared: bool) -> str | None:
-    """One analysis's paragraph; None if it repeats nothing."""
+def describe_analysis(plan: Plan, index: int, *, shared: bool) -> str:
+    """One analysis's paragraph. `shared`: an earlier paragraph has the plan's own cleaning."""
     first, own, data = plan.analyses[0], plan.analyses[index], plan.measure(index)
     test = f"{data.describe_score(own)} {own.describe()}".strip()
     if index and sentences(own.describe())[0] == sentences(first.describe())[0]:
         base = plan.measure(0)
         old = [base.describe(first), base.describe_score(first), first.describe()]
-        lead, tasks = (
-            f"The analysis is the same as “{first.name}”",
-            (base.task(first), data.task(own)),
-        )
+        lead = f"The analysis is the same as “{first.name}”"
+        tasks = base.task(first), data.task(own)
         found = list(_changed(" ".join(filter(None, old)), f"{data.describe(own)} {test}", *tasks))
     elif own.data and shared:
-        lead, tasks = (
-            f"{test} The data are prepared as above",
-            (plan.data.task(own), data.task(own)),
-        )
+        lead = f"{test} The data are prepared as above"
+        tasks = plan.data.task(own), data.task(own)
         found = list(_changed(plan.data.describe(own), data.describe(own), *tasks))
     else:
-        return None
+        return f"{test} For this analysis: {data.describe(own)}" if own.data else test
     if any(plan.measure(i).require not in ({}, data.require) for i in plan.deciding):
         found.append("Whoever is excluded from a deciding analysis is excluded here too")
     return f"{lead}, except as follows. {'. '.join(found)}." if found else f"{lead}."
@@ -66,11 +41,10 @@ def _changed(before: str, after: str, old_task: Task, new_task: Task) -> Iterato
     lapsed = [
         text for text in old if text not in new and _subject(text) not in map(_subject, added)
     ]
-    for name, without in _WITHOUT.items():
-        if (step := old_task.step(STEPS[name])) in old_task.steps:
-            lapsed = [text for text in lapsed if text not in step.sentence(old_task)]
-            if new_task.step(STEPS[name]) not in new_task.steps:
-                yield without
+    for step in (step for step in old_task.steps if step.without):
+        lapsed = [text for text in lapsed if text not in step.sentence(old_task)]
+        if new_task.step(type(step)) not in new_task.steps:
+            yield step.without
     yield from (f"This does not apply: {text[0].lower()}{text[1:]}" for text in lapsed)
 
 
