@@ -5,30 +5,41 @@ This is the general route: it gives every posterior, and each Bayes factor with 
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from monitor.stats.quadrature import Floats, Integral, LnIntegrand, integrate
+from monitor.stats.quadrature import Distribution, Floats, LnIntegrand, integrate, tabulate
 
 _AROUND_DATA = np.array([-7, -4.5, -2.8, -1.4, 0, 1.4, 2.8, 4.5, 7])
-_AROUND_PRIOR = np.array([-3, -1, 0, 1, 3])
-_TAILS = np.array([-1e5, -1e3, -100, -20, -5, 5, 20, 100, 1e3, 1e5])
+_AROUND_PRIOR = (-3, -1, 0, 1, 3)
+_TAILS = (-1e5, -1e3, -100, -20, -5, 5, 20, 100, 1e3, 1e5)
 
 
-@dataclass(frozen=True)
-class Likelihood:
+class Likelihood(NamedTuple):
     """ln of the likelihood ratio against H0, and roughly where it peaks, for each row of data."""
 
     ln_ratio: LnIntegrand
     centre: Floats
     width: Floats
-    heavy: bool = True  # whether its tails can matter beyond twenty widths
+    heavy: bool = True  # whether its tails can matter beyond ten widths
 
 
-@dataclass(frozen=True)
-class Density:
+class Scale(NamedTuple):
+    """How a parameter follows from the x over which it is integrated."""
+
+    value: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats | float]  # of the value against x
+    whole: Floats = np.empty(0)  # x across the parameter's range, if that is bounded
+
+
+_WHOLE = np.linspace(-6, 6, 120)
+NATURAL = Scale(lambda x: x, lambda x: 1.0)
+LOGIT = Scale(lambda x: np.exp(-np.logaddexp(0, -x)), lambda x: 1 / (2 + 2 * np.cosh(x)), _WHOLE)
+FISHER = Scale(np.tanh, lambda z: 1 / np.cosh(z) ** 2, _WHOLE)
+
+
+class Density(NamedTuple):
     """A prior cut to the tested side and renormalised, and roughly where it peaks."""
 
     ln_density: Callable[[Floats], Floats]
@@ -36,20 +47,47 @@ class Density:
     width: float
     lower: float
     upper: float
-    scale: Literal["natural", "logit", "fisher"] = "natural"
+    scale: Scale = NATURAL
+    null: float = 0.0  # H0's value on that scale
+
+    def nearest(self, x: float) -> float:
+        """The value closest to x that H1 allows."""
+        return min(max(x, self.lower), self.upper)
+
+    def reach(self, centre: Any, width: Any) -> Any:
+        """A distance from a likelihood's centre that takes in its body and the prior's."""
+        own = self.width + abs(self.nearest(self.centre) - self.centre)
+        return abs(centre - self.centre) + width + own
 
 
-def marginal(likelihood: Likelihood, prior: Density) -> Integral:
-    """∫ likelihood ratio × prior, which is BF10."""
+def marginal(likelihood: Likelihood, prior: Density) -> Floats:
+    """ln ∫ likelihood ratio × prior, which is ln BF10."""
     centre, width = likelihood.centre[:, None], likelihood.width[:, None]
-    nearest = min(max(prior.centre, prior.lower), prior.upper)
-    reach = abs(centre - prior.centre) + width + (prior.width + abs(nearest - prior.centre))
-    own = np.zeros((len(centre), 1)) + (prior.centre + prior.width * _AROUND_PRIOR)
-    tails = _TAILS if likelihood.heavy else _TAILS[3:-3]
-    breaks = np.concatenate([centre + width * _AROUND_DATA, own, centre + reach * tails], axis=1)
+    own = np.zeros_like(centre) + [prior.centre + prior.width * k for k in _AROUND_PRIOR]
+    tails = centre + prior.reach(centre, width) * (_TAILS if likelihood.heavy else _TAILS[3:-3])
+    breaks = np.concatenate([centre + width * _AROUND_DATA, own, tails], axis=1)
     return integrate(
         lambda rows, x: likelihood.ln_ratio(rows, x) + prior.ln_density(x),
         np.sort(breaks.clip(prior.lower, prior.upper)),
+    )
+
+
+def updated(likelihood: Likelihood, prior: Density) -> Distribution:
+    """The posterior of x, given the likelihood of a single case."""
+    centre, width = float(likelihood.centre), float(likelihood.width)
+    peaks = peak, _ = prior.nearest(centre), prior.nearest(prior.centre)
+    # Where the data lie beyond a bound, the posterior is steep against it.
+    body = 3 * width / (1 + abs(peak - centre) / (2 * width))
+    breaks = [*peaks, peak - body, peak + body, min(peaks) - 11 * width, max(peaks) + 11 * width]
+    if likelihood.heavy:
+        reach = prior.reach(centre, width)
+        breaks += [centre + reach * k for k in _TAILS]
+    if prior.width < 2 * width:  # a wider one adds no peak of its own
+        breaks += [prior.centre + prior.width * k for k in _AROUND_PRIOR]
+    low, high = prior.nearest(min(breaks)), prior.nearest(max(breaks))
+    return tabulate(
+        lambda x: likelihood.ln_ratio((), x) + prior.ln_density(x),
+        [low, *sorted({x for x in breaks if low < x < high}), high],
     )
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import scipy
 
 from monitor.stats.densities import Likelihood, ln_cosh, ln_powers, logit
-from monitor.stats.mixtures import ln_normal_bf10
+from monitor.stats.mixtures import ln_likelihood_ratio
 from monitor.stats.priors.prior import Prior
-from monitor.stats.quadrature import Floats, Rows
+from monitor.stats.quadrature import Floats, Picked
 from monitor.stats.summary import EvidenceError, Summary, Sums
 
 MAX_T = 1e15
@@ -160,17 +160,18 @@ class Correlation(Statistic):
 
 
 def _standardised(t: Floats, df: Floats, root: Floats) -> Likelihood:
-    def ln_ratio(rows: Rows, effect: Floats) -> Floats:
-        at: Any = rows if len(t) > 1 else 0  # scalars are quicker than broadcast arrays
-        return ln_normal_bf10(t[at], df[at], effect * root[at], 0.0)
-
-    return Likelihood(ln_ratio, t / root, np.sqrt(1 + t * t / (2 * df)) / root, heavy=False)
+    return Likelihood(
+        lambda rows, effect: ln_likelihood_ratio(t[rows], df[rows], effect * root[rows]),
+        t / root,
+        np.sqrt(1 + t * t / (2 * df)) / root,
+        heavy=False,
+    )
 
 
 def of_estimate(mean: Floats, error: Floats, df: Floats | None) -> Likelihood:
     """Where (mean − effect) / error is t distributed, or normal where there is no df."""
 
-    def ln_kernel(rows: Rows, effect: Floats | float) -> Floats:
+    def ln_kernel(rows: Picked, effect: Floats | float) -> Floats:
         square: Floats = ((mean[rows] - effect) / error[rows]) ** 2
         return -square / 2 if df is None else -(df[rows] + 1) / 2 * np.log1p(square / df[rows])
 
@@ -180,20 +181,23 @@ def of_estimate(mean: Floats, error: Floats, df: Floats | None) -> Likelihood:
 def _correlation(r: Floats, n: Floats) -> Likelihood:
     """Hotelling's (1953) exact density of r, as a function of z = atanh ρ."""
     seen = np.arctanh(r)
-    at_null = (n - 1.5) * ln_cosh(seen) - _ln_hypergeometric(n - 0.5, np.full(len(n), 0.5))
 
-    def ln_ratio(rows: Rows, z: Floats) -> Floats:
+    def ln_kernel(rows: Picked, z: Floats) -> Floats:
         series = _ln_hypergeometric(n[rows] - 0.5, (1 + r[rows] * np.tanh(z)) / 2)
-        return at_null[rows] + series - ln_cosh(z) / 2 - (n[rows] - 1.5) * ln_cosh(z - seen[rows])
+        return series - ln_cosh(z) / 2 - (n[rows] - 1.5) * ln_cosh(z - seen[rows])
 
-    return Likelihood(ln_ratio, seen, 1 / np.sqrt(n - 2))
+    at_null = _ln_hypergeometric(n - 0.5, np.full_like(n, 0.5)) - (n - 1.5) * ln_cosh(seen)
+    return Likelihood(
+        lambda rows, z: ln_kernel(rows, z) - at_null[rows], seen, 1 / np.sqrt(n - 2), heavy=False
+    )
 
 
 def _ln_hypergeometric(c: Floats, x: Floats) -> Floats:
     """ln ₂F₁(½, ½; c; x). SciPy's fails for large c near x = 1, where the series is quick."""
-    total = np.ones_like(x)
-    for j in range(14, -1, -1):
-        total = 1 + total * x * ((j + 0.5) ** 2 / ((c + j) * (j + 1)))
+    j = np.arange(15)
+    coefficients = ((j + 0.5) ** 2 / (j + 1) / np.add.outer(c, j)).cumprod(axis=-1)
+    series = np.polynomial.polynomial.polyval(x, np.moveaxis(coefficients, -1, 0), tensor=False)
+    total: Floats = np.asarray(1 + x * series)
     if (c < 20).any():
         small = np.broadcast_to(c < 20, x.shape)
         total[small] = scipy.special.hyp2f1(0.5, 0.5, np.broadcast_to(c, x.shape)[small], x[small])

@@ -28,55 +28,82 @@ class ScaledT(NamedTuple):
     location: float
 
 
-def ln_normal_bf10(
-    t: Floats, df: Floats, mean: Floats, variance: Floats | float, positive: bool = False
-) -> Floats:
-    """ln BF10 for λ ~ N(mean, variance); with variance 0 it is the likelihood ratio.
+def ln_likelihood_ratio(t: Floats, df: Floats, effect: Floats) -> Floats:
+    """ln of the likelihood of λ = `effect` against that of 0."""
+    total = df + t * t
+    return _ln_chi_mean(df + 1, effect * (t / np.sqrt(total))) - effect**2 * (df / total / 2)
 
-    With `positive` only λ > 0 is integrated, and the caller divides by the prior's mass there.
-    """
+
+def ln_normal_bf10(t: Floats, df: Floats, mean: Floats, variance: Floats, side: int) -> Floats:
+    """ln BF10 for λ ~ N(mean, variance). On one side, the caller divides by the prior's mass."""
     k = df + 1
     a, b = t / np.sqrt(df + t * t), df / (df + t * t)  # b = 1 − a², free of cancellation
-    # The integrand in ln X is X^k exp(−precision (X − centre)² / 2), times Φ(w) if cut at 0.
-    precision = (1 + variance * b) / (1 + variance)
-    centre = mean * a / (1 + variance * b)
-    larger = abs(centre) / 2 + np.sqrt(centre * centre / 4 + k / precision)
-    mode = np.where(centre > 0, larger, k / precision / larger)
-    gap = k / precision / mode  # mode − centre
-    curvature = precision
-    if positive:
-        spread = np.sqrt(variance * (1 + variance))
-        intercept, slope = mean / spread, variance * a / spread
-        # ln Φ(w) is close to −min(w, 0)²/2, and where w < 0 that leaves a plain χ density.
-        against = intercept + slope * mode < 0
-        mode = np.where(against, np.sqrt(k), mode)
-        gap = np.where(against, mode - centre, gap)
-        curvature = np.where(against, 1.0, precision)
-    width = 1 / np.sqrt(k + curvature * mode * mode)
+    # Given X, the likelihood ratio is normal in X, with this centre and variance.
+    centre, excess = mean * a / (1 + variance * b), variance * a * a / (1 + variance * b)
+    sd = np.sqrt(1 + excess)
+    if side:
+        spread = side * np.sqrt(variance * (1 + variance))
+        ln_mean = _ln_cut_chi_mean(k, centre / sd, mean / spread, variance * a * sd / spread, sd)
+    else:
+        ln_mean = _ln_chi_mean(k, centre / sd)
+    closed = mean * mean * b / (1 + variance * b) + np.log1p(variance) - k * np.log1p(excess)
+    result: Floats = ln_mean - closed / 2
+    return result
 
-    nodes, step = _chi_grid(min(int(k.min()), 400), positive)
-    # Nodes go on the first axis, where sums are quickest.
+
+def _ln_chi_mean(k: Floats, centre: Floats) -> Floats:
+    """ln E[exp(centre X − centre²/2)] over X ~ χ(k).
+
+    The integrand in ln X is X^k exp(−(X − centre)²/2), whose mode is √k exp(rise).
+    """
+    half = centre / (2 * np.sqrt(k))
+    rise = np.arcsinh(half)
+    ratio = np.exp(rise)
+    growth = ratio * ratio
+    width = 1 / np.sqrt(k + k * growth)
+    nodes, ln_constant = _chi_rule(k, cut=False)
+    # Nodes go on the first axis, where sums are quickest, and the largest term is 0. All is done
+    # in place, because fresh memory costs more than the arithmetic.
     terms = np.multiply.outer(nodes, width)  # ln(X / mode)
     shift = np.expm1(terms)
-    if positive:
-        shift *= mode
-        terms *= k
-        terms -= (precision * gap + precision / 2 * shift) * shift
-        terms += scipy.special.log_ndtr(intercept + slope * mode + slope * shift)
-        ln_total = ln_sum(np.moveaxis(terms, 0, -1))
-    else:
-        # Here precision × gap × mode is k, and the largest term is 0. All is done in place,
-        # because fresh memory costs more than the arithmetic.
-        terms -= shift
-        terms *= k
-        shift *= mode * np.sqrt(precision / 2)
-        terms -= np.square(shift, out=shift)
-        ln_total = np.log(np.exp(terms, out=terms).sum(axis=0))
-    peak = each(_ln_chi_peak, k)
-    at_mode = k * np.log(mode / np.sqrt(k)) + (k - precision * gap * gap) / 2 + peak
-    closed = mean * mean * b / (1 + variance * b) + np.log1p(variance)
-    result: Floats = ln_total + np.log(step * width) + at_mode - closed / 2
+    terms -= shift
+    shift *= shift
+    shift *= growth / 2
+    terms -= shift
+    terms *= k
+    total = np.exp(terms, out=terms).sum(axis=0)
+    result: Floats = np.log(total * width) + k * (rise + half / ratio) + ln_constant
     return result
+
+
+def _ln_cut_chi_mean(
+    k: Floats, centre: Floats, intercept: Floats, slope: Floats, sd: Floats
+) -> Floats:
+    """`_ln_chi_mean` with a factor Φ(w), where w = intercept + slope X."""
+    root = np.sqrt(k)
+    mode = root * np.exp(np.arcsinh(centre / (2 * root)))
+    # ln Φ(w) is close to −min(w, 0)²/2, and where w < 0 that leaves a χ density of X × sd.
+    against = intercept + slope * mode < 0
+    mode = np.where(against, root / sd, mode)
+    gap = np.where(against, mode - centre, k / mode)  # the same, but free of cancellation
+    width = 1 / np.sqrt(k + np.where(against, k, mode * mode))
+    nodes, ln_constant = _chi_rule(k, cut=True)
+    terms = np.multiply.outer(nodes, width)  # ln(X / mode)
+    shift = mode * np.expm1(terms)
+    terms *= k
+    terms -= (gap + shift / 2) * shift
+    terms += scipy.special.log_ndtr(intercept + slope * mode + slope * shift)
+    at_mode = k * np.log(mode / root) + (k - gap * gap) / 2 + ln_constant
+    result: Floats = ln_sum(np.moveaxis(terms, 0, -1)) + np.log(width) + at_mode
+    return result
+
+
+def _chi_rule(k: Floats, cut: bool) -> tuple[Floats, Floats | float]:
+    """Nodes that suit every k, and ln of the constant factor in each one's sum."""
+    least = k.min() if k.ndim else k
+    ln_peak = each(_ln_chi_peak, k) if k.ndim else _ln_chi_peak(float(k))
+    nodes, step = _chi_grid(min(int(least), 400), cut)
+    return nodes, ln_peak + math.log(step)
 
 
 @lru_cache(maxsize=4096)
@@ -150,7 +177,8 @@ def ln_mixture_bf10(prior: ScaledT, t: Floats, df: Floats, size: Floats, side: i
     """ln BF10 for any location, and on one side; there the caller divides by the prior's mass."""
     reach = float(((abs(t) / np.sqrt(size) + abs(prior.location)) ** 2 + 1 / size).max())
     g, ln_weights = _variances(prior, reach, order=0.5)
-    sign, size = side or 1, size[:, None]
-    mean = sign * prior.location * np.sqrt(size)
-    given_g = ln_normal_bf10(sign * t[:, None], df[:, None], mean, size * g, positive=side != 0)
+    size = size[:, None]
+    given_g = ln_normal_bf10(
+        t[:, None], df[:, None], prior.location * np.sqrt(size), size * g, side
+    )
     return ln_sum(given_g + ln_weights)

@@ -198,6 +198,6 @@ class Model:
     def ln_bf10s_from(self, likelihood: Likelihood) -> Floats:
         """ln BF10 for each row of any likelihood of the effect."""
         if self.prior.point is None:
-            return marginal(likelihood, self.density).ln_total
+            return marginal(likelihood, self.density)
         rows = np.arange(len(likelihood.centre))
         return likelihood.ln_ratio(rows, np.full(len(rows), self.prior.point))

@@ -1,19 +1,32 @@
-"""Adaptive integration in log space, of many integrands at once."""
+"""Adaptive integration in log space, on panels with Chebyshev nodes."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.stats.summary import EvidenceError
+
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
-LnIntegrand = Callable[[Rows, Floats], Floats]
+Picked = Rows | tuple[()]  # some rows of an array or, with (), a single number
+LnIntegrand = Callable[[Picked, Floats], Floats]
 
 _TOLERANCE = 1e-7  # of the 9-point rule; the 17-point rule that is used is far closer
+_NOISE = 1e-14  # relative rounding in a huge logarithm, which no refinement removes
 _MOST_ROUNDS = 60
 _MOST_PANELS = 1000
 _QUARTERS = np.linspace(0, 1, 5)
+_WIDTH = np.array([-1.0, 1.0])  # takes a panel's two ends to its width
+
+_FINE = 96  # steps across each panel of a distribution
+_MISFIT = 1e-6  # of the polynomial through a log density, where the mass is
+# What each Chebyshev coefficient of a log density counts against its panel. The first few say
+# whether the fine grid can follow its slope and bend, and the last two whether it is a polynomial.
+_ROUGHNESS = np.array([0, 1 / 15, 1 / 3, *[1] * 12, 1 / _MISFIT, 1 / _MISFIT])
 
 
 def ln_sum(ln_terms: Floats) -> Floats:
@@ -23,74 +36,129 @@ def ln_sum(ln_terms: Floats) -> Floats:
     return total
 
 
-def _clenshaw_curtis(order: int) -> tuple[Floats, Floats]:
-    """Nodes and weights on [0, 1]."""
-    angles = np.linspace(0, np.pi, order + 1)
-    moments = [0.0 if j % 2 else 1 / (1 - j * j) for j in range(order + 1)]
-    weights = np.linalg.solve(np.cos(np.outer(np.arange(order + 1), angles)), moments)
-    return (1 - np.cos(angles)) / 2, np.asarray(weights, dtype=np.float64)
+class _Rule(NamedTuple):
+    """Clenshaw and Curtis's rule on [0, 1]. Each matrix takes values at its nodes."""
+
+    nodes: Floats  # [2, node]: takes a panel's two ends to its nodes
+    series: Floats  # to the coefficients of their Chebyshev series
+    steps: Floats  # to the integral from the node before to each node
+    weights: Floats
 
 
-# The rule includes a panel's ends, so a peak just across an edge cannot hide from both panels.
-_NODES, _WEIGHTS = _clenshaw_curtis(16)
-_ERROR_WEIGHTS = _WEIGHTS.copy()
-_ERROR_WEIGHTS[::2] -= _clenshaw_curtis(8)[1]
+@cache
+def _rule(order: int) -> _Rule:
+    """It includes a panel's ends, so a peak just across an edge cannot hide from both panels."""
+    chebyshev = np.polynomial.chebyshev
+    x = chebyshev.chebpts2(order + 1)
+    series = np.asarray(np.linalg.inv(chebyshev.chebvander(x, order)).T, dtype=np.float64)
+    areas = chebyshev.chebint(series, lbnd=-1, scl=0.5, axis=1)
+    running: Floats = areas @ chebyshev.chebvander(x, order + 1).T
+    steps = np.diff(running, prepend=running[:, :1])
+    return _Rule(np.array([1 - x, 1 + x]) / 2, series, steps, steps.sum(axis=1))
 
 
-@dataclass(frozen=True)
-class Integral:
-    """The log of each integral, and the panels they were summed from, in no order."""
-
-    ln_total: Floats
-    low: Floats
-    high: Floats
-    share: Floats
-    ln_values: Floats  # the integrand at each panel's nodes
+@cache
+def _error_weights() -> Floats:
+    """The 17-point rule less the 9-point rule, which has every other node."""
+    weights = _rule(16).weights.copy()
+    weights[::2] -= _rule(8).weights
+    return weights
 
 
-def interpolation(points: Floats) -> Floats:
-    """The matrix that takes a panel's `ln_values` to their polynomial at `points` of [0, 1]."""
-    nodes, wanted = (
-        np.cos(np.outer(np.arange(len(_NODES)), np.arccos(1 - 2 * x))) for x in (_NODES, points)
-    )
-    return np.asarray(np.linalg.solve(nodes, wanted), dtype=np.float64)
+@cache
+def _interpolation() -> Floats:
+    """From values at 17 nodes to their polynomial on the fine grid."""
+    x = np.polynomial.chebyshev.chebpts2(_FINE + 1)
+    return _rule(16).series @ np.polynomial.chebyshev.chebvander(x, 16).T
 
 
-def integrate(ln_f: LnIntegrand, breaks: Floats) -> Integral:
-    """Integrate exp(ln_f(rows, x)) across each row of sorted `breaks`.
+def _quartered(ends: Floats) -> Floats:
+    """Four panels in place of each of these, which are [panel, low | high]."""
+    breaks = ends[:, :1] * (1 - _QUARTERS) + ends[:, 1:] * _QUARTERS
+    return np.array([breaks[:, :-1].ravel(), breaks[:, 1:].ravel()]).T
+
+
+def integrate(ln_f: LnIntegrand, breaks: Floats) -> Floats:
+    """ln of the integral of exp(ln_f(rows, x)) across each row of sorted `breaks`.
 
     `rows` is a column saying which integrand each row of x belongs to. Panels are quartered
     until two nested rules agree, so `breaks` need only come near each separate peak.
     """
-    count = len(breaks)
-    rows = np.empty(0, dtype=np.intp)
-    panels = np.empty((0, 5 + len(_NODES)))  # low, high, ln scale, value, error, ln_values
-    owners = np.arange(count)
+    count, rule = len(breaks), _rule(16)
+    owners, places = (breaks[:, 1:] > breaks[:, :-1]).nonzero()
+    new = np.array([breaks[owners, places], breaks[owners, places + 1]]).T
+    rows, panels = owners[:0], np.empty((0, 5))  # low, high, ln scale, value, error
     for _ in range(_MOST_ROUNDS):
-        low, high = breaks[:, :-1].ravel(), breaks[:, 1:].ravel()
-        real = high > low
-        low, high = low[real], high[real]
-        owners = np.repeat(owners, breaks.shape[1] - 1)[real]
-        ln_values = ln_f(owners[:, None], low[:, None] + (high - low)[:, None] * _NODES)
+        ln_values = ln_f(owners[:, None], new @ rule.nodes)
         top = ln_values.max(axis=1)
         values = np.exp(ln_values - top[:, None])
-        new = low, high, top + np.log(high - low), values @ _WEIGHTS, abs(values @ _ERROR_WEIGHTS)
-        rows = np.concatenate([rows, owners])
-        panels = np.concatenate([panels, np.concatenate([np.array(new).T, ln_values], axis=1)])
+        top += np.log(new @ _WIDTH)
+        found = np.array([*new.T, top, values @ rule.weights, abs(values @ _error_weights())])
+        rows, panels = np.concatenate([rows, owners]), np.concatenate([panels, found.T])
 
         ln_scale = np.full(count, -np.inf)
         np.maximum.at(ln_scale, rows, panels[:, 2])
         scale = np.exp(panels[:, 2] - ln_scale[rows])
         total = np.bincount(rows, scale * panels[:, 3], count)
-        found = panels[:, 0], panels[:, 1], scale * panels[:, 3] / total[rows], panels[:, 5:]
-        # Rounding in a huge logarithm is noise that no refinement removes.
-        allowed = total * (_TOLERANCE + 1e-14 * abs(ln_scale))
+        allowed = total * (_TOLERANCE + _NOISE * abs(ln_scale))
         rough = scale * panels[:, 4] > allowed[rows]
         rough &= np.bincount(rows, minlength=count)[rows] < _MOST_PANELS
         if not rough.any():
             break
-        breaks = panels[rough, :1] * (1 - _QUARTERS) + panels[rough, 1:2] * _QUARTERS
-        owners, rows, panels = rows[rough], rows[~rough], panels[~rough]
+        new, owners = _quartered(panels[rough, :2]), rows[rough].repeat(4)
+        rows, panels = rows[~rough], panels[~rough]
     else:  # a peak too narrow to be found in its panel: no number is better than a wrong one
         total[owners] = np.nan
-    return Integral(ln_scale + np.log(total), *found)
+    ln_total: Floats = ln_scale + np.log(total)
+    return ln_total
+
+
+class Distribution(NamedTuple):
+    """A distribution on a fine, rising grid, in which a point may come twice."""
+
+    x: Floats
+    density: Floats
+    below: Floats  # the mass up to each point
+    weights: Floats  # those of the rule that integrates over the grid
+
+
+def tabulate(ln_f: Callable[[Floats], Floats], breaks: list[float]) -> Distribution:
+    """The distribution whose density is proportional to exp(ln_f), across rising `breaks`.
+
+    A log density is close to a parabola, so a few wide panels give it as polynomials, and the
+    fine grid costs no more calls of `ln_f`.
+    """
+    ends, ln_values, peaks = _fitted(ln_f, np.array([breaks[:-1], breaks[1:]]).T)
+    rule = _rule(_FINE)
+    # A panel of little weight is not refined, so its polynomial may overshoot.
+    density = np.exp(np.minimum(ln_values.dot(_interpolation()), peaks + 1))
+    widths = ends.dot(_WIDTH)[:, None]
+    below = (density * widths).dot(rule.steps).cumsum()
+    x, weights, total = ends.dot(rule.nodes), widths.dot(rule.weights[None]), below[-1]
+    return Distribution(x.ravel(), density.ravel() / total, below / total, weights.ravel())
+
+
+def _fitted(ln_f: Callable[[Floats], Floats], ends: Floats) -> tuple[Floats, Floats, Floats]:
+    """The panels that hold any mass, with ln_f less its maximum: at their nodes and at its peak."""
+    rule = _rule(16)
+    ln_values = ln_f(ends.dot(rule.nodes))
+    for _ in range(_MOST_ROUNDS):
+        top = ln_values.item(ln_values.argmax())
+        if not math.isfinite(top):
+            break
+        relative = ln_values - top
+        peaks = relative.max(axis=1)
+        weights = np.exp(peaks) * ends.dot(_WIDTH)
+        heaviest = weights.item(weights.argmax())
+        roughness = weights * abs(relative.dot(rule.series)).dot(_ROUGHNESS)
+        rough = roughness > heaviest * (1 + _NOISE * abs(top) / _MISFIT)
+        if not np.count_nonzero(rough) or len(ends) >= _MOST_PANELS:
+            (held,) = (weights > 1e-13 * heaviest).nonzero()
+            kept = slice(held[0], held[-1] + 1)
+            return ends[kept], relative[kept], peaks[kept, None]
+        new = _quartered(ends[rough])
+        ends = np.concatenate([ends[~rough], new])
+        ln_values = np.concatenate([ln_values[~rough], ln_f(new.dot(rule.nodes))])
+        order = ends[:, 0].argsort(kind="stable")
+        ends, ln_values = ends[order], ln_values[order]
+    raise EvidenceError("The posterior is too narrow, or too far out, to compute.")

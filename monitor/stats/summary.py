@@ -60,6 +60,10 @@ class Summary:
         """The effective sample size N, such that t = d √N."""
         return self.n if self.n2 is None else self.n / (self.n + self.n2) * self.n2
 
+    def single(self) -> "Summary":
+        """This summary of one case as NumPy's numbers, which are quicker than arrays of one."""
+        return Summary(*(None if x is None else np.float64(x) for x in vars(self).values()))
+
     def flattened(self) -> tuple["Summary", tuple[int, ...]]:
         """This summary as flat arrays of one length, and the shape that its fields broadcast to."""
         given = [np.asarray(np.nan if x is None else x, np.float64) for x in vars(self).values()]

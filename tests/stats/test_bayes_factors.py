@@ -112,7 +112,7 @@ def test_csibras_full_form_weighs_the_sample_variance():
 def test_the_fast_routes_match_adaptive_integration_at_any_size(prior, side):
     model, data = m.Model("paired", prior, side), m.Summary.from_t(*cases(1))
     likelihood = model.statistic.likelihood(data.flattened()[0])
-    expected = densities.marginal(likelihood, model.density).ln_total
+    expected = densities.marginal(likelihood, model.density)
     assert model.ln_bf10s(data) == approx(expected, abs=2e-7)
     singly = [model.ln_bf10(m.Summary.from_t(*case)) for case in zip(*cases(1), strict=True)]
     assert singly == approx(expected, abs=2e-7)
@@ -147,6 +147,25 @@ def test_one_sided_evidence_rises_with_t_and_is_always_finite(prior, n):
     found = m.ln_bf10_t(t, n, prior=prior, alternative="greater")
     assert np.isfinite(found).all() and (np.diff(found) > -1e-7).all()
     assert (np.diff(found[abs(t) < 20]) > 0).all()
+
+
+@pytest.mark.parametrize("mean", [0.001, 3, 500])
+@pytest.mark.parametrize("scale", [1e-4, 0.1, 1000])
+def test_a_normal_posterior_is_exact_however_far_the_data_lie_from_the_prior(scale, mean):
+    model = m.Model("paired", m.Normal(scale, units="raw", likelihood="normal"))
+    found, shrink = m.posterior(model, m.Summary(100, mean, 1)), scale**2 / (scale**2 + 0.01)
+    exact = stats.norm(mean * shrink, 0.1 * math.sqrt(shrink))
+    assert (found.mean, found.median) == approx([exact.mean()] * 2, abs=1e-5 * exact.std())
+    assert found.hdi == approx(exact.interval(0.95), abs=2e-4 * exact.std())
+    assert np.trapezoid(found.density, found.grid) == approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize(("a", "n"), [(1, 1), (0.5, 20), (1e-4, 20), (1, 10**8)])
+def test_without_successes_the_interval_starts_at_0(a, n):
+    found = m.posterior(m.Model("binomial", m.Beta(a, 1)), m.Summary.from_counts(0, n))
+    exact = stats.beta(a, n + 1)
+    assert found.mean == approx(exact.mean(), rel=1e-5)
+    assert found.hdi == approx((0, exact.ppf(0.95)), abs=1e-4 * exact.std())
 
 
 def test_a_point_prior_has_a_point_posterior():

@@ -13,7 +13,7 @@ from monitor.stats.linear.comparison import Comparison
 from monitor.stats.linear.integration import Integral, Pass, penalised, variance_of
 from monitor.stats.linear.strata import Stratum, Sums, coding, kronecker
 from monitor.stats.linear.terms import Design, Term
-from monitor.stats.posterior import Posterior, from_distribution
+from monitor.stats.posterior import Posterior, around, from_distribution
 from monitor.stats.quadrature import Floats
 
 _COMPONENTS = 2048
@@ -105,12 +105,11 @@ def _posterior(mixture: _Mixture, weights: Floats, prior_scale: float) -> Poster
     density = np.exp(-z * z / 2) @ (1 / sds) / (_COMPONENTS * math.sqrt(2 * math.pi))
     below = scipy.special.ndtr(z).mean(axis=1)
     curves = partial(_curves, grid, density, below, prior_scale)
-    return from_distribution("effect", mean, (grid, below, np.log(density + 1e-300)), curves)
+    return from_distribution("effect", mean, (grid, below, density), curves)
 
 
 def _curves(grid: Floats, density: Floats, below: Floats, scale: float) -> tuple[Floats, ...]:
     """The body of the posterior, widened to show 0, with the prior at the estimated error SD."""
     body = grid[(below > 2e-4) & (below < 1 - 2e-4)]
-    low, high = min(body[0], 0), max(body[-1], 0)
-    shown = np.union1d(body, low + (high - low) * np.linspace(-0.2, 1.2, 120))
+    shown = np.union1d(body, around(body[0], body[-1], 0))
     return shown, np.interp(shown, grid, density, 0, 0), scale / math.pi / (scale**2 + shown**2)

@@ -142,9 +142,8 @@ class Normal(Bell):
         return side * self.location >= -38 * self.scale  # beyond it, the mass underflows
 
     def _from_t(self, t: Floats, df: Floats, size: Floats, side: int) -> Floats:
-        sign = side or 1
-        mean, variance = sign * self.location * np.sqrt(size), self.scale**2 * size
-        return mixtures.ln_normal_bf10(sign * t, df, mean, variance, positive=side != 0)
+        mean, variance = self.location * np.sqrt(size), self.scale**2 * size
+        return mixtures.ln_normal_bf10(t, df, mean, variance, side)
 
     def _ln_standard(self, z: Floats) -> Floats:
         return -(z * z + math.log(2 * math.pi)) / 2

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import scipy
 
-from monitor.stats.densities import Density, ln_cosh, ln_powers, logit, tested_range
+from monitor.stats.densities import FISHER, LOGIT, Density, ln_cosh, ln_powers, logit, tested_range
 from monitor.stats.priors.prior import Prior, Route, parameter
 from monitor.stats.quadrature import Floats, integrate
 from monitor.stats.reference import Reference
@@ -66,7 +66,8 @@ class Beta(Prior):
             math.log(a / b),
             math.sqrt(1 / a + 1 / b),
             *tested_range(logit(null), side),
-            "logit",
+            LOGIT,
+            logit(null),
         )
 
     @property
@@ -125,7 +126,7 @@ class StretchedBeta(Prior):
             0.0,
             min(1.0, power**-0.5),
             *tested_range(0.0, side),
-            "fisher",
+            FISHER,
         )
 
     @property
@@ -150,4 +151,4 @@ def ln_beta_integral(a: Floats, b: Floats, null: float, side: int) -> Floats:
         [np.full(len(a), edge), peak[:, None] + np.outer(width, _AROUND_PEAK), out]
     )
     breaks = np.sort(np.maximum(breaks, edge) if side > 0 else np.minimum(breaks, edge))
-    return integrate(lambda rows, x: ln_powers(x, a[rows], b[rows]), breaks).ln_total
+    return integrate(lambda rows, x: ln_powers(x, a[rows], b[rows]), breaks)
