@@ -1,6 +1,7 @@
 """Which side of the boundaries many summaries fall on, without a Bayes factor for each."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,54 +25,65 @@ def _verdicts(h1: np.ndarray, h0: np.ndarray) -> Verdicts:
 def judge_for(simulation: Simulation, sizes: Integers, bounds: LnBounds, rough: bool) -> Judge:
     """The judge of looks whose groups have `sizes[look, group]` participants.
 
-    A `rough` judge is several times quicker to set up, and may err within 2% of a boundary.
+    A `rough` judge is much quicker to set up, and may err within a few per cent of a boundary.
     """
     levels = low, high = bounds[0] - TOLERANCE, bounds[1] + TOLERANCE
-    axis = simulation.axis(sizes)
-    if axis and not simulation.closed_form and not (rough and simulation.tabulates):
-        return _by_critical_values(axis, levels, rough and not axis.discrete)
+    axis = None if simulation.closed_form else simulation.axis(sizes)
+    if axis and not rough:
+        return _by_critical_values(axis, levels)
+    table = _Table(axis) if axis and not axis.discrete else None
     evidence = simulation.shortcut(levels, rough)
 
     def judge(look: int, summary: Any) -> Verdicts:
-        values = evidence(summary)
+        values = table(look, summary) if table else evidence(summary)
         return _verdicts(values > high, values < low)
 
     return judge
 
 
-def _by_critical_values(axis: Axis, levels: LnBounds, rough: bool) -> Judge:
+def _by_critical_values(axis: Axis, levels: LnBounds) -> Judge:
     # It loads scipy.optimize, a fifth of the start-up of a `status` that has no use for it.
     from monitor.planning.curves import Curve
 
-    solved: dict[int, Floats] = {}
-
-    def solve(sizes: Integers) -> Floats:
+    @cache
+    def solved(block: int) -> Floats:
+        sizes = axis.sizes[block * _BLOCK : (block + 1) * _BLOCK]
         return Curve(type(axis)(axis.model, sizes)).below(levels)
 
     def judge(look: int, summary: Summary) -> Verdicts:
         block, at = divmod(look, _BLOCK)
-        if block not in solved:
-            n = axis.sizes[look - at : look - at + _BLOCK]
-            solved[block] = _interpolated(solve, n) if rough and len(n) > 20 else solve(n)
-        (h0_from, h0_to), (h1_under, h1_over) = solved[block][:, :, at]
+        (h0_from, h0_to), (h1_under, h1_over) = solved(block)[:, :, at]
         x = axis.statistic(summary)
         return _verdicts((x < h1_under) | (x > h1_over), (x > h0_from) & (x < h0_to))
 
     return judge
 
 
-def _interpolated(solve: Callable[[Integers], Floats], sizes: Integers) -> Floats:
-    """Solve every sixth look, and those between only where the critical values bend."""
-    looks, root = np.arange(len(sizes)), np.sqrt(sizes.sum(axis=1))
-    knots = np.linspace(0, looks[-1], len(sizes) // 6 + 1).round().astype(int)
-    known = solve(sizes[knots])
-    rows = known.reshape(4, -1) * root[knots]  # in standard errors, nearly straight in n
-    with np.errstate(invalid="ignore"):
-        slopes = np.where(rows[:, 1:] == rows[:, :-1], 0, np.diff(rows)) / np.diff(knots)
-        bent = ~(abs(np.diff(slopes)) < 0.004).all(axis=0)
-    found = np.array([np.interp(looks, knots, row) / root for row in rows]).reshape(2, 2, -1)
-    unsure = np.interp(looks, knots, np.pad(bent, 1, "edge")) > 0
-    unsure[knots], found[..., knots] = False, known
-    if unsure.any():
-        found[..., unsure] = solve(sizes[unsure])
-    return found
+class _Table:
+    """ln BF10 along an axis, as a polynomial in ln n through five looks of each fourfold rise."""
+
+    def __init__(self, axis: Axis) -> None:
+        self._axis = axis
+        sizes = 1 / (1 / axis.sizes).sum(axis=1)  # of two groups, their effective size
+        self._blocks, self._places = np.divmod(np.log(sizes / sizes[0]), np.log(4))
+        self._fits: dict[float, tuple[Floats, Floats]] = {}
+
+    def __call__(self, look: int, summary: Summary) -> Floats:
+        axis, block = self._axis, self._blocks[look]
+        if block not in self._fits:
+            self._fits[block] = self._fit(np.flatnonzero(self._blocks == block))
+        z, coefficients = self._fits[block]
+        grid = axis.statistic(axis.summary(z, np.full(len(z), look)))
+        curve = np.polynomial.polynomial.polyval(self._places[look], coefficients)
+        return np.asarray(np.interp(axis.statistic(summary), grid, curve))
+
+    def _fit(self, looks: Integers) -> tuple[Floats, Floats]:
+        """Values of z, closest together near 0, and the polynomial at each."""
+        places, end = self._places[looks], np.arcsinh(self._axis.right[looks[0]] / 2)
+        z = 2 * np.sinh(np.linspace(-end, end, 161))
+        wanted = np.interp([0, 0.15, 0.5, 0.85, 1], [0, 1], places[[0, -1]])
+        knots = looks[np.unique(places.searchsorted(wanted))]
+        data = self._axis.summary(np.tile(z, len(knots)), knots.repeat(len(z)))
+        values = self._axis.model.ln_bf10s(data).reshape(len(knots), -1)
+        powers = np.vander(self._places[knots], increasing=True)
+        return z, np.asarray(np.linalg.solve(powers, values), dtype=np.float64)

@@ -67,7 +67,7 @@ class Design:
     """The deciding analyses of a plan, with their critical values at each of `looks`.
 
     Groups start with `have` participants and fill in turn. Every participant has a score
-    in every analysis. `rough` trades the boundaries' last per cent or two for speed.
+    in every analysis. `rough` trades the boundaries' last few per cent for speed.
     """
 
     def __init__(

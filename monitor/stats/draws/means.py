@@ -92,8 +92,6 @@ class MeanSimulation(SumsSimulation):
     def __init__(self, kind: "SummaryKind", meaning: str) -> None:
         super().__init__(kind)
         self.meaning, self.groups = meaning, len(kind.between) or 1
-        # A lattice has one sample size for each df, which two unequal groups do not.
-        self.tabulates = self.groups == 1
         self.needs_sd = not self.model.standardised
         self.usual_sds = self.model.prior.usual_sds()
         self.assumed_sds = self.model.prior.assumed_sds()

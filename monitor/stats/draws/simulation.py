@@ -102,7 +102,6 @@ class Simulation(ABC):
     usual_sds: Sequence[float] = ()  # if so, some that are worth trying
     assumed_sds: Sequence[float] = ()  # and those that H0, then H1, expects
     mean_names: tuple[str, ...] = ()  # the cells whose true means a user may give
-    tabulates = False  # whether a rough `shortcut` is quicker to set up than critical values
     closed_form = False  # whether a Bayes factor costs no more than a critical value
 
     @abstractmethod

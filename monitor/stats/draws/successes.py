@@ -96,6 +96,11 @@ class SuccessSimulation(SumsSimulation):
         sample.resume(seen)
         return sample
 
+    def ln_bf10(self, summary: Summary) -> Floats:
+        """Many studies have the same count, so each count is computed once."""
+        means, places = np.unique(summary.mean, return_inverse=True)
+        return self.model.ln_bf10s(Summary(summary.n, means))[places]
+
     def axis(self, sizes: Integers) -> Axis:
         return ProportionAxis(self.model, sizes)
 

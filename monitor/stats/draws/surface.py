@@ -1,4 +1,4 @@
-"""ln BF10 of a t test as a function of t, df and, for a prior in raw units, the standard error."""
+"""ln BF10 under a prior in raw units, as a function of t, df and the standard error."""
 
 import math
 
@@ -19,15 +19,11 @@ class Surface:
     def __init__(self, model: Model, groups: int, levels: LnBounds, rough: bool) -> None:
         self.model, self.groups, self.levels, self._rough = model, groups, levels, rough
         # Lattice points to a unit of asinh(t / 2) and of ln se; it reaches |t| = 20 or 400.
-        # A standardised prior needs one row for all standard errors, so that row can be fine.
-        coarse = (24, 1, 72) if model.standardised else (8, 4, 24)
-        self._per_t, self._per_se, self._half = coarse if rough else (20, 10, 120)
+        self._per_t, self._per_se, self._half = (8, 4, 24) if rough else (20, 10, 120)
         self._t = 2 * np.sinh(np.arange(-self._half - 1, self._half + 2) / self._per_t)
         self._rows: dict[tuple[int, int], Floats] = {}
 
     def _row(self, df: int, row: int) -> Floats:
-        if self.model.standardised:
-            row = 0  # the standard error makes no difference
         if (df, row) not in self._rows:
             se = math.exp(row / self._per_se)
             n2 = 1 if self.groups == 2 else None
@@ -40,10 +36,8 @@ class Surface:
         """Values at the nodes, and a generous bound on the error in the cell beside each."""
         knot = 1 << (df.bit_length() - 1)
         f0, f1, f2 = (np.array([self._row(k * knot, row) for row in rows]) for k in (1, 2, 4))
-        # A parabola through the three. With the standard error fixed, only a term in 1/df is left;
-        # under a standardised prior, ln BF10 falls with ln df.
-        scale = math.log if self.model.standardised else (lambda df: 1 / df)
-        x, x0, x1, x2 = map(scale, (df, knot, 2 * knot, 4 * knot))
+        # A parabola through the three. With the standard error fixed, only a term in 1/df is left.
+        x, x0, x1, x2 = 1 / df, 1 / knot, 1 / (2 * knot), 1 / (4 * knot)
         slope = (f1 - f0) / (x1 - x0)
         bend = ((f2 - f1) / (x2 - x1) - slope) / (x2 - x0) * (x - x0) * (x - x1)
         f = f0 + slope * (x - x0) + bend
