@@ -30,6 +30,10 @@ class Posterior:
     parameter: str
     _draw: Callable[[], _Curves] = field(repr=False)
 
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling, which cannot take the functions behind `_draw`."""
+        return vars(self) | {"_draw": partial(tuple, self._curves)}
+
     @cached_property
     def _curves(self) -> _Curves:
         with np.errstate(all="ignore"):

@@ -1,6 +1,7 @@
 """Bayes factors and posteriors against independent integrals, and the laws that they obey."""
 
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -166,6 +167,11 @@ def test_without_successes_the_interval_starts_at_0(a, n):
     exact = stats.beta(a, n + 1)
     assert found.mean == approx(exact.mean(), rel=1e-5)
     assert found.hdi == approx((0, exact.ppf(0.95)), abs=1e-4 * exact.std())
+
+
+def test_a_posterior_can_be_sent_to_another_process():
+    found = m.posterior(m.Model("paired", DEFAULT), m.Summary.from_t(3.1, 21))
+    assert (pickle.loads(pickle.dumps(found)).density == found.density).all()
 
 
 def test_a_point_prior_has_a_point_posterior():
