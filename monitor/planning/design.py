@@ -18,6 +18,7 @@ MOST_LOOKS = 20_000
 
 # (group, count, serials of the unfinished studies): add that many participants to the samples.
 Recruit = Callable[[int, int, Integers], None]
+Progress = Callable[[int], None]  # told how many more studies are done
 
 
 class CannotSimulate(UsageError):
@@ -141,6 +142,7 @@ class Design:
         recruit: Recruit,
         watch: Callable[[int, Integers], None] | None = None,
         ties: bool = False,
+        progress: Progress | None = None,
     ) -> tuple[Integers, Integers]:
         """Each study's index into OUTCOMES and into `looks`. `watch` is called at each look.
 
@@ -161,10 +163,14 @@ class Design:
             outcome[active[ended]], look[active[ended]] = verdict[ended] < 0, index
             if ended.size == active.size:
                 break
+            if progress:
+                progress(ended.size)
             going = np.flatnonzero(verdict == 0)
             active = active[going]
             for sample in samples:
                 sample.keep(going)
+        if progress:
+            progress(active.size)
         return outcome, look
 
     def _verdicts(self, look: int, samples: Sequence[Sample], ties: bool) -> Verdicts:

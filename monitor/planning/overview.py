@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from monitor.errors import UsageError
-from monitor.planning.design import Design
+from monitor.planning.design import Design, Progress
 from monitor.planning.fixed import fixed_n, to_recruit
-from monitor.planning.simulate import Progress, Result, simulate
+from monitor.planning.simulate import Result, simulate
 from monitor.planning.truth import Effect, Truth, usual_effects
 
 _NULL_RUNS = 20_000

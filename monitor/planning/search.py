@@ -10,8 +10,8 @@ import numpy as np
 
 from monitor.errors import UsageError
 from monitor.plan.schema import Plan
-from monitor.planning.design import simulations
-from monitor.planning.simulate import CAP, Progress, design_of, simulate
+from monitor.planning.design import Progress, simulations
+from monitor.planning.simulate import CAP, design_of, simulate
 from monitor.planning.truth import Truth
 
 # H1 boundaries that a preregistration might state, on the scale of BF10 or of posterior odds.

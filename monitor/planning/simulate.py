@@ -1,7 +1,7 @@
 """Design analysis: how studies that follow a plan end, under an assumed truth."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from monitor.errors import UsageError
 from monitor.plan.schema import Plan
-from monitor.planning.design import OUTCOMES, Design, schedule
+from monitor.planning.design import OUTCOMES, Design, Progress, schedule
 from monitor.planning.truth import Truth
 from monitor.stats.draws.simulation import Integers, Population, Sample
 from monitor.stats.quadrature import Floats
@@ -17,8 +17,6 @@ from monitor.stats.quadrature import Floats
 MOST_RUNS = 1_000_000_000
 CAP = 1000
 _CHUNK = 32_768  # studies at a time: the arrays stay in cache, and memory does not grow with runs
-
-Progress = Callable[[int], None]  # told how many more studies are done
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +109,7 @@ def simulate(
     if not isinstance(truth, Truth):
         raise UsageError(f"Give the true effect as Truth({truth!r}).")
     design = design if isinstance(design, Design) else design_of(design)
-    runs, chunk = int(runs or design.usual_runs), design.affordable(1, 10, _CHUNK)
+    runs, chunk = int(runs or design.usual_runs), design.affordable(10, 500, _CHUNK)
     truth.check(design.simulations)
     rng = np.random.Generator(np.random.SFC64(seed))
     counts = np.zeros((len(OUTCOMES), len(design.looks)), np.int64)
@@ -119,11 +117,9 @@ def simulate(
         studies = min(chunk, runs - done)
         samples = _samples(design, truth, studies, rng)
         recruit = design.recruiter(samples, rng, truth.correlation)
-        outcome, look = design.run(samples, studies, recruit)
+        outcome, look = design.run(samples, studies, recruit, progress=progress)
         cells = np.bincount(outcome * len(design.looks) + look, minlength=counts.size)
         counts += cells.reshape(counts.shape)
-        if progress:
-            progress(studies)
     return Result(
         truth, design.looks, counts, "h0" if truth.predicted(design.simulations) else "h1"
     )

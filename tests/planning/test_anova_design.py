@@ -53,6 +53,12 @@ def test_means_sd_and_correlation_give_the_power_of_such_scores():
     assert 0.3 < result.share("h1") == approx(endings.count("h1") / 1500, abs=0.06)
 
 
+def test_progress_counts_each_study_as_it_ends():
+    told = []
+    result = simulate(study(*WITHIN).plan, Truth(0.8), runs=40, progress=told.append)
+    assert told == [count for count in result.counts.sum(axis=0) if count]
+
+
 def test_two_groups_end_as_the_t_test_with_the_same_prior_does():
     keys = "  test: anova\n  levels: {age: [A, B]}\n  effect: age\n  prior: {family: jzs}\n"
     anova = study(*TWO_GROUPS, (ANOVA[1][0], keys)).plan

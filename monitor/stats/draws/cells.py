@@ -20,7 +20,7 @@ from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.quadrature import Floats
 from monitor.text import fold
 
-_BATCH = 128  # studies whose arrays stay in the processor's cache
+_BATCH_SECONDS = 0.06  # of work at a time: enough to repay the overhead, in little memory
 
 
 class CellSimulation(Simulation):
@@ -61,6 +61,7 @@ class CellSimulation(Simulation):
         if random:
             self.assumption += f" Differences by {listed(sorted(random))} were left out."
         self.speed = 1 / _seconds(self.comparison)
+        self._batch = max(self.speed * _BATCH_SECONDS, 16)
 
     @classmethod
     def offered(cls, comparison: Comparison) -> Self | None:
@@ -152,7 +153,7 @@ class CellSimulation(Simulation):
 
     def ln_bf10(self, summary: Studies, levels: LnBounds = NO_BOUNDS) -> Floats:
         comparison, coder, products = summary
-        batches = (products[start : start + _BATCH] for start in range(0, len(products), _BATCH))
+        batches = np.array_split(products, math.ceil(len(products) / self._batch))
         return np.concatenate([comparison.rough_ln_bf10s(coder, part, levels) for part in batches])
 
     def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[Studies], Floats]:

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
 from monitor.keys import listed
-from monitor.stats.linear.integration import Integral, least_squares
+from monitor.stats.linear.integration import CENTRE, Integral, least_squares
 from monitor.stats.linear.strata import Coder, Stratum, Sums
 from monitor.stats.linear.terms import Design, Terms
 from monitor.stats.observations import NO_BOUNDS, Evidence, LnBounds, People
@@ -26,7 +26,7 @@ _MOST_WORK = 1e8  # 2^level × columns³ in one stratum: a few seconds
 _SETTLED = 0.75  # `Pass.moved` below which the nodes were where they were needed
 
 # For simulated studies
-_ROUGH_LEVELS = (0, 2, 2, 2, 2, 2)
+_MOST_ROUGH_PASSES = 5
 _ROUGHLY_SETTLED = 1.5
 _NEAR = 0.05  # a first value this close to a boundary is computed again
 
@@ -90,20 +90,28 @@ class Comparison:
         return Evidence(ln_bf10, error=found)
 
     def rough_ln_bf10s(self, coder: Coder, products: Floats, ln_bounds: LnBounds) -> Floats:
-        """ln BF10 of many studies: to about 0.02, and to about 0.005 near a boundary."""
+        """ln BF10 of many studies: to about 0.005 near a boundary, and elsewhere more roughly."""
         h1, h0 = self._integrals(coder, products)
-        found, unsure = np.empty(len(products)), np.arange(len(products))
-        for level in _ROUGH_LEVELS:
-            levels = [level] * len(h1.strata) + [0]
+        # A stratum that both models have cancels, but for its say in τ, so one node will do.
+        shared = h0.share(h1)
+        levels = [CENTRE if same else 0 for same in shared] + [0]
+        first, second = h1.step(levels), h0.step(levels)
+        found = first.ln_total - second.ln_total
+        skipped = sum(len(stratum.blocks) for stratum in compress(h1.strata, shared))
+        doubt = skipped * abs(h1.ln_precision - h0.ln_precision)
+        doubt += _NEAR + 3 * np.sqrt(first.variances(second).sum(axis=1))
+        again = abs(found[:, None] - ln_bounds).min(axis=1) < doubt
+        unsure = np.arange(len(products))
+        levels = [0 if same else _FIRST_LEVEL for same in shared] + [0]
+        for _ in range(_MOST_ROUGH_PASSES):
+            rows = np.flatnonzero(
+                again | (np.maximum(first.moved, second.moved) > _ROUGHLY_SETTLED)
+            )
+            if not rows.size:
+                break
+            unsure, h1, h0, again = unsure[rows], h1.of(rows), h0.of(rows), np.False_
             first, second = h1.step(levels), h0.step(levels)
             found[unsure] = first.ln_total - second.ln_total
-            again = np.maximum(first.moved, second.moved) > _ROUGHLY_SETTLED
-            if level == _ROUGH_LEVELS[0]:
-                margin = _NEAR + 3 * np.sqrt(first.variances(second).sum(axis=1))
-                again |= abs(found[:, None] - ln_bounds).min(axis=1) < margin
-            if not (rows := np.flatnonzero(again)).size:
-                break
-            unsure, h1, h0 = unsure[rows], h1.of(rows), h0.of(rows)
         return found
 
     def _integrals(self, coder: Coder, products: Floats) -> tuple[Integral, Integral]:

@@ -21,6 +21,7 @@ from monitor.stats.linear.strata import Stratum
 from monitor.stats.linear.variance import Variance, variance_table
 from monitor.stats.quadrature import Floats, Rows
 
+CENTRE = -1  # a level with one node, which gives an integral only up to a rough factor
 _RIDGE = 1e-11  # keeps sums of collinear columns positive definite
 
 
@@ -84,10 +85,14 @@ class Integral:
         ln_tau = mean + sd * np.arange(-6, 19)
         precision, ln_terms = np.exp(ln_tau), self._df / 2 * ln_tau
         for stratum, spread in zip(self.strata, self._ln_h, strict=True):
-            centre = _nodes_at(stratum, spread.mean[:, None], np.zeros_like(mean))
-            ln_terms += centre.ln_terms(stratum, precision)[:, :, 0]
+            ln_terms += _nodes(stratum, spread, CENTRE).ln_terms(stratum, precision)[:, :, 0]
         shares, _ = _normalised(ln_terms)
         return Spread((shares * ln_tau).sum(axis=1, keepdims=True), sd)
+
+    @property
+    def ln_precision(self) -> Floats:
+        """Each study's posterior mean of ln τ, as last found."""
+        return self._ln_tau.mean[:, 0]
 
     def of(self, studies: Rows) -> "Integral":
         """This integral in some of the studies, with what has been learnt of them."""
@@ -97,6 +102,16 @@ class Integral:
             Spread(each.mean[studies], each.sd[studies]) for each in (self._ln_tau, *self._ln_h)
         )
         return part
+
+    def share(self, other: "Integral") -> list[bool]:
+        """Say which strata are the same in `other`, and put their nodes where it has them."""
+        pairs = zip(self.strata, other.strata, strict=True)
+        same = [
+            a.blocks == b.blocks and a.participant_scale == b.participant_scale for a, b in pairs
+        ]
+        for index in np.flatnonzero(same):
+            self._ln_h[index] = other._ln_h[index]
+        return same
 
     def step(self, levels: Sequence[int]) -> "Pass":
         """Integrate at a level for each stratum, and a last one for τ. Each doubles the nodes."""
@@ -116,7 +131,7 @@ class Integral:
         self._ln_tau, moved = self._ln_tau.refitted(ln_tau[:, :, None], shares)
         by_shift = np.zeros((len(shares), len(self.strata), SHIFTS))
         for index, (nodes, given) in enumerate(zip(all_nodes, given_precision, strict=True)):
-            if nodes.ln_h.size:
+            if nodes.ln_h.shape[1] > 1:
                 own = (shares[:, None] @ given)[:, 0]
                 self._ln_h[index], own_move = self._ln_h[index].refitted(nodes.ln_h, own)
                 moved = np.maximum(moved, own_move)
@@ -215,7 +230,7 @@ def _guess_h(stratum: Stratum, fit: Fit, precision: Floats) -> Spread:
 
 def _nodes(stratum: Stratum, spread: Spread, level: int) -> Nodes:
     studies, dimensions = spread.mean.shape
-    if not dimensions:
+    if not dimensions or level == CENTRE:
         return _nodes_at(stratum, spread.mean[:, None], np.zeros((studies, 1)))
     steps, ln_widths = lattice(dimensions, 4 << (level + min(dimensions - 1, 3)))
     ln_h = np.maximum(spread.mean[:, None] + spread.sd[:, None] * steps, -100)
