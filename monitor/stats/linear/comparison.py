@@ -101,8 +101,7 @@ class Comparison:
         doubt = skipped * abs(h1.ln_precision - h0.ln_precision)
         doubt += _NEAR + 3 * np.sqrt(first.variances(second).sum(axis=1))
         again = abs(found[:, None] - ln_bounds).min(axis=1) < doubt
-        unsure = np.arange(len(products))
-        levels = [0 if same else _FIRST_LEVEL for same in shared] + [0]
+        unsure, levels = np.arange(len(products)), [_FIRST_LEVEL] * len(shared) + [0]
         for _ in range(_MOST_ROUGH_PASSES):
             rows = np.flatnonzero(
                 again | (np.maximum(first.moved, second.moved) > _ROUGHLY_SETTLED)
