@@ -65,6 +65,17 @@ class Observation(NamedTuple):
 People = Sequence[Observation]
 
 
+def by_group(between: Sequence[Factor], people: People) -> dict[tuple[str, ...], list[Observation]]:
+    """The participants at each combination of listed levels; with no such factor, all in one."""
+    places = [place for place, factor in enumerate(between) if factor.levels]
+    groups: dict[tuple[str, ...], list[Observation]] = {
+        levels: [] for levels in product(*(between[place].levels for place in places))
+    }
+    for person in people:
+        groups[tuple(person.levels[place] for place in places)].append(person)
+    return groups
+
+
 class Evidence(NamedTuple):
     """What a test finds at a look."""
 

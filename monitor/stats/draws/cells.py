@@ -1,9 +1,7 @@
 """How a linear model is simulated: the true cell means, and many Bayes factors at once."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from typing import Self
 
@@ -57,6 +55,7 @@ class CellSimulation(Simulation):
         self.meaning = f"the gap that {shown} makes between the highest and lowest mean, in SDs"
         if self._first[0] in design.covariates:
             self.meaning = f"the slope of {shown}, in SDs for one SD of it"
+            self.usual_sizes = (0.1, 0.3, 0.5)
         self.assumption = "Scores were drawn from normal distributions with one SD."
         if random:
             self.assumption += f" Differences by {listed(sorted(random))} were left out."
@@ -155,12 +154,6 @@ class CellSimulation(Simulation):
         comparison, coder, products = summary
         batches = np.array_split(products, math.ceil(len(products) / self._batch))
         return np.concatenate([comparison.rough_ln_bf10s(coder, part, levels) for part in batches])
-
-    def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[Studies], Floats]:
-        return partial(self.ln_bf10, levels=NO_BOUNDS if rough else levels)
-
-    def usual_effects(self) -> list[float]:
-        return [0.1, 0.3, 0.5] if self._first[0] in self.design.covariates else [0.2, 0.5, 0.8]
 
 
 def _seconds(comparison: Comparison) -> float:

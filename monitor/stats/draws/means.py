@@ -8,10 +8,10 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
-from monitor.stats.draws.sums import SumsSimulation
+from monitor.stats.draws.simulation import Axis, Integers, Population
+from monitor.stats.draws.sums import SumsSample, SumsSimulation
 from monitor.stats.draws.surface import Surface
-from monitor.stats.observations import LnBounds, People
+from monitor.stats.observations import LnBounds
 from monitor.stats.quadrature import Floats
 from monitor.stats.summary import EvidenceError, Summary
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from monitor.stats.models.summary_kind import SummaryKind
 
 
-class Means(Sample):
+class Means(SumsSample):
     """Normal scores in one group or two, held as (score - group's true mean) / sd."""
 
     def __init__(self, effect: Floats, sd: Floats | float, groups: int, null: float) -> None:
@@ -29,7 +29,6 @@ class Means(Sample):
         self.squares = np.zeros(effect.size)
 
     def resume(self, seen: Summary) -> None:
-        """Start every study from the real data so far."""
         self.sizes = [seen.n] if seen.n2 is None else [seen.n, seen.n2]
         error = (seen.mean - self.null) / self.sd - self.effect
         self.sums[0] = seen.n * error
@@ -99,23 +98,15 @@ class MeanSimulation(SumsSimulation):
     def sample(self, population: Population) -> Means:
         return Means(population.effect, population.sd, self.groups, self.model.null)
 
-    def continued(
-        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
-    ) -> Sample:
-        seen = self.kind.summary(people)
+    def _population(self, seen: Summary, effect: Floats, rng: np.random.Generator) -> Population:
         if not seen.sd > 0:
             raise EvidenceError("The scores have no variance.")
-        effect = self._posterior_draws(seen, futures, prior_odds, rng)
         mean = seen.mean - self.model.null
         if self.model.standardised:
-            sd = _sds(seen, mean, effect, rng)
-        else:
-            squares = seen.df * seen.sd**2 + seen.size * (mean - effect) ** 2
-            sd = np.sqrt(squares / rng.chisquare(seen.df + 1, futures))
-            effect = effect / sd
-        sample = self.sample(Population(effect, sd))
-        sample.resume(seen)
-        return sample
+            return Population(effect, _sds(seen, mean, effect, rng))
+        squares = seen.df * seen.sd**2 + seen.size * (mean - effect) ** 2
+        sd = np.sqrt(squares / rng.chisquare(seen.df + 1, effect.size))
+        return Population(effect / sd, sd)
 
     def axis(self, sizes: Integers) -> Axis | None:
         one_statistic = self.model.standardised or not self.model.needs_sd
@@ -135,9 +126,6 @@ class MeanSimulation(SumsSimulation):
         tied: NDArray[np.bool_] = summary.sd <= 1e-7 * abs(summary.mean - self.model.null) + 1e-10
         summary.sd[tied] = 1.0
         return tied
-
-    def usual_effects(self) -> list[float]:
-        return [self._sign * size for size in (0.2, 0.5, 0.8)]
 
     def fixed_power(self, effect: float, effect_sd: float, total: int, alpha: float) -> float:
         size, df, sides = total / self.groups**2, total - self.groups, self._sides

@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 
-from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
-from monitor.stats.draws.sums import SumsSimulation
-from monitor.stats.observations import People
+from monitor.stats.draws.simulation import Axis, Integers, Population
+from monitor.stats.draws.sums import SumsSample, SumsSimulation
 from monitor.stats.quadrature import Floats
 from monitor.stats.summary import Summary
 
 
-class Pairs(Sample):
+class Pairs(SumsSample):
     """Bivariate normal scores with unit variances."""
 
     def __init__(self, rho: Floats) -> None:
@@ -20,7 +19,6 @@ class Pairs(Sample):
         self.sums = np.zeros((5, rho.size))  # x, y, xx, yy, xy
 
     def resume(self, seen: Summary) -> None:
-        """Start every study from the real data so far."""
         self.sizes = [seen.n]
         self.sums[2:4] = seen.n - 1
         self.sums[4] = (seen.n - 1) * (seen.r or 0.0)
@@ -70,24 +68,14 @@ class PairSimulation(SumsSimulation):
     meaning = "the correlation"
     shape = (2,)
     effect_limits = (-1, 1)
+    usual_sizes = (0.1, 0.3, 0.5)
     classical_test = "correlation test, roughly,"
 
     def sample(self, population: Population) -> Pairs:
         return Pairs(population.effect)
 
-    def continued(
-        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
-    ) -> Sample:
-        seen = self.kind.summary(people)
-        sample = Pairs(self._posterior_draws(seen, futures, prior_odds, rng))
-        sample.resume(seen)
-        return sample
-
     def axis(self, sizes: Integers) -> Axis:
         return CorrelationAxis(self.model, sizes)
-
-    def usual_effects(self) -> list[float]:
-        return [self._sign * size for size in (0.1, 0.3, 0.5)]
 
     def fixed_power(self, effect: float, effect_sd: float, total: int, alpha: float) -> float:
         def fisher_z(effects: Floats) -> Floats:

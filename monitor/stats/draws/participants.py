@@ -1,20 +1,22 @@
 """The general route: simulated participants, given to a kind's ordinary Bayes factor."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from itertools import product
 
 import numpy as np
 
-from monitor.stats.draws.simulation import Integers, Population, Sample, Simulation
+from monitor.stats.draws.simulation import (
+    Integers,
+    Population,
+    Sample,
+    Simulation,
+    check_resampling,
+)
 from monitor.stats.models.kind import Kind
 from monitor.stats.observations import NO_BOUNDS, LnBounds, Observation, People
 from monitor.stats.quadrature import Floats
 from monitor.stats.summary import EvidenceError
-
-_FEWEST_TO_RESAMPLE = 4  # in each group
 
 
 class ParticipantSimulation(Simulation):
@@ -58,8 +60,7 @@ class ParticipantSimulation(Simulation):
     ) -> Sample:
         self.kind.evidence(people)  # raises if these data have no Bayes factor
         sample = _Resampled(self, people, futures)
-        if min(sample.sizes) < _FEWEST_TO_RESAMPLE:
-            raise EvidenceError("There are too few participants to resample.")
+        check_resampling(sample.sizes)
         return sample
 
     def ln_bf10(self, summary: list[People], levels: LnBounds = NO_BOUNDS) -> Floats:
@@ -68,9 +69,6 @@ class ParticipantSimulation(Simulation):
             with suppress(EvidenceError):  # as in a real study, such a look decides nothing
                 found[study] = self.kind.evidence(people, levels).ln_bf10
         return found
-
-    def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[list[People]], Floats]:
-        return partial(self.ln_bf10, levels=NO_BOUNDS if rough else levels)
 
 
 class _Drawn(Sample):

@@ -7,16 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from monitor.errors import UsageError
-from monitor.stats.draws.simulation import Integers, Sample
+from monitor.stats.draws.simulation import Integers, Sample, check_resampling
 from monitor.stats.linear.comparison import Comparison
-from monitor.stats.linear.results import by_group
 from monitor.stats.linear.strata import Coder
 from monitor.stats.linear.terms import Term
-from monitor.stats.observations import People
+from monitor.stats.observations import People, by_group
 from monitor.stats.quadrature import Floats
-from monitor.stats.summary import EvidenceError
-
-_FEWEST_TO_RESAMPLE = 4  # in each group
 
 
 class Studies(NamedTuple):
@@ -96,9 +92,8 @@ class Resampled(_Products):
     ) -> None:
         sums = comparison.sums(people)
         ln_odds = comparison.evidence(sums, error=0.02).ln_bf10 + math.log(prior_odds)
-        groups = by_group(comparison.design, people).values()
-        if min(map(len, groups)) < _FEWEST_TO_RESAMPLE:
-            raise EvidenceError("There are too few participants to resample.")
+        groups = by_group(comparison.design.between, people).values()
+        check_resampling(map(len, groups))
         studies = Studies(comparison, sums.coder, np.repeat(sums.products, futures, axis=0))
         super().__init__(studies, [len(members) for members in groups])
         self._rows = [sums.rows(members, people) for members in groups]

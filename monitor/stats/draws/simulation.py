@@ -6,24 +6,30 @@ running `sums` and offer an `Axis`, which makes them thousands of times faster.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import UsageError
 from monitor.stats.model import Model
-from monitor.stats.observations import LnBounds, People
+from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.quadrature import Floats
-from monitor.stats.summary import Summary
+from monitor.stats.summary import EvidenceError, Summary
 
 Integers = NDArray[np.intp]
+_FEWEST_TO_RESAMPLE = 4  # in each group
 
 
-@dataclass(frozen=True, eq=False)
-class Population:
+def check_resampling(sizes: Iterable[int]) -> None:
+    """Raise EvidenceError unless groups of these sizes can stand for their populations."""
+    if min(sizes) < _FEWEST_TO_RESAMPLE:
+        raise EvidenceError("There are too few participants to resample.")
+
+
+class Population(NamedTuple):
     """The true effect in each simulated study, and the SD of its scores."""
 
     effect: Floats
@@ -98,6 +104,8 @@ class Simulation(ABC):
     classical_test: str | None = None  # the name of the test behind `fixed_power`
     speed = math.inf  # Bayes factors a second, roughly, where that limits the number of runs
     side = 0  # what H1 predicts: 1, -1, or 0 for either
+    leaning = 1  # the likelier sign, if H1 predicts either
+    usual_sizes: Sequence[float] = (0.2, 0.5, 0.8)  # of a small, a medium and a large effect
     needs_sd = False  # whether outcomes depend on the scores' SD as well as on the effect
     usual_sds: Sequence[float] = ()  # if so, some that are worth trying
     assumed_sds: Sequence[float] = ()  # and those that H0, then H1, expects
@@ -115,8 +123,11 @@ class Simulation(ABC):
         """Studies that go on from the real participants. Raises EvidenceError if none can."""
 
     @abstractmethod
-    def ln_bf10(self, summary: Any) -> Floats:
-        """ln BF10 of each study in a sample's summary; NaN where there is none."""
+    def ln_bf10(self, summary: Any, levels: LnBounds = NO_BOUNDS) -> Floats:
+        """ln BF10 of each study in a sample's summary; NaN where there is none.
+
+        A simulation that approximates must take more care near each of `levels`.
+        """
 
     def check(self, means: tuple[tuple[str, float], ...], correlation: float) -> None:
         """Raise UsageError unless a population can have these cell means and this correlation."""
@@ -137,7 +148,7 @@ class Simulation(ABC):
 
     def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[Any], Floats]:
         """The quickest way to values that fall on the same side of each level as `ln_bf10`."""
-        return self.ln_bf10
+        return partial(self.ln_bf10, levels=NO_BOUNDS if rough else levels)
 
     def recorded(self, scores: Floats) -> Floats:
         """A user's own scores, as a sample with no effect and an SD of 1 adds them."""
@@ -149,7 +160,7 @@ class Simulation(ABC):
 
     def usual_effects(self) -> list[float]:
         """A small, a medium and a large effect, in the direction that H1 predicts."""
-        return [(self.side or 1) * size for size in (0.2, 0.5, 0.8)]
+        return [(self.side or self.leaning) * size for size in self.usual_sizes]
 
     def fixed_power(self, effect: float, effect_sd: float, total: int, alpha: float) -> float:
         """The power of the classical test with `total` participants; 0 if there is no such test."""

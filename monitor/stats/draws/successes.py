@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy
 
-from monitor.stats.draws.simulation import Axis, Integers, Population, Sample
-from monitor.stats.draws.sums import SumsSimulation
+from monitor.stats.draws.simulation import Axis, Integers, Population
+from monitor.stats.draws.sums import SumsSample, SumsSimulation
 from monitor.stats.model import Model
-from monitor.stats.observations import People
+from monitor.stats.observations import NO_BOUNDS, LnBounds
 from monitor.stats.quadrature import Floats
 from monitor.stats.summary import Summary
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from monitor.stats.models.summary_kind import SummaryKind
 
 
-class Successes(Sample):
+class Successes(SumsSample):
     """Yes-or-no outcomes."""
 
     def __init__(self, chance: Floats) -> None:
@@ -27,7 +27,6 @@ class Successes(Sample):
         self.cut: Floats | None = None
 
     def resume(self, seen: Summary) -> None:
-        """Start every study from the real data so far."""
         self.sizes = [seen.n]
         self.successes += round(seen.n * seen.mean)
 
@@ -81,32 +80,21 @@ class SuccessSimulation(SumsSimulation):
 
     def __init__(self, kind: "SummaryKind") -> None:
         super().__init__(kind)
-        self.meaning = f"the proportion minus {self.model.null:.4g}"
-        self.effect_limits = (-self.model.null, 1 - self.model.null)
+        self.origin = null = self.model.null
+        self.meaning, self.effect_limits = f"the proportion minus {null:.4g}", (-null, 1 - null)
+        room = null if self.side < 0 else 1 - null
+        self.usual_sizes = [float(f"{room * share:.2g}") for share in (0.2, 0.4, 0.6)]
 
     def sample(self, population: Population) -> Successes:
         return Successes(self.model.null + population.effect)
 
-    def continued(
-        self, people: People, futures: int, prior_odds: float, rng: np.random.Generator
-    ) -> Sample:
-        seen = self.kind.summary(people)
-        effect = self._posterior_draws(seen, futures, prior_odds, rng, self.model.null)
-        sample = self.sample(Population(effect))
-        sample.resume(seen)
-        return sample
-
-    def ln_bf10(self, summary: Summary) -> Floats:
+    def ln_bf10(self, summary: Summary, levels: LnBounds = NO_BOUNDS) -> Floats:
         """Many studies have the same count, so each count is computed once."""
         means, places = np.unique(summary.mean, return_inverse=True)
         return self.model.ln_bf10s(Summary(summary.n, means))[places]
 
     def axis(self, sizes: Integers) -> Axis:
         return ProportionAxis(self.model, sizes)
-
-    def usual_effects(self) -> list[float]:
-        room = self.effect_limits[1 if self._sign > 0 else 0]
-        return [float(f"{room * share:.2g}") for share in (0.2, 0.4, 0.6)]
 
     def fixed_power(self, effect: float, effect_sd: float, total: int, alpha: float) -> float:
         def arcsine(effects: Floats) -> Floats:
