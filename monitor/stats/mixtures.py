@@ -8,7 +8,7 @@ ln g, is smooth and decays fast, which is where the trapezoid rule converges geo
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Protocol
 
 import numpy as np
 import scipy
@@ -20,12 +20,15 @@ MOST_DF = 100  # above it the grid in ln g would be needlessly fine
 _DEPTH = 19  # grids end where the integrand has fallen by this many natural logs
 
 
-class ScaledT(NamedTuple):
+class ScaledT(Protocol):
     """A t prior on the effect size; with one degree of freedom, a Cauchy."""
 
-    scale: float
-    df: float
-    location: float
+    @property
+    def scale(self) -> float: ...
+    @property
+    def df(self) -> float: ...
+    @property
+    def location(self) -> float: ...
 
 
 def ln_likelihood_ratio(t: Floats, df: Floats, effect: Floats) -> Floats:

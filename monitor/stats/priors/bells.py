@@ -152,17 +152,14 @@ class Normal(Bell):
         return float(scipy.special.log_ndtr(z))
 
 
-@dataclass(frozen=True)
 class _HeavyTailed(Bell):
     """A normal prior whose variance is itself inverse-gamma."""
 
-    @property
-    def _shape(self) -> mixtures.ScaledT:
-        raise NotImplementedError
+    df: float
 
     @property
     def _batch(self) -> int:
-        if self._shape.df > mixtures.MOST_DF:
+        if self.df > mixtures.MOST_DF:
             return 0
         return 16 if self.location else 256
 
@@ -171,21 +168,20 @@ class _HeavyTailed(Bell):
             return None
         size = data.size
         t = (data.mean - null) / data.sd * math.sqrt(size)
-        return mixtures.one_ln_centred_bf10(self._shape, t, data.df, size)
+        return mixtures.one_ln_centred_bf10(self, t, data.df, size)
 
     def _from_t(self, t: Floats, df: Floats, size: Floats, side: int) -> Floats:
         compute = mixtures.ln_mixture_bf10 if self.location else mixtures.ln_centred_bf10
-        return compute(self._shape, t, df, size, side)
+        return compute(self, t, df, size, side)
 
     def _ln_standard(self, z: Floats) -> Floats:
-        df = self._shape.df
+        df = self.df
         return -(df + 1) / 2 * np.log1p(z * z / df) - (ln_half_beta(df / 2) + math.log(df) / 2)
 
     def _ln_cdf(self, z: float) -> float:
-        df = self._shape.df
-        if df < 1:
-            return math.log(scipy.special.stdtr(df, z))
-        if (ln_mass := float(ln_t_cdf(np.array([df]), np.array([z]))[0])) < -690:
+        if self.df < 1:
+            return math.log(scipy.special.stdtr(self.df, z))
+        if (ln_mass := float(ln_t_cdf(np.array([self.df]), np.array([z]))[0])) < -690:
             raise EvidenceError(f"The prior, {self.describe()}, has no mass on the tested side.")
         return ln_mass
 
@@ -196,15 +192,7 @@ class Cauchy(_HeavyTailed):
 
     location: float = parameter(_LOCATION, 0.0)
     family = "cauchy"
-
-    @property
-    def df(self) -> float:
-        """A Cauchy distribution is a t distribution with one degree of freedom."""
-        return 1.0
-
-    @property
-    def _shape(self) -> mixtures.ScaledT:
-        return mixtures.ScaledT(self.scale, self.df, self.location)
+    df = 1.0  # it is a t distribution with one degree of freedom
 
     def describe(self) -> str:
         return self.in_words("Cauchy", self._details())
@@ -224,10 +212,6 @@ class StudentT(_HeavyTailed):
     df: float = parameter("Degrees of freedom.", positive=True)
     location: float = parameter(_LOCATION, 0.0)
     family = "t"
-
-    @property
-    def _shape(self) -> mixtures.ScaledT:
-        return mixtures.ScaledT(self.scale, self.df, self.location)
 
     def describe(self) -> str:
         return self.in_words("t", f"{self._details()}, df {self.df:g}")

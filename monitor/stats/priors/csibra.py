@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.stats.densities import Density
 from monitor.stats.priors.bells import Normal
-from monitor.stats.priors.prior import Direction, Prior, Route, direction_of, parameter
+from monitor.stats.priors.prior import Direction, Prior, Route, parameter
 from monitor.stats.quadrature import Floats
 from monitor.stats.reference import Reference
 from monitor.stats.summary import EvidenceError, Summary
@@ -20,7 +20,6 @@ CSIBRA = Reference(
 )
 
 
-@dataclass(frozen=True)
 class _LookingTimes(Prior):
     fits = ("mean",)
     closed_form = True
@@ -50,10 +49,6 @@ class CsibraFixed(_LookingTimes):
         super().__post_init__()
         if self.mean == 0:
             raise EvidenceError("A fixed effect of 0 is H0 itself. Give the mean H1 predicts.")
-
-    @property
-    def direction(self) -> Direction:
-        return direction_of(self.mean)
 
     @property
     def point(self) -> float:

@@ -152,10 +152,6 @@ class Point(EffectPrior):
             raise EvidenceError("A point prior at 0 is H0 itself. Give the effect H1 predicts.")
 
     @property
-    def direction(self) -> Direction:
-        return direction_of(self.location)
-
-    @property
     def point(self) -> float:
         return self.location
 

@@ -90,7 +90,7 @@ class Prior:
     @property
     def direction(self) -> Direction | None:
         """The direction that the prior itself predicts; None if `alternative` must say."""
-        return None
+        return None if self.point is None else direction_of(self.point)
 
     @property
     def point(self) -> float | None:
