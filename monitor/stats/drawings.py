@@ -8,6 +8,8 @@ import numpy as np
 from monitor.stats.posterior import Posterior
 from monitor.stats.quadrature import Floats
 
+SCORES = "Each participant's score; diamonds are means ± 1 SE."  # a caption for strips
+
 
 class Column(NamedTuple):
     """One value for each participant, with the same before any transform where that is known."""
@@ -37,8 +39,7 @@ class Column(NamedTuple):
         return float(np.median(self.values)) if self.values else None
 
 
-@dataclass(frozen=True)
-class Strips:
+class Strips(NamedTuple):
     """A strip of dots for each column, with its mean and standard error."""
 
     caption: str
@@ -48,8 +49,7 @@ class Strips:
     null: float | None = None  # where to draw H0
 
 
-@dataclass(frozen=True)
-class Bars:
+class Bars(NamedTuple):
     """Counts of participants, with those that H0 expects."""
 
     caption: str
@@ -58,8 +58,7 @@ class Bars:
     expected: tuple[float, ...]
 
 
-@dataclass(frozen=True)
-class Scatter:
+class Scatter(NamedTuple):
     """One column against another. Their names label the axes."""
 
     caption: str
@@ -67,8 +66,7 @@ class Scatter:
     y: Column
 
 
-@dataclass(frozen=True)
-class Interaction:
+class Interaction(NamedTuple):
     """Cell means with their standard errors, across the levels of one factor."""
 
     caption: str
@@ -76,7 +74,6 @@ class Interaction:
     x_name: str
     x_levels: tuple[str, ...]
     lines: dict[str, list[Column]]  # each combination of the other factors, with a cell at each x
-    line_name: str = ""  # those factors
 
 
 Drawing = Strips | Bars | Scatter | Interaction

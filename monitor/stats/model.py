@@ -107,16 +107,6 @@ class Model:
         return self.prior.needs_sd
 
     @property
-    def grouped(self) -> bool:
-        """Whether two groups are compared."""
-        return self.statistic.grouped
-
-    @property
-    def least_n(self) -> int:
-        """The fewest participants in all that give a Bayes factor."""
-        return self.statistic.least_n
-
-    @property
     def density(self) -> Density:
         """The prior on the tested side, unless it is a single point."""
         return self.prior.density(self.null, self.side)
@@ -137,20 +127,20 @@ class Model:
                 raise EvidenceError(f"Give a Summary of single numbers here, not {value!r}.")
         for met, reason in self._requirements(summary):
             if not met:
-                raise EvidenceError(reason.format(data=summary, least=self.least_n))
+                raise EvidenceError(reason.format(data=summary, least=self.statistic.least_n))
 
     def _requirements(self, data: Summary) -> Iterator[Requirement]:
-        fitting = (data.n2 is not None) == self.grouped
+        fitting = (data.n2 is not None) == self.statistic.grouped
         yield fitting, "A second group size goes with a two-sample test, and only there."
         whole = "n must be a whole number from 1 to a billion, not "
         too_few = "Too few participants ({data.n:g}): this test needs at least {least}."
         yield (data.n >= 0) & (data.n <= MAX_N) & (data.n % 1 == 0), whole + "{data.n:g}."
         if data.n2 is None:
-            yield data.n >= self.least_n, too_few
+            yield data.n >= self.statistic.least_n, too_few
         else:
             yield (data.n2 >= 0) & (data.n2 <= MAX_N) & (data.n2 % 1 == 0), whole + "{data.n2:g}."
             yield (
-                (data.n >= 1) & (data.n2 >= 1) & (data.n + data.n2 >= self.least_n),
+                (data.n >= 1) & (data.n2 >= 1) & (data.n + data.n2 >= self.statistic.least_n),
                 "Too few participants ({data.n:g} + {data.n2:g}): this test needs at least "
                 "{least}, with someone in each group.",
             )

@@ -36,6 +36,16 @@ def ln_sum(ln_terms: Floats) -> Floats:
     return total
 
 
+def normalised(ln_terms: Floats) -> tuple[Floats, Floats]:
+    """The shares along the last axis, and ln of their sum. Overwrites `ln_terms`."""
+    top = ln_terms.max(axis=-1, keepdims=True)
+    ln_terms -= top
+    shares = np.exp(np.maximum(ln_terms, -60, out=ln_terms), out=ln_terms)  # underflow is slow
+    total = shares.sum(axis=-1, keepdims=True)
+    shares /= total
+    return shares, (top + np.log(total))[..., 0]
+
+
 class _Rule(NamedTuple):
     """Clenshaw and Curtis's rule on [0, 1]. Each matrix takes values at its nodes."""
 

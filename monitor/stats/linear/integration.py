@@ -19,7 +19,7 @@ import scipy
 from monitor.stats.linear.lattice import SHIFTS, lattice
 from monitor.stats.linear.strata import Stratum
 from monitor.stats.linear.variance import Variance, variance_table
-from monitor.stats.quadrature import Floats, Rows
+from monitor.stats.quadrature import Floats, Rows, normalised
 
 CENTRE = -1  # a level with one node, which gives an integral only up to a rough factor
 _RIDGE = 1e-11  # keeps sums of collinear columns positive definite
@@ -86,7 +86,7 @@ class Integral:
         precision, ln_terms = np.exp(ln_tau), self._df / 2 * ln_tau
         for stratum, spread in zip(self.strata, self._ln_h, strict=True):
             ln_terms += _nodes(stratum, spread, CENTRE).ln_terms(stratum, precision)[:, :, 0]
-        shares, _ = _normalised(ln_terms)
+        shares, _ = normalised(ln_terms)
         return Spread((shares * ln_tau).sum(axis=1, keepdims=True), sd)
 
     @property
@@ -122,11 +122,11 @@ class Integral:
         all_nodes, given_precision = [], []
         for index, (stratum, (mean, sd)) in enumerate(zip(self.strata, self._ln_h, strict=True)):
             nodes = _nodes(stratum, Spread(mean, sd * self._stretches[index]), levels[index])
-            given, ln_total = _normalised(nodes.ln_terms(stratum, precision))
+            given, ln_total = normalised(nodes.ln_terms(stratum, precision))
             ln_terms += ln_total
             all_nodes.append(nodes)
             given_precision.append(given)
-        shares, ln_total = _normalised(ln_terms)
+        shares, ln_total = normalised(ln_terms)
 
         self._ln_tau, moved = self._ln_tau.refitted(ln_tau[:, :, None], shares)
         by_shift = np.zeros((len(shares), len(self.strata), SHIFTS))
@@ -269,16 +269,6 @@ def _solved(stratum: Stratum, ln_h: Floats) -> tuple[Floats, Floats]:
         ln_determinant[part] = 2 * np.log(lower.diagonal(0, 2, 3)[..., :size]).sum(axis=2)
         explained[part] = (lower[..., size:, :size] ** 2).sum(axis=(2, 3))
     return ln_determinant, explained
-
-
-def _normalised(ln_terms: Floats) -> tuple[Floats, Floats]:
-    """The shares along the last axis, and ln of their sum. Overwrites `ln_terms`."""
-    top = ln_terms.max(axis=-1, keepdims=True)
-    ln_terms -= top
-    shares = np.exp(np.maximum(ln_terms, -60, out=ln_terms), out=ln_terms)
-    total = shares.sum(axis=-1, keepdims=True)
-    shares /= total
-    return shares, (top + np.log(total))[..., 0]
 
 
 @lru_cache(maxsize=16)

@@ -1,14 +1,12 @@
 """A comparison of linear models in words, tables and figures."""
 
-from itertools import product
-
 from monitor.keys import listed, quoted
-from monitor.stats.drawings import Column, Drawing, Effect, Interaction, Scatter, Strips
+from monitor.stats.drawings import SCORES, Column, Drawing, Effect, Interaction, Scatter, Strips
 from monitor.stats.labels import format_interval
 from monitor.stats.linear.comparison import Comparison
 from monitor.stats.linear.estimates import Estimate
 from monitor.stats.linear.terms import PARTICIPANT, Design, Term, Terms
-from monitor.stats.observations import Factor, People
+from monitor.stats.observations import Factor, People, by_group
 
 ROLES = ("fixed", "covariate", "random")
 
@@ -58,17 +56,6 @@ def _term(design: Design, term: Term) -> str:
     return f"the {random}{'interaction' if len(term) > 1 else 'effect of'} {crossed}"
 
 
-def by_group(design: Design, people: People) -> dict[tuple[str, ...], People]:
-    """The participants at each combination of the fixed between factors' levels."""
-    places = [place for place, factor in enumerate(design.between) if factor.levels]
-    groups: dict[tuple[str, ...], list[int]] = {
-        levels: [] for levels in product(*(design.between[place].levels for place in places))
-    }
-    for index, person in enumerate(people):
-        groups[tuple(person.levels[place] for place in places)].append(index)
-    return {levels: [people[index] for index in own] for levels, own in groups.items()}
-
-
 def cell_columns(design: Design, people: People) -> dict[tuple[str, ...], Column]:
     """The summaries at each combination of levels, which are in the order of `design.fixed`."""
     return {
@@ -77,7 +64,7 @@ def cell_columns(design: Design, people: People) -> dict[tuple[str, ...], Column
             [person.cells[index] for person in members],
             [person.raw[index] for person in members if person.raw],
         )
-        for group, members in by_group(design, people).items()
+        for group, members in by_group(design.between, people).items()
         for index, cell in enumerate(design.cells)
     }
 
@@ -92,15 +79,14 @@ def drawing(comparison: Comparison, people: People, measure: str) -> Drawing | N
         return Scatter("Each participant's score against the covariate.", x, y)
     names, columns = list(design.fixed), cell_columns(design, people)
     if len(names) < 2:
-        caption = "Each participant's score; diamonds are means ± 1 SE."
-        return Strips(caption, measure, list(columns.values()), joined=bool(design.within))
+        return Strips(SCORES, measure, list(columns.values()), joined=bool(design.within))
     across = names.index(first) if first in names else 0
     lines: dict[str, list[Column]] = {}
     for levels, column in columns.items():
         lines.setdefault(", ".join(levels[:across] + levels[across + 1 :]), []).append(column)
-    x_name = names.pop(across)
+    x_name = names[across]
     caption = "Cell means ± 1 SE between participants."
-    return Interaction(caption, measure, x_name, design.fixed[x_name], lines, ", ".join(names))
+    return Interaction(caption, measure, x_name, design.fixed[x_name], lines)
 
 
 def effect(design: Design, estimate: Estimate, measure: str) -> Effect:

@@ -13,7 +13,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from monitor.stats.quadrature import Floats
+from monitor.stats.quadrature import Floats, normalised
 
 _STEP = 1 / 12  # between the table's nodes, in asinh(ln(squares / df) / width)
 _LOWEST = -25.0  # of ln(squares / df); below it Φ is constant
@@ -34,7 +34,7 @@ class Variance:
         top = highest - math.log(repeats) + 8 * self._width + 30 / df
         ln_g = np.arange(math.log(scale**2 / (50 + 4 * pressure)), top, step)
         self.ratios = 1 + repeats * np.exp(ln_g)
-        self._ln_weights = ln_g_prior(ln_g, scale) + math.log(step) - df / 2 * np.log(self.ratios)
+        self._ln_weights = _ln_prior(ln_g, scale) + math.log(step) - df / 2 * np.log(self.ratios)
 
         squares = df * np.exp(self._nodes)
         shares, values = self.posterior(squares)
@@ -49,12 +49,7 @@ class Variance:
         """For each of `squares`: the probability of each of `ratios`, and ln Φ."""
         terms = np.multiply.outer(squares, -0.5 / self.ratios)
         terms += self._ln_weights
-        top = terms.max(axis=1)
-        terms -= top[:, None]
-        np.exp(np.maximum(terms, -60, out=terms), out=terms)  # underflow is slow
-        total = terms.sum(axis=1)
-        terms /= total[:, None]
-        return terms, top + np.log(total)
+        return normalised(terms)
 
     def ln_integral(self, squares: Floats) -> Floats:
         """ln Φ."""
@@ -68,7 +63,7 @@ class Variance:
         return found
 
 
-def ln_g_prior(ln_g: Floats, scale: float) -> Floats:
+def _ln_prior(ln_g: Floats, scale: float) -> Floats:
     """ln of the prior density of ln g."""
     return math.log(scale / math.sqrt(2 * math.pi)) - (ln_g + scale**2 * np.exp(-ln_g)) / 2
 

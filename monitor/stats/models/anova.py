@@ -196,10 +196,6 @@ class Anova(Kind):
     def reference(self) -> Reference | None:
         return self.prior.reference
 
-    def sizes(self, people: People) -> str:
-        groups = results.by_group(self._design, people).values()
-        return " + ".join(str(len(members)) for members in groups)
-
     def descriptives(self, people: People) -> list[Column]:
         return list(results.cell_columns(self._design, people).values())
 

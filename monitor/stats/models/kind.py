@@ -18,6 +18,7 @@ from monitor.stats.observations import (
     Needs,
     Observation,
     People,
+    by_group,
 )
 from monitor.stats.reference import Reference
 from monitor.stats.robustness import Robustness
@@ -148,7 +149,7 @@ class Kind(Section):
 
     def sizes(self, people: People) -> str:
         """The sample size for a table: n, or each group's."""
-        return str(len(people))
+        return " + ".join(str(len(own)) for own in by_group(self.needs.between, people).values())
 
     def descriptives(self, people: People) -> list[Column]:
         """The values whose means and SDs are reported."""

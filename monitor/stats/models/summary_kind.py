@@ -119,7 +119,10 @@ class SummaryKind(Kind):
         return tally.summary(self.test_name)
 
     def evidence(self, people: People, ln_bounds: LnBounds = NO_BOUNDS) -> Evidence:
-        summary = self.summary(people)
+        return self.evidence_of(self.summary(people))
+
+    def evidence_of(self, summary: Summary) -> Evidence:
+        """The Bayes factor and t of these sufficient statistics."""
         return Evidence(self.model.ln_bf10(summary), self.model.t(summary))
 
     def title(self) -> str:
@@ -215,10 +218,5 @@ class RunningSums(Sample):
         super().add(person)
         self.kind.count(self._tally, person)
 
-    def summary(self) -> Summary:
-        """The sufficient statistics of everyone so far."""
-        return self._tally.summary(self.kind.test_name)
-
     def evidence(self, ln_bounds: LnBounds = NO_BOUNDS) -> Evidence:
-        model, summary = self.kind.model, self.summary()
-        return Evidence(model.ln_bf10(summary), model.t(summary))
+        return self.kind.evidence_of(self._tally.summary(self.kind.test_name))

@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from monitor.keys import Problem, Texts, key, quoted, repeated
-from monitor.stats.drawings import Column, Effect, Strips
+from monitor.stats.drawings import SCORES, Column, Effect, Strips
 from monitor.stats.draws.means import MeanSimulation
 from monitor.stats.labels import format_number
 from monitor.stats.model import Tally
 from monitor.stats.models.summary_kind import TWO_LABELS, SummaryKind
-from monitor.stats.observations import Factor, Needs, Observation, People
-
-_CAPTION = "Each participant's score; diamonds are means ± 1 SE."
+from monitor.stats.observations import Factor, Needs, Observation, People, by_group
 
 
 class _MeanTest(SummaryKind):
@@ -75,9 +73,9 @@ class _MeanTest(SummaryKind):
 
     def drawing(self, people: People, measure: str) -> Strips:
         if self.within:
-            return Strips(_CAPTION, measure, self.conditions(people), joined=True)
+            return Strips(SCORES, measure, self.conditions(people), joined=True)
         scores = self._scores(people)._replace(name="")
-        return Strips(f"{_CAPTION} The dashed line is H0.", measure, [scores], null=self.model.null)
+        return Strips(f"{SCORES} The dashed line is H0.", measure, [scores], null=self.model.null)
 
     def axis(self, measure: str) -> Effect:
         if self.model.standardised:
@@ -154,23 +152,20 @@ class TwoSample(_MeanTest):
     def _compared_with(self) -> str:
         return f", group {quoted(self.between, 'minus group')}"
 
-    def _by_group(self, people: People) -> dict[str, People]:
-        return {g: [person for person in people if person.levels[0] == g] for g in self.between}
-
-    def sizes(self, people: People) -> str:
-        return " + ".join(str(len(members)) for members in self._by_group(people).values())
+    def _by_group(self, people: People) -> list[tuple[str, People]]:
+        return [(name, own) for (name,), own in by_group(self.needs.between, people).items()]
 
     def descriptives(self, people: People) -> list[Column]:
-        groups = self._by_group(people).items()
+        groups = self._by_group(people)
         conditions = [c for group, members in groups for c in self.conditions(members, group)]
         return conditions + [self._scores(members, group) for group, members in groups]
 
     def drawing(self, people: People, measure: str) -> Strips:
-        groups = self._by_group(people).items()
+        groups = self._by_group(people)
         columns = [self._scores(members)._replace(name=group) for group, members in groups]
         if self.within:
-            return Strips(_CAPTION, f"{measure}, {self._difference}", columns, null=0.0)
-        return Strips(_CAPTION, measure, columns)
+            return Strips(SCORES, f"{measure}, {self._difference}", columns, null=0.0)
+        return Strips(SCORES, measure, columns)
 
     @property
     def simulation(self) -> MeanSimulation:
