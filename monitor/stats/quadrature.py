@@ -23,10 +23,9 @@ _QUARTERS = np.linspace(0, 1, 5)
 _WIDTH = np.array([-1.0, 1.0])  # takes a panel's two ends to its width
 
 _FINE = 96  # steps across each panel of a distribution
-_MISFIT = 1e-6  # of the polynomial through a log density, where the mass is
 # What each Chebyshev coefficient of a log density counts against its panel. The first few say
 # whether the fine grid can follow its slope and bend, and the last two whether it is a polynomial.
-_ROUGHNESS = np.array([0, 1 / 15, 1 / 3, *[1] * 12, 1 / _MISFIT, 1 / _MISFIT])
+_ROUGHNESS = np.array([0, 1 / 15, 1 / 3, *[1] * 12, 1e6, 1e6])
 
 
 def ln_sum(ln_terms: Floats) -> Floats:
@@ -160,8 +159,8 @@ def _fitted(ln_f: Callable[[Floats], Floats], ends: Floats) -> tuple[Floats, Flo
         peaks = relative.max(axis=1)
         weights = np.exp(peaks) * ends.dot(_WIDTH)
         heaviest = weights.item(weights.argmax())
-        roughness = weights * abs(relative.dot(rule.series)).dot(_ROUGHNESS)
-        rough = roughness > heaviest * (1 + _NOISE * abs(top) / _MISFIT)
+        penalties = np.minimum(_ROUGHNESS, 1 / (_NOISE * (1 + abs(top))))
+        rough = weights * abs(relative.dot(rule.series)).dot(penalties) > heaviest
         if not np.count_nonzero(rough) or len(ends) >= _MOST_PANELS:
             (held,) = (weights > 1e-13 * heaviest).nonzero()
             kept = slice(held[0], held[-1] + 1)
