@@ -27,18 +27,19 @@ def judge_for(simulation: Simulation, sizes: Integers, bounds: LnBounds, rough: 
 
     A `rough` judge is much quicker to set up, and may err within a few per cent of a boundary.
     """
-    levels = low, high = bounds[0] - TOLERANCE, bounds[1] + TOLERANCE
+    levels = bounds[0] - TOLERANCE, bounds[1] + TOLERANCE
     axis = None if simulation.closed_form else simulation.axis(sizes)
     if axis and not rough:
         return _by_critical_values(axis, levels)
-    table = _Table(axis) if axis and not axis.discrete else None
+    if axis and not axis.discrete:
+        table = _Table(axis)
+        return lambda look, summary: _beyond(levels, table(look, summary))
     evidence = simulation.shortcut(levels, rough)
+    return lambda look, summary: _beyond(levels, evidence(summary))
 
-    def judge(look: int, summary: Any) -> Verdicts:
-        values = table(look, summary) if table else evidence(summary)
-        return _verdicts(values > high, values < low)
 
-    return judge
+def _beyond(levels: LnBounds, ln_bf10: Floats) -> Verdicts:
+    return _verdicts(ln_bf10 > levels[1], ln_bf10 < levels[0])
 
 
 def _by_critical_values(axis: Axis, levels: LnBounds) -> Judge:

@@ -12,7 +12,6 @@ import numpy as np
 from monitor.stats.quadrature import Distribution, Floats, LnIntegrand, integrate, tabulate
 
 _AROUND_DATA = np.array([-7, -4.5, -2.8, -1.4, 0, 1.4, 2.8, 4.5, 7])
-_AROUND_PRIOR = (-3, -1, 0, 1, 3)
 _TAILS = (-1e5, -1e3, -100, -20, -5, 5, 20, 100, 1e3, 1e5)
 
 
@@ -50,6 +49,11 @@ class Density(NamedTuple):
     scale: Scale = NATURAL
     null: float = 0.0  # H0's value on that scale
 
+    @property
+    def body(self) -> list[float]:
+        """Points across its peak."""
+        return [self.centre + self.width * k for k in (-3, -1, 0, 1, 3)]
+
     def nearest(self, x: float) -> float:
         """The value closest to x that H1 allows."""
         return min(max(x, self.lower), self.upper)
@@ -63,7 +67,7 @@ class Density(NamedTuple):
 def marginal(likelihood: Likelihood, prior: Density) -> Floats:
     """ln ∫ likelihood ratio × prior, which is ln BF10."""
     centre, width = likelihood.centre[:, None], likelihood.width[:, None]
-    own = np.zeros_like(centre) + [prior.centre + prior.width * k for k in _AROUND_PRIOR]
+    own = np.zeros_like(centre) + prior.body
     tails = centre + prior.reach(centre, width) * (_TAILS if likelihood.heavy else _TAILS[3:-3])
     breaks = np.concatenate([centre + width * _AROUND_DATA, own, tails], axis=1)
     return integrate(
@@ -75,15 +79,16 @@ def marginal(likelihood: Likelihood, prior: Density) -> Floats:
 def updated(likelihood: Likelihood, prior: Density) -> Distribution:
     """The posterior of x, given the likelihood of a single case."""
     centre, width = float(likelihood.centre), float(likelihood.width)
-    peaks = peak, _ = prior.nearest(centre), prior.nearest(prior.centre)
+    peak, own = prior.nearest(centre), prior.nearest(prior.centre)
     # Where the data lie beyond a bound, the posterior is steep against it.
     body = 3 * width / (1 + abs(peak - centre) / (2 * width))
-    breaks = [*peaks, peak - body, peak + body, min(peaks) - 11 * width, max(peaks) + 11 * width]
+    breaks = [peak - body, peak, peak + body, own]
+    breaks += [min(peak, own) - 11 * width, max(peak, own) + 11 * width]
     if likelihood.heavy:
         reach = prior.reach(centre, width)
         breaks += [centre + reach * k for k in _TAILS]
     if prior.width < 2 * width:  # a wider one adds no peak of its own
-        breaks += [prior.centre + prior.width * k for k in _AROUND_PRIOR]
+        breaks += prior.body
     low, high = prior.nearest(min(breaks)), prior.nearest(max(breaks))
     return tabulate(
         lambda x: likelihood.ln_ratio((), x) + prior.ln_density(x),

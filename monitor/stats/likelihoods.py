@@ -28,6 +28,7 @@ class Statistic:
     usual_null: ClassVar[float] = 0.0
     grouped: ClassVar[bool] = False
     least_n = 1
+    batch = 128  # cases whose integrals fit in the processor's cache together
 
     def __init__(self, prior: Prior, null: float) -> None:
         self.prior, self.null = prior, null
@@ -59,7 +60,9 @@ class Mean(Statistic):
 
     def __init__(self, prior: Prior, null: float) -> None:
         super().__init__(prior, null)
-        self.parameter = "effect size" if prior.standardised else "difference"
+        self.parameter = "difference"
+        if prior.standardised:  # each value of its likelihood is itself an integral
+            self.parameter, self.batch = "effect size", 8
         self.least_n = 3 if self.grouped else 2 if prior.needs_sd else 1
 
     def requirements(self, data: Summary) -> Iterator[Requirement]:

@@ -41,7 +41,7 @@ def ln_normal_bf10(t: Floats, df: Floats, mean: Floats, variance: Floats, side: 
     """ln BF10 for λ ~ N(mean, variance). On one side, the caller divides by the prior's mass."""
     k = df + 1
     a, b = t / np.sqrt(df + t * t), df / (df + t * t)  # b = 1 − a², free of cancellation
-    # Given X, the likelihood ratio is normal in X, with this centre and variance.
+    # With λ integrated out, X is tilted to about `centre`, and its spread is `sd` times wider.
     centre, excess = mean * a / (1 + variance * b), variance * a * a / (1 + variance * b)
     sd = np.sqrt(1 + excess)
     if side:
@@ -103,8 +103,8 @@ def _ln_cut_chi_mean(
 
 def _chi_rule(k: Floats, cut: bool) -> tuple[Floats, Floats | float]:
     """Nodes that suit every k, and ln of the constant factor in each one's sum."""
-    least = k.min() if k.ndim else k
-    ln_peak = each(_ln_chi_peak, k) if k.ndim else _ln_chi_peak(float(k))
+    # A posterior has a single k, on which the functions for arrays are slow.
+    least, ln_peak = (k.min(), each(_ln_chi_peak, k)) if k.ndim else (k, _ln_chi_peak(float(k)))
     nodes, step = _chi_grid(min(int(least), 400), cut)
     return nodes, ln_peak + math.log(step)
 

@@ -182,7 +182,7 @@ class Model:
         """The prior's own fast route if it has one, or else the general one."""
         if route := self.prior.route(self.null, self.side):
             return route
-        batch = 2048 if self.prior.point is not None else 8 if self.standardised else 128
+        batch = self.statistic.batch if self.prior.point is None else 2048
         return Route(lambda data: self.ln_bf10s_from(self.statistic.likelihood(data)), batch)
 
     def ln_bf10s_from(self, likelihood: Likelihood) -> Floats:

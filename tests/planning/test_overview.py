@@ -11,7 +11,7 @@ from monitor.planning.overview import analyse_design
 from monitor.planning.search import lowest_boundary
 from monitor.planning.simulate import design_of, replay, simulate
 from monitor.planning.truth import Truth
-from tests.support.designs import INFORMED, TWO, analysis, make
+from tests.support.designs import BETA, INFORMED, STRETCHED, TWO, analysis, make
 
 GREATER = make(analysis(alternative="greater"), (12, 1, 40))
 
@@ -65,6 +65,18 @@ def test_the_forecasts_rough_rule_stops_nearly_all_studies_where_the_exact_one_d
     exact, rough = (replay(Design(plan, schedule(plan, None), rough=r), scores) for r in (0, 1))
     assert np.mean([a == b for a, b in zip(exact, rough, strict=True)]) > 0.93
     assert np.mean([a[0] == b[0] for a, b in zip(exact, rough, strict=True)]) > 0.985
+
+
+def test_the_rough_rule_suits_correlations_and_is_exact_for_counts():
+    def agreement(tests, scores):
+        plan = make(tests, (10, 6, 64))
+        designs = (Design(plan, schedule(plan, None), rough=rough) for rough in (False, True))
+        exact, rough = (replay(design, [scores]) for design in designs)
+        return np.mean([a == b for a, b in zip(exact, rough, strict=True)])
+
+    noise = np.random.default_rng(0).normal(size=(64, 2, 400))
+    assert agreement(analysis(STRETCHED, "correlation"), noise + 0.6 * noise[:, :1]) > 0.98
+    assert agreement(analysis(BETA, "binomial"), noise[:, 0] < 0.3) == 1
 
 
 def test_experiments_with_no_effect_give_no_prior(tmp_path):

@@ -103,12 +103,11 @@ class Comparison:
         again = abs(found[:, None] - ln_bounds).min(axis=1) < doubt
         unsure, levels = np.arange(len(products)), [_FIRST_LEVEL] * len(shared) + [0]
         for _ in range(_MOST_ROUGH_PASSES):
-            rows = np.flatnonzero(
-                again | (np.maximum(first.moved, second.moved) > _ROUGHLY_SETTLED)
-            )
-            if not rows.size:
+            again |= np.maximum(first.moved, second.moved) > _ROUGHLY_SETTLED
+            if not (rows := np.flatnonzero(again)).size:
                 break
-            unsure, h1, h0, again = unsure[rows], h1.of(rows), h0.of(rows), np.False_
+            unsure, h1, h0 = unsure[rows], h1.of(rows), h0.of(rows)
+            again = np.zeros(len(rows), bool)
             first, second = h1.step(levels), h0.step(levels)
             found[unsure] = first.ln_total - second.ln_total
         return found

@@ -19,7 +19,7 @@ from monitor.stats.drawings import Column
 from monitor.stats.likelihoods import of_estimate
 from monitor.stats.model import Model
 from monitor.stats.models.kind import Kind
-from monitor.stats.models.summary_kind import ALTERNATIVE
+from monitor.stats.models.summary_kind import ALTERNATIVE, NO_ALTERNATIVE
 from monitor.stats.observations import NO_BOUNDS, Evidence, LnBounds, Needs, People
 from monitor.stats.priors import Direction, EffectPrior
 from monitor.stats.priors.keys import PriorKey
@@ -103,7 +103,7 @@ class Script(Kind):
             example = "{family: normal, scale: 0.8, units: raw, likelihood: normal}"
             yield ("prior",), f"must be in the units of the script's estimate, as in {example}."
         elif not (self.alternative or self.prior.direction):
-            yield ("alternative",), "is missing. Write two-sided, greater or less."
+            yield NO_ALTERNATIVE
         else:
             try:
                 _ = self._model

@@ -20,7 +20,7 @@ from monitor.stats.robustness import Robustness, robustness
 from monitor.stats.summary import EvidenceError, Summary
 
 ALTERNATIVE = "The direction of H1. Needed unless the prior gives it: point, uniform and csibra."
-PRIOR = "The prior under H1, such as `{family: cauchy, scale: medium}`."
+NO_ALTERNATIVE = ("alternative",), "is missing. Write two-sided, greater or less."
 TWO_LABELS = "needs two different labels, as in [first, second]."
 
 
@@ -43,7 +43,7 @@ class SummaryKind(Kind):
         "Under a transform, whether `against` is a value before it (`raw`) or after it.", None
     )
     alternative: Annotated[Direction, Word] | None = key(ALTERNATIVE, None)
-    prior: PriorKey = key(PRIOR)
+    prior: PriorKey = key("The prior under H1, such as `{family: cauchy, scale: medium}`.")
 
     @cached_property
     def model(self) -> Model:
@@ -59,7 +59,7 @@ class SummaryKind(Kind):
         if fault:
             yield ("against",), fault
         if not (self.alternative or self.prior.direction):
-            yield ("alternative",), "is missing. Write two-sided, greater or less."
+            yield NO_ALTERNATIVE
         elif not fault:
             try:
                 _ = self.model
