@@ -83,7 +83,7 @@ class _Table:
         places, end = self._places[looks], np.arcsinh(self._axis.right[looks[0]] / 2)
         z = 2 * np.sinh(np.linspace(-end, end, 161))
         wanted = np.interp([0, 0.15, 0.5, 0.85, 1], [0, 1], places[[0, -1]])
-        knots = looks[np.unique(places.searchsorted(wanted))]
+        knots = looks[sorted(set(places.searchsorted(wanted)))]
         data = self._axis.summary(np.tile(z, len(knots)), knots.repeat(len(z)))
         values = self._axis.model.ln_bf10s(data).reshape(len(knots), -1)
         powers = np.vander(self._places[knots], increasing=True)
