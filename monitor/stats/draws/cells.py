@@ -60,7 +60,7 @@ class CellSimulation(Simulation):
         if random:
             self.assumption += f" Differences by {listed(sorted(random))} were left out."
         self.speed = 1 / _seconds(self.comparison)
-        self._batch = max(self.speed * _BATCH_SECONDS, 16)
+        self._batch = max(self.speed * _BATCH_SECONDS, 128)
 
     @classmethod
     def offered(cls, comparison: Comparison) -> Self | None:

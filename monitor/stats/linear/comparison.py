@@ -29,6 +29,7 @@ _SETTLED = 0.75  # `Pass.moved` below which the nodes were where they were neede
 _MOST_ROUGH_PASSES = 5
 _ROUGHLY_SETTLED = 1.5
 _NEAR = 0.05  # a first value this close to a boundary is computed again
+_MOST_SLOPE = 5  # of a first value's error against the models' gap in ln τ; at most 1 for a block
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,12 @@ class Comparison:
         """ln BF10 of many studies: to about 0.005 near a boundary, and elsewhere more roughly."""
         h1, h0 = self._integrals(coder, products)
         # A stratum that both models have cancels, but for its say in τ, so one node will do.
-        shared = h0.share(h1)
+        shared = h0.align(h1)
         levels = [CENTRE if same else 0 for same in shared] + [0]
         first, second = h1.step(levels), h0.step(levels)
         found = first.ln_total - second.ln_total
         skipped = sum(len(stratum.blocks) for stratum in compress(h1.strata, shared))
-        doubt = skipped * abs(h1.ln_precision - h0.ln_precision)
+        doubt = min(skipped, _MOST_SLOPE) * abs(h1.ln_precision - h0.ln_precision)
         doubt += _NEAR + 3 * np.sqrt(first.variances(second).sum(axis=1))
         again = abs(found[:, None] - ln_bounds).min(axis=1) < doubt
         unsure, levels = np.arange(len(products)), [_FIRST_LEVEL] * len(shared) + [0]

@@ -103,7 +103,7 @@ class Integral:
         )
         return part
 
-    def share(self, other: "Integral") -> list[bool]:
+    def align(self, other: "Integral") -> list[bool]:
         """Say which strata are the same in `other`, and put their nodes where it has them."""
         pairs = zip(self.strata, other.strata, strict=True)
         same = [
