@@ -107,16 +107,6 @@ class Model:
         return self.prior.needs_sd
 
     @property
-    def grouped(self) -> bool:
-        """Whether two groups are compared."""
-        return self.statistic.grouped
-
-    @property
-    def least_n(self) -> int:
-        """The fewest participants in all that give a Bayes factor."""
-        return self.statistic.least_n
-
-    @property
     def density(self) -> Density:
         """The prior on the tested side, unless it is a single point."""
         return self.prior.density(self.null, self.side)
@@ -137,20 +127,20 @@ class Model:
                 raise EvidenceError(f"Give a Summary of single numbers here, not {value!r}.")
         for met, reason in self._requirements(summary):
             if not met:
-                raise EvidenceError(reason.format(data=summary, least=self.least_n))
+                raise EvidenceError(reason.format(data=summary, least=self.statistic.least_n))
 
     def _requirements(self, data: Summary) -> Iterator[Requirement]:
-        fitting = (data.n2 is not None) == self.grouped
+        fitting = (data.n2 is not None) == self.statistic.grouped
         yield fitting, "A second group size goes with a two-sample test, and only there."
         whole = "n must be a whole number from 1 to a billion, not "
         too_few = "Too few participants ({data.n:g}): this test needs at least {least}."
         yield (data.n >= 0) & (data.n <= MAX_N) & (data.n % 1 == 0), whole + "{data.n:g}."
         if data.n2 is None:
-            yield data.n >= self.least_n, too_few
+            yield data.n >= self.statistic.least_n, too_few
         else:
             yield (data.n2 >= 0) & (data.n2 <= MAX_N) & (data.n2 % 1 == 0), whole + "{data.n2:g}."
             yield (
-                (data.n >= 1) & (data.n2 >= 1) & (data.n + data.n2 >= self.least_n),
+                (data.n >= 1) & (data.n2 >= 1) & (data.n + data.n2 >= self.statistic.least_n),
                 "Too few participants ({data.n:g} + {data.n2:g}): this test needs at least "
                 "{least}, with someone in each group.",
             )
@@ -192,12 +182,12 @@ class Model:
         """The prior's own fast route if it has one, or else the general one."""
         if route := self.prior.route(self.null, self.side):
             return route
-        batch = 2048 if self.prior.point is not None else 8 if self.standardised else 128
+        batch = self.statistic.batch if self.prior.point is None else 2048
         return Route(lambda data: self.ln_bf10s_from(self.statistic.likelihood(data)), batch)
 
     def ln_bf10s_from(self, likelihood: Likelihood) -> Floats:
         """ln BF10 for each row of any likelihood of the effect."""
         if self.prior.point is None:
-            return marginal(likelihood, self.density).ln_total
+            return marginal(likelihood, self.density)
         rows = np.arange(len(likelihood.centre))
         return likelihood.ln_ratio(rows, np.full(len(rows), self.prior.point))

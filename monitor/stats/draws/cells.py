@@ -1,9 +1,7 @@
 """How a linear model is simulated: the true cell means, and many Bayes factors at once."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from typing import Self
 
@@ -20,7 +18,7 @@ from monitor.stats.observations import NO_BOUNDS, LnBounds, People
 from monitor.stats.quadrature import Floats
 from monitor.text import fold
 
-_BATCH = 128  # studies whose arrays stay in the processor's cache
+_BATCH_SECONDS = 0.06  # of work at a time: enough to repay the overhead, in little memory
 
 
 class CellSimulation(Simulation):
@@ -57,10 +55,12 @@ class CellSimulation(Simulation):
         self.meaning = f"the gap that {shown} makes between the highest and lowest mean, in SDs"
         if self._first[0] in design.covariates:
             self.meaning = f"the slope of {shown}, in SDs for one SD of it"
+            self.usual_sizes = (0.1, 0.3, 0.5)
         self.assumption = "Scores were drawn from normal distributions with one SD."
         if random:
             self.assumption += f" Differences by {listed(sorted(random))} were left out."
         self.speed = 1 / _seconds(self.comparison)
+        self._batch = max(self.speed * _BATCH_SECONDS, 128)
 
     @classmethod
     def offered(cls, comparison: Comparison) -> Self | None:
@@ -152,14 +152,8 @@ class CellSimulation(Simulation):
 
     def ln_bf10(self, summary: Studies, levels: LnBounds = NO_BOUNDS) -> Floats:
         comparison, coder, products = summary
-        batches = (products[start : start + _BATCH] for start in range(0, len(products), _BATCH))
+        batches = np.array_split(products, math.ceil(len(products) / self._batch))
         return np.concatenate([comparison.rough_ln_bf10s(coder, part, levels) for part in batches])
-
-    def shortcut(self, levels: LnBounds, rough: bool) -> Callable[[Studies], Floats]:
-        return partial(self.ln_bf10, levels=NO_BOUNDS if rough else levels)
-
-    def usual_effects(self) -> list[float]:
-        return [0.1, 0.3, 0.5] if self._first[0] in self.design.covariates else [0.2, 0.5, 0.8]
 
 
 def _seconds(comparison: Comparison) -> float:
