@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 
 from monitor.daemon.clock import steady
 from monitor.daemon.delivery import courier
@@ -90,10 +91,12 @@ class Cycle:
             self._ending.wait(still - now + 0.02)
             now = sites.scan(file.scan_seconds)
         if self._once or sites.due_at() <= now:
-            for batch, gone in sites.batches(now, file.max_file_mb):
-                if self._ending.is_set():
-                    break
-                self.tell(desk, desk.ingest(batch, gone, now))
+            with closing(desk.reader):
+                desk.reader.start(sum(each.count_new(now) for each in sites.folders))
+                for batch, gone in sites.batches(now, file.max_file_mb):
+                    if self._ending.is_set():
+                        break
+                    self.tell(desk, desk.ingest(batch, gone, now))
         return now
 
     def _waits_for_roster(self, now: float) -> bool:

@@ -69,6 +69,7 @@ class Desk:
         self._place = Place(file, state_dir, create, once=once, recovering=recovering)
         self.directory, self.ledger = self._place.directory, self._place.ledger
         self.replay = self._place.replay
+        self.reader = ReadAhead()  # its helpers end with the next transaction
         self._reviewer: Reviewer | None = None
         self._head = 0, ""  # the seq and hash of the last event known to be committed
         self._unmarked = create  # the markers are to be written after the next transaction
@@ -152,10 +153,10 @@ class Desk:
         try:
             with self.ledger.transaction():
                 self.refresh()
-                draft = Draft(self.state, time.time(), reader := ReadAhead())
+                draft = Draft(self.state, time.time(), self.reader)
                 if lost := self._place.lost_looks:
                     draft.add(RecordRecovered(afresh=False, count=0, lost=tuple(lost)))
-                with closing(reader):
+                with closing(self.reader):
                     yield draft
                 self._store(draft)
         except BaseException:

@@ -1,7 +1,7 @@
 """A long backlog is read from both ends: by this process from the front, by helpers from the back.
 
 Nothing ever waits for a helper. A file that none has finished is read here, so one that is slow,
-fails or cannot start changes no result. Run as a module, this is the helper.
+fails or cannot start changes no result.
 """
 
 import os
@@ -26,6 +26,8 @@ FILES_PER_HELPER = 700  # fewer are read in the time that a helper takes to star
 MOST_HELPERS = 3
 _MOST_BYTES = 32_000_000  # handed to helpers, which keeps their memory small
 _AT_A_TIME = 10  # readings that a helper sends together
+# A helper's life is short, and it keeps nearly all that it makes, so it seldom collects garbage.
+_PROGRAM = f"import gc; gc.set_threshold(500_000); import {__name__} as module; module.serve()"
 
 # Shared by all studies, which must not start more helpers between them than there are cores.
 _spare_cores = threading.Semaphore(min((os.cpu_count() or 1) - 1, MOST_HELPERS))
@@ -42,15 +44,14 @@ class _Order(NamedTuple):
     files: list[File]
 
 
-class _Helper(threading.Thread):
-    """A helper process, and the thread that puts its readings into `ready`."""
+class _Helper:
+    """A helper process, and the thread that listens to it."""
 
-    def __init__(self, order: _Order, ready: dict[File, FileReading]) -> None:
-        super().__init__(name="read ahead", daemon=True)
-        self._order, self._ready = order, ready
+    def __init__(self) -> None:
+        self._thread: threading.Thread | None = None
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],  # -P: import nothing from the lab's folder
-            bufsize=1 << 20,  # so that one turn of this thread empties the pipe
+            [sys.executable, "-P", "-c", _PROGRAM],  # -P: import nothing from the lab's folder
+            bufsize=1 << 20,  # so that one turn of the thread empties the pipe
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -58,43 +59,60 @@ class _Helper(threading.Thread):
             creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
 
-    def run(self) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError), self._process as process:
-            assert process.stdin and process.stdout
-            process.stdin.write(pickle.dumps(tuple(self._order)))
-            process.stdin.close()
+    def give(self, order: _Order, ready: dict[File, FileReading]) -> None:
+        """Have it read these files. Each is put into `ready` as it comes."""
+        self._thread = threading.Thread(
+            target=self._listen, args=(order, ready), name="read ahead", daemon=True
+        )
+        self._thread.start()
+
+    def _listen(self, order: _Order, ready: dict[File, FileReading]) -> None:
+        asked, answers = self._process.stdin, self._process.stdout
+        assert asked and answers
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            asked.write(pickle.dumps(order))
+            asked.flush()
             while True:
-                for place, content in pickle.load(process.stdout):
-                    self._ready[self._order.files[place]] = content
+                ready.update((order.files[at], content) for at, content in pickle.load(answers))
 
     def end(self) -> None:
         """Stop it, wherever it has got to."""
-        self._process.kill()
-        self.join()
+        with suppress(OSError), self._process:
+            self._process.kill()
+            if self._thread:
+                self._thread.join()
 
 
 class ReadAhead(Reader):
-    """A reader with helpers, which must be closed."""
+    """A reader with helpers, which work until it is closed. It can then be used again."""
 
     def __init__(self) -> None:
         self._terms: tuple[Plan, Rulings] | None = None  # under which the helpers read
         self._helpers: list[_Helper] = []
-        self._cores, self._turns = 0, count()
+        self._turns = count()
         self.ready: dict[File, FileReading] = {}
 
+    def start(self, files: int) -> None:
+        """Start the helpers that so many files call for. They take a while to be of use."""
+        while len(self._helpers) < files // FILES_PER_HELPER:
+            if not _spare_cores.acquire(blocking=False):
+                return
+            try:
+                self._helpers.append(_Helper())
+            except OSError:
+                _spare_cores.release()
+                return
+
     def expect(self, plan: Plan, rulings: Rulings, files: Sequence[Coming]) -> None:
-        if len(files) < FILES_PER_HELPER:
+        if self._terms:
+            self.close()
+        self.start(len(files))
+        if not self._helpers:
             return
-        self.close()
-        while self._cores < len(files) // FILES_PER_HELPER and _spare_cores.acquire(blocking=False):
-            self._cores += 1
-        self._terms, last = (plan, dict(rulings)), _from_the_back(files) if self._cores else []
-        for turn in range(self._cores):
-            order = _Order(READER, plan.canonical(), dict(rulings), last[turn :: self._cores])
-            with suppress(OSError):
-                helper = _Helper(order, self.ready)
-                helper.start()
-                self._helpers.append(helper)
+        self._terms, last = (plan, dict(rulings)), _from_the_back(files)
+        for turn, helper in enumerate(self._helpers):
+            share = last[turn :: len(self._helpers)]
+            helper.give(_Order(READER, plan.canonical(), dict(rulings), share), self.ready)
 
     def read(self, plan: Plan, site: str, path: str, data: bytes, rulings: Rulings) -> FileReading:
         if self._terms == (plan, rulings):
@@ -108,9 +126,8 @@ class ReadAhead(Reader):
         """End the helpers and forget what they have read."""
         while self._helpers:
             self._helpers.pop().end()
-        if self._cores:
-            _spare_cores.release(self._cores)
-        self._terms, self._cores, self.ready = None, 0, {}
+            _spare_cores.release()
+        self._terms, self.ready = None, {}
 
 
 def _from_the_back(files: Sequence[Coming]) -> list[File]:
@@ -124,10 +141,11 @@ def _from_the_back(files: Sequence[Coming]) -> list[File]:
     return found
 
 
-def _help() -> None:
+def serve() -> None:
+    """Be a helper: take one order, and send each few readings as they are done."""
     if sys.platform != "win32":
         os.nice(10)  # the computer may be presenting stimuli
-    order = _Order(*pickle.load(sys.stdin.buffer))
+    order: _Order = pickle.load(sys.stdin.buffer)
     if order.reader != READER:
         return
     plan, files = Plan.from_canonical(order.plan), list(enumerate(order.files))
@@ -136,7 +154,3 @@ def _help() -> None:
         read = [(place, read_file(plan, *file, order.rulings)) for place, file in some]
         pickle.dump(read, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    _help()

@@ -58,7 +58,7 @@ def wait_for_helpers():
 
 
 def helpers():
-    return [p for p in psutil.Process().children() if read_ahead.__name__ in p.cmdline()]
+    return [p for p in psutil.Process().children() if read_ahead._PROGRAM in p.cmdline()]
 
 
 def test_a_helper_reads_just_as_this_process_does_and_only_under_the_same_terms(lab, read_here):
@@ -97,8 +97,8 @@ def test_everyone_counts_if_no_helper_can_start(lab, monkeypatch):
 
 
 def test_a_backlog_and_a_rescoring_get_helpers_which_end_with_the_transaction(lab, monkeypatch):
-    started, start = [], read_ahead._Helper.start
-    monkeypatch.setattr(read_ahead._Helper, "start", lambda x: (started.append(x), start(x)))
+    started, give = [], read_ahead._Helper.give
+    monkeypatch.setattr(read_ahead._Helper, "give", lambda *x: (started.append(x), give(*x)))
     lab.add(1, -1, 2)
     assert lab.n == 3
     assert len(started) == 1 and not helpers()
@@ -117,3 +117,11 @@ def test_studies_share_the_spare_cores(lab):
     third = expecting(lab.desk.state.plan)
     assert len(third._helpers) == 2
     third.close()
+
+
+def test_helpers_that_were_started_for_nothing_end_too(lab):
+    reader = ReadAhead()
+    reader.start(6)
+    assert len(helpers()) == 2
+    reader.close()
+    assert not helpers()

@@ -193,6 +193,10 @@ class Folder:
         self.known.difference_update(gone)
         return [(self.site.site, path) for path in sorted(gone, key=natural_key)]
 
+    def count_new(self, now: float) -> int:
+        """How many files that the record does not know are due to be read."""
+        return sum(x.due <= now and path not in self.known for path, x in self.pending.items())
+
     def take(self, now: float, max_mb: float, progress: Callable[[], None]) -> Iterator[Arrival]:
         """Read the files that were due at `now`, in natural order."""
         due = [p for p, change in self.pending.items() if change.due <= now and self._visible(p)]
