@@ -56,7 +56,7 @@ def run(
 def run_to_end(daemon: Daemon) -> NoReturn:
     """Run a prepared daemon, write out its log, and end the command with its exit status."""
     if not daemon.options.once:
-        gc.set_threshold(50_000)  # below a command's, since garbage has months to gather
+        gc.set_threshold(10_000)  # garbage has months to gather, and pages must not pause
     status = daemon.run()
     if not flush():
         os._exit(status)  # a usual exit would wait for the blocked stream too

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
-from posixpath import splitext
+from posixpath import basename, splitext
 
 from monitor.record.free_text import has_word
 from monitor.study.events import Event
@@ -27,7 +26,8 @@ class Appearances:
 
     def named_in(self, path: str) -> bool:
         """Whether a path is named after them. A short number proves nothing by being in it."""
-        stem, name = fold(PurePosixPath(path).stem), splitext(path)[0]
+        name = splitext(path)[0]
+        stem = fold(basename(name))
         return any(fold(id) == stem or (len(id) >= 3 and has_word(name, id)) for id in self.ids)
 
 
