@@ -262,12 +262,28 @@ def of_a_row(text: str) -> str:
     return text
 
 
+def _is_share_beyond_one(node: Node) -> bool:
+    sides = node.operands if node.is_test and node.kind not in ("and", "or") else ()
+    share = any(side.kind == "mean" and side.operands[0].is_test for side in sides)
+    return share and any(side.kind == "number" and float(side.text) > 1 for side in sides)
+
+
 def _of_a_participant(text: str) -> str:
     def check(node: Node, summarised: bool) -> None:
         if node.kind in AGGREGATES and summarised:
             raise ValueError("The formula has one summary, such as mean(), inside another.")
         if node.kind == "lag" and not summarised:
             raise ValueError("The formula has lag() outside a summary such as mean() or count().")
+        if node.kind == "count" and any(operand.is_test for operand in node.operands):
+            raise ValueError(
+                "count() of a comparison counts every row that has an answer, true or false. For "
+                "the true ones, write it like count(where=correct == 1)."
+            )
+        if _is_share_beyond_one(node):
+            raise ValueError(
+                "mean() of a comparison is a share from 0 to 1, so this can only come out one way. "
+                "For 20%, write 0.2."
+            )
         for part in node.parts:
             check(part, summarised or node.kind in AGGREGATES)
 

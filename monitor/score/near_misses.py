@@ -17,6 +17,7 @@ ANSWERS: list[tuple[Key, Key]] = [
     ("ja", "nein"),
     ("oui", "non"),
 ]
+PRACTICE = ("practice", "practise", "training", "übung", "warmup", "warm-up")
 
 
 def alike(id: str, other: str) -> bool:
@@ -32,16 +33,19 @@ def skeleton(id: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def may_mean(label: str, word: str) -> bool:
-    """Whether a plan's label may be meant for this word: the same answer, or a like spelling.
+    """Whether a plan's label may be meant for this word: it says the same, is short for it, or is
+    spelt nearly like it.
 
-    Words that differ at the start or in a number, as `correct` and `incorrect` or `block1` and
-    `block2` do, differ on purpose.
+    Words that differ at the start, at the very end or in a number differ on purpose, as `correct`
+    and `incorrect`, `list_a` and `list_b`, or `block1` and `block12` do.
     """
     ours, theirs = label_key(label), label_key(word)
-    if any(ours in same and theirs in same for same in zip(*ANSWERS, strict=True)):
+    if any(ours in same and theirs in same for same in (*zip(*ANSWERS, strict=True), PRACTICE)):
         return True
     if not (isinstance(ours, str) and isinstance(theirs, str)):
         return False
-    if ours[:1] != theirs[:1] or re.findall(r"\d+", ours) != re.findall(r"\d+", theirs):
+    numbered = re.findall(r"\d+", ours) != re.findall(r"\d+", theirs)
+    if numbered or ours[:1] != theirs[:1] or ours[:-1] == theirs[:-1]:
         return False
-    return SequenceMatcher(None, ours, theirs[:100]).ratio() >= 0.75
+    shortened = len(ours) >= 3 and theirs.startswith(ours) and " " not in theirs
+    return shortened or SequenceMatcher(None, ours, theirs[:100]).ratio() >= 0.75

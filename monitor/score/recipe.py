@@ -1,8 +1,9 @@
 """A plan made ready for one site's files, once for all of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 from types import MappingProxyType
 from typing import Protocol
 
@@ -116,6 +117,7 @@ class Recipe:
             sorted(self.formulas.values()),
             exempt=[*data.participant.columns, *self._random_factors()],
             measured=[name for task in self.tasks for name in task.columns.values],
+            elsewhere=self._choices_and_groups([*self.cells, *levels]),
         )
         self.needs = self._needs(about)
         # The columns that the measurements are, or are made from.
@@ -134,6 +136,14 @@ class Recipe:
         """The key in `Reading.cells` of one analysis's column."""
         derived = fold(column) in self.tasks[index].step(Derive).formulas
         return f"{self._deriver[index]}: {fold(column)}" if derived else fold(column)
+
+    def _choices_and_groups(self, placings: list[str]) -> Iterator[tuple[str, str]]:
+        """The labels of choices, groups and counterbalancing cells, each with its column."""
+        for task in self.tasks:
+            yield from product(task.columns.values, task.needs.choice or ())
+        for source in filter(None, (self.data.group, self.data.cell)):
+            mapped = [text for texts in source.labels.values() for text in texts]
+            yield from product(source.columns, [*placings, *mapped])
 
     def _random_factors(self) -> list[str]:
         return [f.name for task in self.tasks for f in task.needs.between if not f.levels]

@@ -12,6 +12,7 @@ from monitor.read.table import Needs, Unreadable, read_table
 from monitor.score.absent_columns import ROSTER_COLUMNS
 from monitor.score.calculate import FormulaSheet
 from monitor.score.facts import kept_cells
+from monitor.score.near_misses import may_mean
 from monitor.score.order import order_key
 from monitor.score.people import People
 from monitor.score.reading import RosterRow
@@ -53,8 +54,9 @@ def read_roster(
             )
             listed[key] = _held(earlier.id, sheet.problem("listed-twice", row, None, text))
         first.setdefault(key, row)
-    if roster.exclude and not roster.include:
-        for key in _doubtful_exclusions(listed):
+    if roster.exclude:
+        include = roster.include
+        for key in _like_inclusions(listed, include) if include else _doubtful_exclusions(listed):
             text = (
                 f"{quoted(listed[key].exclude or '')} would exclude them, but may not be meant to. "
                 "List the words that mean no exclusion in data.roster.include ([no] if none do)."
@@ -82,6 +84,12 @@ def _doubtful_exclusions(listed: dict[str, RosterRow]) -> list[str]:
     if not doubtful and len(words) == len(listed) >= 3:
         doubtful = set(counts)
     return [key for key, word in words.items() if word in doubtful]
+
+
+def _like_inclusions(listed: dict[str, RosterRow], include: tuple[str, ...]) -> list[str]:
+    """Those whose reason is nearly one of the words for no exclusion."""
+    reasons = {key: line.exclude for key, line in listed.items() if line.exclude}
+    return [key for key, word in reasons.items() if any(may_mean(x, word) for x in include)]
 
 
 class _Lines:

@@ -9,6 +9,7 @@ from functools import reduce
 
 import numpy as np
 
+from monitor.numerals import label_key
 from monitor.read.missing import Key
 from monitor.score.near_misses import ANSWERS
 from monitor.score.people import People
@@ -45,7 +46,9 @@ class LabelIndex:
         formulas: Iterable[tuple[str, int]],
         exempt: Iterable[str],
         measured: Iterable[str],
+        elsewhere: Iterable[tuple[str, str]],
     ) -> None:
+        """`elsewhere` are columns, each with a label that the plan names for another purpose."""
         every = [(index, test) for index, own in tests.items() for test in own]
         every += [(i, test) for text, i in formulas for test in LabelTest.of_formulas([text])]
         self.written = tuple(dict.fromkeys(label for _, test in every for label in test.labels))
@@ -66,6 +69,8 @@ class LabelIndex:
                     numbers=test.numbers or other.numbers,
                     blanks=test.blanks or other.blanks,
                 )
+        for column, label in elsewhere:
+            self._named.get(fold(column), set()).add(label_key(label))
 
     def sought(self, column: str) -> set[str]:
         """The labels that the plan looks for in the column of this folded name."""

@@ -128,7 +128,7 @@ class DryRun:
         questions = [each for each in rehearsal.questions() if each.needs_decision]
         asked = {question.text for question in questions}
         notes = [*self._notes, *(text for text in notices if text and text not in asked)]
-        notes += rehearsal.remarks
+        notes += [remark for remark in rehearsal.remarks if remark not in notes]
         if sum(bool(verdict.clashes) for verdict in rehearsal.verdicts.values()) > 2:
             notes.append(_REUSED)
         return Preview(

@@ -17,6 +17,7 @@ from monitor.plan.schema import Plan
 from monitor.read.missing import missing_keys
 from monitor.read.names import natural_key, wanted
 from monitor.read.table import Column, Needs, Unreadable, read_table
+from monitor.score.near_misses import PRACTICE
 from monitor.score.scoring import read_file
 from monitor.text import first_few, fold
 
@@ -39,7 +40,6 @@ _CONDITIONS = (r"^cond", r"trial[ _.]?type|congru", r"cond|type|item|stimul")
 _GROUPS = (r"group", r"cond")
 _RESPONSE = re.compile(r"(^|[ _.])(keys?|correct|corr|acc)$|resp(onse)?$")
 _JSPSYCH = ("trial_type", "stimulus", "plugin_version")  # which say how a screen was shown
-_PRACTICE = re.compile(r"practi[cs]e|training|übung")
 _MOST_LEVELS = 6
 # Numbers about a session or a person, which are seldom what a study measures.
 _BOOKKEEPING = re.compile(
@@ -238,9 +238,7 @@ class Sample:
     def practice(self) -> tuple[str, str] | None:
         """A column and its label for practice trials."""
         few = (name for name in self.names if 2 <= len(self.labels(name)) <= _MOST_LEVELS)
-        found = (
-            (name, x) for name in few for x in self.labels(name) if _PRACTICE.fullmatch(fold(x))
-        )
+        found = ((name, x) for name in few for x in self.labels(name) if fold(x) in PRACTICE)
         return next(found, None)
 
     def _manipulated(self, taken: list[str]) -> list[str]:

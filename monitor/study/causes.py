@@ -24,6 +24,7 @@ Doubt = Literal[
     "same_content",  # as another participant's file
     "erased_content",  # as an erased participant's file
     "id_corrected",  # these rows count already under an id that has lost them
+    "like_excluded",  # their id is nearly one in data.exclude
     "rows_moved",  # with ids by row
     "rows_lost",  # before they counted
     "never_listed",  # off the roster for a week, or on it with a slip in the id

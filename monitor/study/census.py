@@ -56,7 +56,7 @@ class Census:
         self.listed = Owners[tuple[str, str]]()  # the roster's cells that formulas test by label
         self._files: set[int] = set()  # those with somebody's rows
         self._absent = Owners[Absent]()  # by file
-        self.read: set[int] = set()  # who has trials that `keep` does not wholly leave out
+        self.read: set[int] = set()  # who has rows that `keep` and `drop` do not all leave out
         self._split = Owners[str]()  # the columns in which `keep` takes only some of their rows
         self._trials = Owners[int]()
         self._ranks: tuple[list[int], list[int]] = [], []  # numbers of trials; how many reach each
@@ -98,12 +98,17 @@ class Census:
         self.listed.set(serial, (x for x in cells if recipe_for(plan, "").labels.sought(x[0])))
         self._split.set(serial, (column for reading in readings for column in reading.split))
         inside = [reading for reading in readings if not (reading.outside or reading.problem)]
-        if inside:
+        if inside and (mattering or any(x.usable or x.unused for x in inside)):
             self.read.add(serial)
         else:
             self.read.discard(serial)
         whole = len(inside) == plan.data.parts and not exclusion(plan, person)
         self._trials.set(serial, [sum(reading.rows for reading in inside)] if whole else [])
+
+    @property
+    def one_trial_each(self) -> bool:
+        """Whether nobody has more than one trial, so that each answer is someone's whole result."""
+        return max(self._trials.of, default=1) <= 1
 
     def is_outsider(self, reading: Reading) -> bool:
         """Whether `keep` leaves out all these rows, by a column that tells whole participants

@@ -14,7 +14,7 @@ from monitor.study.state import File, Participant, StudyState
 
 NOTICE = "common cause"
 _ALL_EXCLUDED = "all excluded"
-_BY_THE_PLAN = ("requirement", "too_few_trials", "other_experiment")
+_BY_THE_PLAN = ("requirement", "too_few_trials", "other_experiment", "by_roster")
 
 
 class Troubles:

@@ -1,10 +1,12 @@
 """Signs that rows are not one whole participant's, or that one participant has two ids."""
 
+from monitor.score.near_misses import alike
 from monitor.score.reading import Reading
 from monitor.study.moment import Moment
 from monitor.study.rows import TELLING, live_rows
 from monitor.study.state import Participant, Rows, StudyState
 from monitor.study.verdict import Verdict, held
+from monitor.text import fold
 
 
 def clash(state: StudyState, person: Participant, files: list[int]) -> Verdict:
@@ -71,6 +73,21 @@ def twin(
             return held("same_content", reason)
     if other := former_owner(state, live, reading):
         return held("id_corrected", f"These are the rows that {other.id} had, who still counts.")
+    return None
+
+
+def like_excluded(state: StudyState, person: Participant) -> Verdict | None:
+    """Hold S04 if the plan excludes S4, whom the study does not have."""
+    site, slash, _ = person.id.rpartition("/")
+    for excluded in state.plan.data.exclude:
+        meant = excluded if "/" in excluded else site + slash + excluded
+        if (
+            not set("*?[") & set(meant)
+            and alike(meant, person.id)
+            and fold(meant) not in state.by_key
+        ):
+            reason = f"The plan excludes {excluded}, which may be meant for {person.id}."
+            return held("like_excluded", reason)
     return None
 
 

@@ -1,6 +1,7 @@
 """A label that the plan does not name, and that others do not have, is probably a slip."""
 
 from monitor.read.missing import quoted
+from monitor.score.recipe import recipe_for
 from monitor.study.census import FEWEST, Census, label_name
 from monitor.study.draft import Draft
 from monitor.study.events.rulings import Notice
@@ -14,6 +15,19 @@ from monitor.study.verdict import Verdict, held
 def odd_labels(moment: Moment, person: Participant) -> Verdict | None:
     """Hold someone for a slip in their own labels, or else for one in the plan's."""
     return _own_slip(moment.census, person) or hold_for(moment.misspelt, person)
+
+
+def is_their_result(moment: Moment, person: Participant, slip: Verdict | None) -> bool:
+    """Whether the doubted word is the one answer that they are scored by.
+
+    Then they must not be left out of a look for it, which would bias the look; it waits instead.
+    """
+    measured = recipe_for(moment.state.plan, "").measured
+    return slip is not None and any(
+        reading.usable == 1 and word.key[0] in measured and label_name(word) in slip.labels
+        for reading in present_readings(moment.state, person)
+        for word in reading.words
+    )
 
 
 def _own_slip(census: Census, person: Participant) -> Verdict | None:

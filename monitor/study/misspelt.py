@@ -50,21 +50,34 @@ def misspelt_labels(census: Census) -> list[Misspelt]:
     """The labels that are in doubt, and have not been ruled on."""
     unseen = census.unseen()
     found = (_in_other_words(census, absent, unseen) for absent in unseen)
-    several = [each for each in found if len(each.owners) >= FEWEST]  # fewer stand out themselves
+    several = [each for each in found if len(each.owners) > 1]  # one alone stands out anyway
     return [x for x in (*several, *_on_roster(census)) if x.name not in census.state.rulings]
 
 
-def remarks_on_unseen(census: Census) -> Iterator[str]:
-    """For whoever tries a plan out: each word of it that no row has, unless it is in doubt."""
-    doubted = {each.absent for each in misspelt_labels(census)}
-    unseen, by_column = census.unseen(), dict[str, list[str]]()
-    for absent in unseen:
-        if absent not in doubted and isinstance(label_key(absent.label), str):
-            near = _in_other_words(census, absent, unseen).words
-            hint = f" (the files have {quoted(near[0])})" if near else ""
-            by_column.setdefault(absent.column, []).append(quoted(absent.label) + hint)
+def remarks_on_unseen(census: Census, misspelt: Iterable[Misspelt]) -> dict[str, str]:
+    """By folded column: a sentence on the plan's labels that no row has, unless they are in doubt.
+
+    A number, such as that of a trial to drop, is named only where the files have words. An answer
+    that nobody has given is not named if that would tell the result.
+    """
+    doubted = {each.absent for each in misspelt}
+    by_column: dict[str, list[str]] = {}
+    telling = recipe_for(census.state.plan, "").measured if census.one_trial_each else frozenset()
+    for absent in (
+        x for x in census.unseen() if x not in doubted and fold(x.column) not in telling
+    ):
+        keys = map(label_key, [absent.label, *_unnamed(census, fold(absent.column)).values()])
+        if any(isinstance(key, str) for key in keys):
+            by_column.setdefault(absent.column, []).append(quoted(absent.label))
+    remarks = {}
     for column, labels in by_column.items():
-        yield f"No row so far has {first_few(labels, 5)} under {column}. Check the spelling."
+        words = sorted(map(quoted, _unnamed(census, fold(column)).values()))
+        others = f", where the files have {first_few(words, 3)}" if words else ""
+        remarks[fold(column)] = (
+            f"No row so far has {first_few(labels, 5)} under {column}{others}. That is fine if it "
+            "is rare; if not, correct the study file."
+        )
+    return remarks
 
 
 def _on_roster(census: Census) -> Iterator[Misspelt]:
@@ -79,22 +92,33 @@ def _on_roster(census: Census) -> Iterator[Misspelt]:
                 yield Misspelt(Absent(column, label), alike, having)
 
 
+def _unnamed(census: Census, column: str) -> dict[str, str]:
+    """By name: the words in a column on which trials depend, and which nobody has allowed."""
+    names = (name for name in census.mattering.of if name not in census.state.rulings)
+    words = {name: census.words[name] for name in names}
+    return {name: each.word for name, each in words.items() if each.word and each.key[0] == column}
+
+
+def _seen(census: Census, column: str, unseen: Iterable[Absent]) -> set[str]:
+    """The labels that the plan looks for in a column, and that some file has."""
+    sought = recipe_for(census.state.plan, "").labels.sought(column)
+    return sought - {each.label for each in unseen if fold(each.column) == column}
+
+
 def _in_other_words(census: Census, absent: Absent, unseen: Sequence[Absent]) -> Misspelt:
     column, owners = fold(absent.column), census.mattering.of
-    recipe = recipe_for(census.state.plan, "")
-    seen = recipe.labels.sought(column) - {x.label for x in unseen if fold(x.column) == column}
+    seen, unnamed = _seen(census, column, unseen), _unnamed(census, column)
     if any(may_mean(absent.label, label) for label in seen):  # it is a spare spelling of that one
         return Misspelt(absent, [], set())
-    words = {name: census.words[name] for name in owners if name not in census.state.rulings}
-    unnamed = {name: x.word for name, x in words.items() if x.word and x.key[0] == column}
     if alike := [name for name, word in unnamed.items() if may_mean(absent.label, word)]:
         having = {serial for name in alike for serial in owners[name]}
         return Misspelt(absent, sorted(unnamed[name] for name in alike), having)
     # The answers vary, but whatever is measured by comparing them with the plan's words cannot.
-    if column in recipe.measured and not seen:
+    if column in recipe_for(census.state.plan, "").measured and not seen:
         counts = Counter(serial for name in unnamed for serial in owners[name])
         varying = {serial for serial, count in counts.items() if count > 1}
-        return Misspelt(absent, sorted(unnamed.values()), varying)
+        if len(varying) >= FEWEST:
+            return Misspelt(absent, sorted(unnamed.values()), varying)
     return Misspelt(absent, [], set())
 
 
@@ -106,11 +130,28 @@ def hold_for(misspelt: Iterable[Misspelt], person: Participant) -> Verdict | Non
     return Verdict("held", theirs[0].text, "label", labels=[each.name for each in theirs])
 
 
-def announce_misspelt(draft: Draft, misspelt: Iterable[Misspelt]) -> None:
-    """Say once that a label is in doubt, and note when that is over."""
-    now = {each.name: each for each in misspelt}
+def announce_misspelt(draft: Draft, census: Census, misspelt: Sequence[Misspelt]) -> None:
+    """Say once that a label is in doubt or is still unseen, and note when that is over."""
+    now = {each.name: f"{each.text} Whoever has such rows is held." for each in misspelt}
+    now |= _overdue(census, misspelt)
     for name in [x for x in draft.state.notices if x.startswith(_KIND) and x not in now]:
         draft.add(Notice(name=name))
-    for name, each in now.items():
+    for name, reason in now.items():
         if name not in draft.state.notices:
-            draft.add(Notice(name=name, reason=f"{each.text} Whoever has such rows is held."))
+            draft.add(Notice(name=name, reason=reason))
+
+
+def _overdue(census: Census, misspelt: Sequence[Misspelt]) -> dict[str, str]:
+    """Halfway to the first look: the remarks on columns that have other words than the plan's,
+    if those decide the value or none of the plan's has turned up."""
+    plan, unseen = census.state.plan, census.unseen()
+    if len(census.read) < max(FEWEST, plan.stopping.min_n / 2):
+        return {}
+    measured, rulings = recipe_for(plan, "").measured, census.state.rulings
+    ruled = {x.column for x in unseen if Misspelt(x, [], set()).name in rulings}
+    return {
+        f"{_KIND}labels in {column}": remark
+        for column, remark in remarks_on_unseen(census, misspelt).items()
+        if _unnamed(census, column) and column not in map(fold, ruled)
+        if column in measured or not _seen(census, column, unseen)
+    }

@@ -2,9 +2,9 @@
 
 from monitor.score.participants import is_finished, judged
 from monitor.score.reading import Reading
-from monitor.study.doubts import clash, too_long, too_short, twin
+from monitor.study.doubts import clash, like_excluded, too_long, too_short, twin
 from monitor.study.files import duration
-from monitor.study.labels import odd_labels
+from monitor.study.labels import is_their_result, odd_labels
 from monitor.study.moment import Moment
 from monitor.study.placement import fell_short
 from monitor.study.rows import combined, current_rows
@@ -27,7 +27,9 @@ def assess_new(moment: Moment, person: Participant) -> Verdict:
         reading = as_read
     if reading.problem and (moment.settled(live) or not reading.unfinished):
         return held("unreadable", reading.problem)
-    slip = odd_labels(moment, person)
+    slip, labels = odd_labels(moment, person), list[str]()
+    if slip and is_their_result(moment, person, slip):
+        labels, slip = slip.labels, None  # they take their place, and are held in it
     if slip and reading.shortfall:
         slip.reason = f"{slip.reason} Left as it is, they are excluded. {reading.shortfall}"
     if len(live) == data.parts and not slip and moment.census.is_outsider(reading):
@@ -39,7 +41,7 @@ def assess_new(moment: Moment, person: Participant) -> Verdict:
         or slip
         or too_short(moment, person, reading)
         or (fell_short(reading) if reading.shortfall else None)
-        or Verdict("included", counts=True, take=live, reading=as_read)
+        or Verdict("included", counts=True, take=live, reading=as_read, labels=labels)
     )
 
 
@@ -47,6 +49,7 @@ def _doubt_or_wait(
     moment: Moment, person: Participant, live: dict[int, Rows], reading: Reading
 ) -> Verdict | None:
     doubt = too_long(moment.state, reading) or twin(moment, person, live, reading)
+    doubt = doubt or like_excluded(moment.state, person)
     return doubt or _incomplete(moment, live, reading)
 
 

@@ -53,6 +53,7 @@ _ACCEPTING: dict[Cause | None, str] = {
     "too_long": "Count them as one participant",
     "same_content": "It is another participant: count them",
     "erased_content": "It is another participant: count them",
+    "like_excluded": "It is another participant: count them",
     "id_corrected": "They are two participants: count both",
     "changed": "It is a correction: use the new scores",
     "read_differently": "Use the new scores",

@@ -34,6 +34,7 @@ _RELATIVE: set[Cause] = {
     "too_short",
     "same_content",
     "id_corrected",
+    "like_excluded",
     "rows_moved",
     "unlisted",
     "never_listed",
@@ -87,7 +88,7 @@ class Reviewer:
         state.to_review |= self.census.update(state.to_review) | self._suspects
         misspelt = misspelt_labels(self.census)
         state.to_review.update(*(each.owners for each in misspelt))
-        announce_misspelt(draft, misspelt)
+        announce_misspelt(draft, self.census, misspelt)
         announce_labels(draft, self.census)
         doubted = common is not None and common[1].key is not None and state.locked is None
         return Moment(state, self.census, now, settle, busy, doubted, misspelt)
@@ -131,6 +132,10 @@ class Reviewer:
         by_path = any(a == b or b[0] for a, b in pairwise(orders))
         for _, person, verdict in arrivals:
             admit(draft, person, verdict)
+            if verdict.labels:
+                verdicts[person.serial] = assess(moment, person)
+                set_standing(draft, person, verdicts[person.serial])
+                self._suspects.add(person.serial)
         announce_all_excluded(draft)
         state.to_review, state.files_to_review = put_off, set()
         return verdicts, by_path

@@ -6,7 +6,7 @@ from monitor.score.reading import Reading
 from monitor.study.corrections import AS_BEFORE, assess_known
 from monitor.study.doubts import too_short
 from monitor.study.files import duration
-from monitor.study.labels import odd_labels
+from monitor.study.labels import is_their_result, odd_labels
 from monitor.study.looks import deadline
 from monitor.study.moment import Moment
 from monitor.study.newcomers import assess_new
@@ -54,13 +54,15 @@ def _second_thoughts(
 ) -> Verdict | None:
     """Hold someone who was accepted when there was nobody to compare them with.
 
-    If a look has used their scores, an earlier release accepted them or their file is gone, they go
-    on counting and the next look waits. If not, they are a newcomer again, and the rest go on.
+    If a look has used their scores, an earlier release accepted them, their file is gone or the
+    doubt is about their result, they go on counting and the next look waits. If not, they are a
+    newcomer again, and the rest go on.
     """
     if verdict.reason:
         return None
     established = person.looked or person.reader < READER or not live_rows(moment.state, person)
     doubt = odd_labels(moment, person)
+    established |= is_their_result(moment, person, doubt)
     if not (doubt or established):
         doubt = too_short(moment, person, judged(moment.state.plan, reading, person.roster))
     if doubt:

@@ -19,6 +19,7 @@ _HEADINGS = {
     "too_long": "More trials than planned",
     "clash": "One id in several files",
     "same_content": "Identical files",
+    "like_excluded": "Ids like one that the plan excludes",
     "roster": "Faults in the participant log",
     "never_listed": "Not in the participant log",
     "file_held": "Files that cannot be read",

@@ -1,7 +1,10 @@
 """A label that is misspelt in the plan must not misread every file alike."""
 
+import math
+
 import pytest
 
+from monitor.errors import SeqmonError
 from monitor.plan.load import load_study
 from monitor.score.near_misses import may_mean
 from monitor.setup.preview import DryRun
@@ -73,19 +76,108 @@ def test_a_value_made_from_answers_that_nobody_gave_is_held(tmp_path):
     assert not lab.looks and "the files have 'f', 'j'" in lab.question("p1").text
 
 
-def test_a_rare_reason_to_drop_holds_nobody_but_check_mentions_it(tmp_path):
-    lab = Lab(tmp_path, data={"drop": {"key": "escape", "phase": "practice"}}, stopping=OPEN)
-    arrive(lab, 1, 2, 3, 4)
-    assert lab.looks == [4] and "escape" not in lab.told
-    notes = DryRun(load_study(lab.path)).preview().notes
-    assert notes == ("No row so far has 'escape' under key. Check the spelling.",)
+@pytest.mark.parametrize("label", ["escape", 0])
+def test_a_rule_that_meets_no_row_holds_nobody_but_is_announced_before_any_look(tmp_path, label):
+    data = {"drop": {"key": label, "phase": "practice"}}
+    lab = Lab(tmp_path, data=data, stopping=OPEN | {"min_n": 8})
+    remark = f"No row so far has '{label}' under key, where the files have 'f', 'j'."
+    arrive(lab, 1, 2, 3)
+    assert remark not in lab.told
+    arrive(lab, 4)
+    arrive(lab, 5, 6, 7, 8)
+    assert lab.looks == [8] and lab.told.count(remark) == 1
+    (note,) = DryRun(load_study(lab.path)).preview().notes
+    assert note.startswith(remark)
+
+
+def choose(lab, *choices):
+    for choice in choices:
+        id = f"c{len(lab.desk.state.participants) + 1}"
+        lab.write(f"{id}.csv", f"{id},{choice}\n", "id,choice\n")
+        lab.scan()
+
+
+BINOMIAL = {"test": "binomial", "against": 0.5, "prior": {"family": "beta", "a": 1, "b": 1}}
+
+
+def test_the_first_to_choose_the_other_way_counts_though_the_column_is_also_tested(tmp_path):
+    data = {"value": "choice", "condition": None, "drop": {"choice": "both"}}
+    analysis = BINOMIAL | {"contrast": ["helper", "hinderer"]}
+    lab = Lab(tmp_path, data=data, analysis=analysis, stopping=OPEN)
+    choose(lab, *["helper"] * 4, "hinderer")
+    assert lab.looks == [4, 5] and not lab.question("c5")
+
+
+def test_the_first_of_a_group_counts_though_the_column_is_also_tested(tmp_path):
+    data = {"group": "phase", "condition": None, "drop": {"phase": "pilot"}}
+    analysis = {"test": "two-sample", "contrast": ["young", "old"]}
+    lab = Lab(tmp_path, data=data, analysis=analysis, stopping=OPEN | {"unit": "total"})
+    for number, group in enumerate(["young", "young", "young", "old"]):
+        lab.write(f"p{number}.csv", f"p{number},new,{group},f,{number}\n", HEADER)
+        lab.scan()
+    assert lab.looks == [4]
+
+
+def test_no_look_goes_on_without_someone_who_is_doubted_for_their_one_answer(tmp_path):
+    data = {"derive": {"helped": "choice == 'helper'"}, "value": "helped", "condition": None}
+    lab = Lab(tmp_path, data=data, analysis=BINOMIAL | {"contrast": None}, stopping=OPEN)
+    choose(lab, *["helper"] * 4, "hinderer", "helper")
+    assert lab.looks == [4] and lab.question("c5").blocks_looks and "c5" in lab.told
+    lab.settle("c5", "no slip")
+    assert lab.looks == [4, 5, 6] and lab.counted[4:] == ["c5", "c6"]
+    assert lab.status()["looks"][1]["ln_bf10"] == pytest.approx(math.log(32 / 30))
+
+
+def test_an_answer_that_nobody_gave_is_not_named_if_it_tells_the_result(tmp_path):
+    data = {"derive": {"helped": "choice == 'helper'"}, "value": "helped", "condition": None}
+    analysis = BINOMIAL | {"contrast": None}
+    lab = Lab(tmp_path, data=data, analysis=analysis, stopping=OPEN, blind=True)
+    choose(lab, *["hinderer"] * 4)
+    assert lab.looks == [4] and "hinderer" not in lab.told
+    assert not DryRun(load_study(lab.path)).preview().notes
+
+
+def test_pilots_are_nobody_to_stand_out_against(tmp_path):
+    lab = Lab(tmp_path, data={"drop": {"phase": "pilot"}}, stopping=OPEN)
+    for number, phase in enumerate(["pilot"] * 4 + ["main"]):
+        trials = f"p{number},new,{phase},f,2\np{number},old,{phase},f,1\n"
+        lab.write(f"p{number}.csv", trials, HEADER)
+        lab.scan()
+    assert lab.counted == ["p4"]
+
+
+def test_an_id_that_is_nearly_an_excluded_one_is_held(tmp_path):
+    lab = Lab(tmp_path, data={"exclude": ["p02", "p03"]}, stopping=OPEN)
+    lab.write("p03.csv", "p03,new,1\np03,old,2\n")
+    lab.add(1, 2, 3)
+    assert lab.counted == ["p1", "p3"] and "excludes p02" in lab.question("p2").text
+    lab.settle("p2", "another participant")
+    assert lab.n == 3
+
+
+def test_a_roster_word_that_is_nearly_one_for_no_exclusion_holds(tmp_path):
+    roster = {"file": "log.csv", "id": "id", "exclude": "status", "include": "completed"}
+    lab = Lab(tmp_path, data={"roster": roster})
+    lab.write("log.csv", "p1,completed\np2,complete\np3,incomplete\n", "id,status\n")
+    lab.add(1, 2, 3)
+    statuses = [lab.person(id)["status"] for id in ("p1", "p2", "p3")]
+    assert statuses == ["included", "held", "excluded"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "fix"),
+    [("count(time > 1) > 40", "count.where="), ("20 > mean(time == 0)", "write 0.2")],
+)
+def test_a_rule_that_cannot_mean_what_it_seems_to_is_refused(tmp_path, rule, fix):
+    with pytest.raises(SeqmonError, match=fix):
+        Lab(tmp_path, data={"require": {"accurate": rule}})
 
 
 def test_a_spare_spelling_of_a_label_that_files_have_is_not_doubted(tmp_path):
     lab = Lab(tmp_path, data={"drop": {"phase": ["practice", "practise"]}}, stopping=OPEN)
     arrive(lab, 1, 2, 3, 4)
-    arrive(lab, 5, 6, 7, warm_up="practica")
-    assert lab.n == 7 and lab.told.count("have the label 'practica'") == 1
+    arrive(lab, 5, 6, 7, warm_up="pratice")
+    assert lab.n == 7 and lab.told.count("have the label 'pratice'") == 1
 
 
 def test_a_word_like_the_plan_s_on_the_roster_holds_its_owner(tmp_path):
@@ -108,6 +200,10 @@ def test_a_word_like_the_plan_s_on_the_roster_holds_its_owner(tmp_path):
         ("error'", "noerror", False),
         ("exclude", "include", False),
         ("block1", "block2", False),
+        ("exp1a", "exp1b", False),
+        ("prac", "practice", True),
+        ("training", "Practice", True),
+        ("test_again", "test", False),
         ("12", "13", False),
     ],
 )
