@@ -145,7 +145,7 @@ def _overdue(census: Census, misspelt: Sequence[Misspelt]) -> dict[str, str]:
     """Halfway to the first look: the remarks on columns that have other words than the plan's,
     if those decide the value or none of the plan's has turned up."""
     plan, unseen = census.state.plan, census.unseen()
-    if len(census.read) < max(FEWEST, plan.stopping.min_n / 2):
+    if census.state.stopped or len(census.read) < max(FEWEST, plan.stopping.min_n / 2):
         return {}
     measured, rulings = recipe_for(plan, "").measured, census.state.rulings
     ruled = {x.column for x in unseen if Misspelt(x, [], set()).name in rulings}
