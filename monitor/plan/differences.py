@@ -28,7 +28,7 @@ def describe_analysis(plan: Plan, index: int, *, shared: bool) -> str:
         found = list(_changed(plan.data.describe(own), data.describe(own), *tasks))
     else:
         return f"{test} For this analysis: {data.describe(own)}" if own.data else test
-    if any(plan.measure(i).require not in ({}, data.require) for i in plan.deciding):
+    if any(plan.measure(i) != data for i in plan.deciding):
         found.append("Whoever is excluded from a deciding analysis is excluded here too")
     return f"{lead}, except as follows. {'. '.join(found)}." if found else f"{lead}."
 
@@ -37,15 +37,19 @@ def _changed(before: str, after: str, old_task: Task, new_task: Task) -> Iterato
     """The sentences that are new, then what lapses without another taking its place."""
     old, new = sentences(before), sentences(after)
     added = [text for text in new if text not in old]
-    yield from added
-    lapsed = [
-        text for text in old if text not in new and _subject(text) not in map(_subject, added)
-    ]
+    gone = [text for text in old if text not in new]
+    for text in added:
+        yield f"Instead, {_uncapitalised(text)}" if _subject(text) in map(_subject, gone) else text
+    lapsed = [text for text in gone if _subject(text) not in map(_subject, added)]
     for step in (step for step in old_task.steps if step.without):
         lapsed = [text for text in lapsed if text not in step.sentence(old_task)]
         if new_task.step(type(step)) not in new_task.steps:
             yield step.without
-    yield from (f"This does not apply: {text[0].lower()}{text[1:]}" for text in lapsed)
+    yield from (f"This does not apply: {_uncapitalised(text)}" for text in lapsed)
+
+
+def _uncapitalised(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
 
 
 def _subject(sentence: str) -> list[str]:

@@ -234,6 +234,7 @@ def combine(plan: Plan, readings: Sequence[Reading]) -> Reading:
         unfinished=bool(troubled) and all(part.unfinished for part in troubled),
         words=tuple(words.values()),
         unused=sum(part.unused for part in parts),
+        uncompared=sum(part.uncompared for part in parts),
         dropped=dict(sum((Counter(part.dropped) for part in parts), Counter[str]())),
         outside=outside,
         split=sorted({x for part in parts for x in (*part.split, *part.outside)} - set(outside)),

@@ -96,7 +96,8 @@ class Reading:
 
     # What the steps did in the first deciding analysis
     usable: int = 0
-    unused: int = 0  # rows that no rule drops, with no value or in another condition
+    unused: int = 0  # rows that no rule drops, but that have no value
+    uncompared: int = 0  # those in a condition that the analysis does not use
     dropped: dict[str, int] = field(default_factory=dict)  # rows or trials, by rule
     outside: list[str] = field(default_factory=list)  # columns in which `keep` leaves them no row
     split: list[str] = field(default_factory=list)  # those in which it leaves them some, not all

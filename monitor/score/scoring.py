@@ -149,9 +149,13 @@ def _readings(
 ) -> list[Reading]:
     """Each participant, with what the steps did to their rows."""
     first, count = passes[recipe.first], people.count
-    counted, filled, wanted = count(first.counted), count(first.filled), count(first.wanted)
-    coded = count(first.wanted & first.filled)
-    unused = count(first.kept & ~first.used & (first.wanted | first.counted))
+    wanted_rows = first.wanted
+    counted, filled, wanted = count(first.counted), count(first.filled), count(wanted_rows)
+    coded = count(wanted_rows & first.filled)
+    unused, uncompared = (
+        count(wanted_rows & ~first.used),
+        count(first.kept & ~wanted_rows & first.counted),
+    )
     dropped = {rule: count(rows) for rule, rows in first.dropped.items()}
     chosen = {name: count(rows) for name, rows in first.chosen.items()}
     sizes = count(people.sheet.everywhere())
@@ -166,6 +170,7 @@ def _readings(
             uncoded=not coded[person] and bool(wanted[person] or not filled[person]),
             words=words.get(person, ()),
             unused=unused[person],
+            uncompared=uncompared[person],
             dropped={rule: n[person] for rule, n in dropped.items() if n[person]},
             outside=[name for name, met in chosen.items() if not met[person]],
             split=[name for name, met in chosen.items() if 0 < met[person] < sizes[person]],

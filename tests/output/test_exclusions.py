@@ -9,6 +9,7 @@ from unittest.mock import patch
 import pytest
 
 from monitor.output.terminal import render
+from monitor.output.view.flow import trials_of
 from monitor.output.view.write_up import write_up
 from monitor.record.audit.archive import export, verify_archive
 from monitor.score.reading import Reading
@@ -205,6 +206,14 @@ def test_status_and_report_name_the_same_outliers_in_each_analysis(tmp_path):
     page = report(lab)
     assert "Left out as outlying: p6, p7." in page and "Left out as outlying: p1." in page
     assert "Outlying in strict: p1" in page
+
+
+def test_rows_of_another_condition_are_not_said_to_lack_a_value(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("p1.csv", "p1,filler,3\n" + rows("p1", 1, 2))
+    lab.scan()
+    trials = trials_of(lab.desk.state, lab.desk.state.order)
+    assert trials == (4, [(1, "the condition is not in the analysis")])
 
 
 def test_rows_without_a_value_are_among_the_trials_left_out(tmp_path):

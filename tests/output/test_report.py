@@ -68,7 +68,7 @@ def test_corrections_and_amendments_are_shown_beside_what_was_monitored(tmp_path
     html = report(lab)
     for part in ("Under the original plan", "too strict", "1 excluded: fell asleep", "Version 2"):
         assert part in html
-    assert "last look</td><td>6<" in html and "Current data</td><td>5<" in html
+    assert "last look</td><td>scheduled at 6<" in html and "Current data</td><td>5<" in html
 
 
 def test_long_tables_are_folded_and_short_ones_are_not(tmp_path):

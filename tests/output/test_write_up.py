@@ -306,6 +306,7 @@ def test_outliers_and_broken_rules_are_counted_and_outliers_hidden_while_blind(t
 
 
 SAME = "The analysis was the same as “usual”, except as follows. "
+TOO = " Whoever was excluded from a deciding analysis was excluded here too."
 
 
 @pytest.mark.parametrize(
@@ -314,18 +315,18 @@ SAME = "The analysis was the same as “usual”, except as follows. "
         ({}, "The analysis was the same as “usual”."),
         (
             {"data": {"trim": "none", "transform": "ln"}, "outliers": None},
-            f"{SAME}Each participant's trials were summarised by the mean of the natural logarithm "
-            "of “time”. Trials were not trimmed. No outliers were left out.",
+            f"{SAME}Instead, each participant's trials were summarised by the mean of the natural "
+            f"logarithm of “time”. Trials were not trimmed. No outliers were left out.{TOO}",
         ),
         (
             {"data": {"drop": {}, "min_trials": 3}},
-            f"{SAME}At least 3 usable trials were required in each condition. This did not apply: "
-            "rows were dropped if “time” was above 50.",
+            f"{SAME}Instead, at least 3 usable trials were required in each condition. This did "
+            f"not apply: rows were dropped if “time” was above 50.{TOO}",
         ),
         (
             {"alternative": "greater", "outliers": None, "data": {"trim": "none"}},
             "effect size. The data were prepared as above, except as follows. Trials were not "
-            "trimmed.",
+            f"trimmed.{TOO}",
         ),
     ],
 )

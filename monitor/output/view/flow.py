@@ -67,7 +67,7 @@ class Flow:
         steps = [
             Step(self.with_data, "with data", [*tally(excluded), *unsettled]),
             Step(self.usable, "with usable data", [loss for loss in left_out if loss.n]),
-            Step(len(self.analysed), "analysed" if stopped else "counted so far", []),
+            Step(len(self.analysed), "analysed" if stopped else "analysed so far", []),
         ]
         if not self.no_data:
             return steps
@@ -173,6 +173,9 @@ def trials_of(state: StudyState, people: Sequence[Participant]) -> Trials:
         Loss(n, reasons.get(rule, f"the rule “{rule}” applied")) for rule, n in dropped.items()
     ]
     if data.value and not data.value.wide:  # only then is a row one trial
+        losses.append(
+            Loss(sum(x.uncompared for x in readings), "the condition is not in the analysis")
+        )
         losses.append(Loss(sum(x.unused for x in readings), "there is no value to analyse"))
     return Trials(sum(reading.usable for reading in readings), [x for x in losses if x.n])
 
