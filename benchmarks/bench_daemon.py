@@ -166,9 +166,9 @@ def idling(root):
             time.sleep(1)
         time.sleep(2)
         before, _ = usage(process.pid)
-        time.sleep(15)
+        time.sleep(30)  # six scans, of which one is thorough
         after, memory = usage(process.pid)
-    row("Idle, 50 studies, 10,000 files", f"{(after - before) / 15:.1%} of a core, {memory:.0f} MB")
+    row("Idle, 50 studies, 10,000 files", f"{(after - before) / 30:.1%} of a core, {memory:.0f} MB")
     with by_hand(study(root, "long", 20, more="scan_seconds: 0.01\n")) as cycle:
         sizes = []
         for count in (1000, 10_000):

@@ -29,8 +29,9 @@ _AT_A_TIME = 10  # readings that a helper sends together
 # A helper's life is short, and it keeps nearly all that it makes, so it seldom collects garbage.
 _PROGRAM = f"import gc; gc.set_threshold(500_000); import {__name__} as module; module.serve()"
 
+_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 # Shared by all studies, which must not start more helpers between them than there are cores.
-_spare_cores = threading.Semaphore(min((os.cpu_count() or 1) - 1, MOST_HELPERS))
+_spare_cores = threading.Semaphore(min(_CORES - 1, MOST_HELPERS))
 
 File = tuple[str, str, bytes]  # site, path, content
 
