@@ -7,7 +7,7 @@ from monitor.score.reading import FileReading
 from monitor.study import arrivals, files, plans
 from monitor.study.draft import Draft
 from monitor.study.events.folders import Fault
-from monitor.study.misspelt import misspelt_labels, remarks_on_unseen
+from monitor.study.misspelt import Unseen
 from monitor.study.questions import Question, open_questions
 from monitor.study.review import Reviewer
 from monitor.study.state import StudyState
@@ -48,8 +48,7 @@ class Rehearsal:
         """Settle the standing of every file and participant."""
         reviewer = Reviewer(self.state)
         self.verdicts, _ = reviewer.settle_standings(self._draft, self._settle, self._settle)
-        census = reviewer.census
-        self.remarks = [*remarks_on_unseen(census, misspelt_labels(census)).values()]
+        self.remarks = Unseen(reviewer.census).remarks()
         self.faults += [e.reason for e in self._draft.events if isinstance(e, Fault) and e.reason]
 
     def questions(self) -> list[Question]:

@@ -22,8 +22,10 @@ def is_their_result(moment: Moment, person: Participant, slip: Verdict | None) -
 
     Then they must not be left out of a look for it, which would bias the look; it waits instead.
     """
+    if slip is None:
+        return False
     measured = recipe_for(moment.state.plan, "").measured
-    return slip is not None and any(
+    return any(
         reading.usable == 1 and word.key[0] in measured and label_name(word) in slip.labels
         for reading in present_readings(moment.state, person)
         for word in reading.words

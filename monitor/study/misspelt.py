@@ -5,7 +5,7 @@ a reason to drop a trial, so it is doubted only where the files seem to have it 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from monitor.numerals import label_key
@@ -23,6 +23,10 @@ from monitor.text import first_few, fold
 _KIND = "absence of "
 
 
+def _ruling_on(absent: Absent) -> str:
+    return f"{_KIND}'{fold(absent.label)}' in {fold(absent.column)}"
+
+
 class Misspelt(NamedTuple):
     """A label of the plan, the words that files have in its place, and who has those."""
 
@@ -33,7 +37,7 @@ class Misspelt(NamedTuple):
     @property
     def name(self) -> str:
         """What a ruling on it is called."""
-        return f"{_KIND}'{fold(self.absent.label)}' in {fold(self.absent.column)}"
+        return _ruling_on(self.absent)
 
     @property
     def text(self) -> str:
@@ -46,38 +50,102 @@ class Misspelt(NamedTuple):
         )
 
 
-def misspelt_labels(census: Census) -> list[Misspelt]:
-    """The labels that are in doubt, and have not been ruled on."""
-    unseen = census.unseen()
-    found = (_in_other_words(census, absent, unseen) for absent in unseen)
-    several = [each for each in found if len(each.owners) > 1]  # one alone stands out anyway
-    return [x for x in (*several, *_on_roster(census)) if x.name not in census.state.rulings]
+class _Column(NamedTuple):
+    """A column in which the plan looks for labels that no file has."""
+
+    unseen: list[Absent]
+    seen: set[str]  # the plan's labels that some file has
+    unnamed: dict[str, str]  # by name: words on which trials depend, and which nobody has allowed
+    measured: bool  # whether the values are made from it
 
 
-def remarks_on_unseen(census: Census, misspelt: Iterable[Misspelt]) -> dict[str, str]:
-    """By folded column: a sentence on the plan's labels that no row has, unless they are in doubt.
+class Unseen:
+    """The plan's labels that no file has, as the census is now. `misspelt` are those in doubt."""
 
-    A number, such as that of a trial to drop, is named only where the files have words. An answer
-    that nobody has given is not named if that would tell the result.
-    """
-    doubted = {each.absent for each in misspelt}
-    by_column: dict[str, list[str]] = {}
-    telling = recipe_for(census.state.plan, "").measured if census.one_trial_each else frozenset()
-    for absent in (
-        x for x in census.unseen() if x not in doubted and fold(x.column) not in telling
-    ):
-        keys = map(label_key, [absent.label, *_unnamed(census, fold(absent.column)).values()])
-        if any(isinstance(key, str) for key in keys):
-            by_column.setdefault(absent.column, []).append(quoted(absent.label))
-    remarks = {}
-    for column, labels in by_column.items():
-        words = sorted(map(quoted, _unnamed(census, fold(column)).values()))
+    def __init__(self, census: Census) -> None:
+        self._census, self._columns = census, _columns(census)
+        found = (self._in_other_words(x, own) for own in self._columns.values() for x in own.unseen)
+        several = [x for x in found if x and len(x.owners) > 1]  # one alone stands out anyway
+        rulings = census.state.rulings
+        self.misspelt = [x for x in (*several, *_on_roster(census)) if x.name not in rulings]
+
+    def _in_other_words(self, absent: Absent, column: _Column) -> Misspelt | None:
+        owners, unnamed = self._census.mattering.of, column.unnamed
+        if any(may_mean(absent.label, label) for label in column.seen):
+            return None  # it is a spare spelling of that one
+        if alike := [name for name, word in unnamed.items() if may_mean(absent.label, word)]:
+            having = {serial for name in alike for serial in owners[name]}
+            return Misspelt(absent, sorted(unnamed[name] for name in alike), having)
+        # The answers vary, but what is measured by comparing them with the plan's words cannot.
+        if column.measured and not column.seen:
+            counts = Counter(serial for name in unnamed for serial in owners[name])
+            varying = {serial for serial, count in counts.items() if count > 1}
+            if len(varying) >= FEWEST:
+                return Misspelt(absent, sorted(unnamed.values()), varying)
+        return None
+
+    def remarks(self) -> list[str]:
+        """A sentence on each column's unseen labels, unless they are in doubt."""
+        return [remark for column in self._columns.values() if (remark := self._remark(column))]
+
+    def _remark(self, column: _Column) -> str | None:
+        if column.measured and self._census.one_trial_each:
+            return None  # to name an answer that nobody has given would tell the result
+        doubted = {each.absent for each in self.misspelt}
+        # A number, such as that of a trial to drop, is named only where the files have words.
+        worded = any(map(_is_word, column.unnamed.values()))
+        named = [x for x in column.unseen if x not in doubted and (worded or _is_word(x.label))]
+        if not named:
+            return None
+        labels = first_few([quoted(each.label) for each in named], 5)
+        words = sorted(map(quoted, column.unnamed.values()))
         others = f", where the files have {first_few(words, 3)}" if words else ""
-        remarks[fold(column)] = (
-            f"No row so far has {first_few(labels, 5)} under {column}{others}. That is fine if it "
-            "is rare; if not, correct the study file."
+        return (
+            f"No row so far has {labels} under {named[0].column}{others}. That is fine if it is "
+            "rare; if not, correct the study file."
         )
-    return remarks
+
+    def announce(self, draft: Draft) -> None:
+        """Say once that a label is in doubt or is still unseen, and note when that is over."""
+        now = {each.name: f"{each.text} Whoever has such rows is held." for each in self.misspelt}
+        now.update(self._overdue())
+        for name in [x for x in draft.state.notices if x.startswith(_KIND) and x not in now]:
+            draft.add(Notice(name=name))
+        for name, reason in now.items():
+            if name not in draft.state.notices:
+                draft.add(Notice(name=name, reason=reason))
+
+    def _overdue(self) -> Iterator[tuple[str, str]]:
+        """Halfway to the first look: the remarks on columns that have other words than the plan's,
+        if those decide the value or none of the plan's has turned up."""
+        state = self._census.state
+        if state.stopped or len(self._census.read) < max(FEWEST, state.plan.stopping.min_n / 2):
+            return
+        for name, column in self._columns.items():
+            ruled = any(_ruling_on(absent) in state.rulings for absent in column.unseen)
+            due = column.unnamed and not ruled and (column.measured or not column.seen)
+            if due and (remark := self._remark(column)):
+                yield f"{_KIND}labels in {name}", remark
+
+
+def _is_word(text: str) -> bool:
+    return isinstance(label_key(text), str)
+
+
+def _columns(census: Census) -> dict[str, _Column]:
+    """By folded name."""
+    columns: dict[str, _Column] = {}
+    for absent in census.unseen():
+        if (name := fold(absent.column)) not in columns:
+            recipe = recipe_for(census.state.plan, "")
+            columns[name] = _Column([], recipe.labels.sought(name), {}, name in recipe.measured)
+        columns[name].unseen.append(absent)
+        columns[name].seen.discard(absent.label)
+    for name in census.mattering.of if columns else ():
+        word = census.words[name]
+        if word.word and word.key[0] in columns and name not in census.state.rulings:
+            columns[word.key[0]].unnamed[name] = word.word
+    return columns
 
 
 def _on_roster(census: Census) -> Iterator[Misspelt]:
@@ -92,66 +160,9 @@ def _on_roster(census: Census) -> Iterator[Misspelt]:
                 yield Misspelt(Absent(column, label), alike, having)
 
 
-def _unnamed(census: Census, column: str) -> dict[str, str]:
-    """By name: the words in a column on which trials depend, and which nobody has allowed."""
-    names = (name for name in census.mattering.of if name not in census.state.rulings)
-    words = {name: census.words[name] for name in names}
-    return {name: each.word for name, each in words.items() if each.word and each.key[0] == column}
-
-
-def _seen(census: Census, column: str, unseen: Iterable[Absent]) -> set[str]:
-    """The labels that the plan looks for in a column, and that some file has."""
-    sought = recipe_for(census.state.plan, "").labels.sought(column)
-    return sought - {each.label for each in unseen if fold(each.column) == column}
-
-
-def _in_other_words(census: Census, absent: Absent, unseen: Sequence[Absent]) -> Misspelt:
-    column, owners = fold(absent.column), census.mattering.of
-    seen, unnamed = _seen(census, column, unseen), _unnamed(census, column)
-    if any(may_mean(absent.label, label) for label in seen):  # it is a spare spelling of that one
-        return Misspelt(absent, [], set())
-    if alike := [name for name, word in unnamed.items() if may_mean(absent.label, word)]:
-        having = {serial for name in alike for serial in owners[name]}
-        return Misspelt(absent, sorted(unnamed[name] for name in alike), having)
-    # The answers vary, but whatever is measured by comparing them with the plan's words cannot.
-    if column in recipe_for(census.state.plan, "").measured and not seen:
-        counts = Counter(serial for name in unnamed for serial in owners[name])
-        varying = {serial for serial, count in counts.items() if count > 1}
-        if len(varying) >= FEWEST:
-            return Misspelt(absent, sorted(unnamed.values()), varying)
-    return Misspelt(absent, [], set())
-
-
 def hold_for(misspelt: Iterable[Misspelt], person: Participant) -> Verdict | None:
     """Hold someone whose rows one of these would misread. A notice has told of it already."""
     theirs = [each for each in misspelt if person.serial in each.owners]
     if not theirs:
         return None
     return Verdict("held", theirs[0].text, "label", labels=[each.name for each in theirs])
-
-
-def announce_misspelt(draft: Draft, census: Census, misspelt: Sequence[Misspelt]) -> None:
-    """Say once that a label is in doubt or is still unseen, and note when that is over."""
-    now = {each.name: f"{each.text} Whoever has such rows is held." for each in misspelt}
-    now |= _overdue(census, misspelt)
-    for name in [x for x in draft.state.notices if x.startswith(_KIND) and x not in now]:
-        draft.add(Notice(name=name))
-    for name, reason in now.items():
-        if name not in draft.state.notices:
-            draft.add(Notice(name=name, reason=reason))
-
-
-def _overdue(census: Census, misspelt: Sequence[Misspelt]) -> dict[str, str]:
-    """Halfway to the first look: the remarks on columns that have other words than the plan's,
-    if those decide the value or none of the plan's has turned up."""
-    plan, unseen = census.state.plan, census.unseen()
-    if census.state.stopped or len(census.read) < max(FEWEST, plan.stopping.min_n / 2):
-        return {}
-    measured, rulings = recipe_for(plan, "").measured, census.state.rulings
-    ruled = {x.column for x in unseen if Misspelt(x, [], set()).name in rulings}
-    return {
-        f"{_KIND}labels in {column}": remark
-        for column, remark in remarks_on_unseen(census, misspelt).items()
-        if _unnamed(census, column) and column not in map(fold, ruled)
-        if column in measured or not _seen(census, column, unseen)
-    }

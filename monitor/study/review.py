@@ -21,7 +21,7 @@ from monitor.study.events.participants import ScoresAccepted, Standing
 from monitor.study.events.plans import PlanLocked
 from monitor.study.labels import announce_labels
 from monitor.study.looks import Cohort, take_looks
-from monitor.study.misspelt import announce_misspelt, misspelt_labels
+from monitor.study.misspelt import Unseen
 from monitor.study.moment import Moment
 from monitor.study.rows import trouble_of
 from monitor.study.standing import assess
@@ -86,12 +86,12 @@ class Reviewer:
         for serial in sorted(state.files_to_review):
             _note(self._files, serial, files.review(draft, state.files[serial], now, settle))
         state.to_review |= self.census.update(state.to_review) | self._suspects
-        misspelt = misspelt_labels(self.census)
-        state.to_review.update(*(each.owners for each in misspelt))
-        announce_misspelt(draft, self.census, misspelt)
+        unseen = Unseen(self.census)
+        state.to_review.update(*(each.owners for each in unseen.misspelt))
+        unseen.announce(draft)
         announce_labels(draft, self.census)
         doubted = common is not None and common[1].key is not None and state.locked is None
-        return Moment(state, self.census, now, settle, busy, doubted, misspelt)
+        return Moment(state, self.census, now, settle, busy, doubted, unseen.misspelt)
 
     def settle_standings(
         self,
