@@ -80,9 +80,8 @@ class Sheet:
 
     def hints(self, names: Iterable[str]) -> dict[str, str]:
         """For each of these columns that is not there, by folded name: the nearest that is."""
-        header = {fold(name): name for name in self.table.header}
         absent = (name for name in names if not self.has(name))
-        return {fold(name): header[near] for name in absent if (near := nearest(name, header))}
+        return {fold(name): near for name in absent if (near := nearest(name, self.table.header))}
 
     def column(self, name: str) -> Column:
         """The column that the plan calls `name`."""

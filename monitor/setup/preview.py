@@ -186,10 +186,9 @@ def _total(counts: Iterable[dict[str, int]]) -> dict[str, int]:
 
 def _misnamed(conditions: dict[str, int], ignored: dict[str, int]) -> Iterator[str]:
     """A condition that nobody has, while kept rows have other labels, is misnamed in the plan."""
-    others = {fold(label): label for label in ignored if label}
     for label, count in conditions.items():
-        if not count and (meant := nearest(label, others)):
+        if not count and (meant := nearest(label, ignored)):
             yield (
                 f"No file has a trial in the condition {quoted(label)}. Did you mean "
-                f"{quoted(others[meant])}? Correct the study file."
+                f"{quoted(meant)}? Correct the study file."
             )
